@@ -1,6 +1,6 @@
 import type { ModelChoice } from "../harness/engines.ts";
 import type { Guard } from "../harness/harness.ts";
-import type { Scope } from "../journal/scope.ts";
+import type { Scope, StepOptions } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import type { Answered, Request } from "../models/model.ts";
 import { jsonIn } from "../tools/arguments.ts";
@@ -22,6 +22,17 @@ export interface Speaker {
   guards: Guard[];
   /** False while a reply may not be shown until it has been checked. */
   isStreamed: boolean;
+  /** Whether the call is one more question of a turn that has been counted already. */
+  isFollowUp?: boolean;
+}
+
+/** The options of a step that asks a model. A reply that a rule holds back is recorded, and not shown. */
+export function modelStep<T extends Answered | Crowded>({ guards }: Speaker): StepOptions<T> {
+  const instead = (outcome?: Answered | Crowded): string | undefined =>
+    outcome?.kind === "answered" && outcome.reply.text && guards.length > 0
+      ? whyHeld(guards, [outcome.reply.text, jsonIn(outcome.reply.text)], true)
+      : undefined;
+  return { effect: "none", tag: MODEL_STEP, instead };
 }
 
 /** The agent's next reply, with room made for it first. */
@@ -30,18 +41,14 @@ export async function nextReply(
   setting: Setting,
   speaker: Speaker,
   transcript: Transcript,
+  request: () => Request,
 ): Promise<Answered> {
-  const instead = (outcome?: Answered | Crowded): string | undefined =>
-    outcome?.kind === "answered" && outcome.reply.text && speaker.guards.length > 0
-      ? whyHeld(speaker.guards, [outcome.reply.text, jsonIn(outcome.reply.text)], true)
-      : undefined;
-  const options = { effect: "none", tag: MODEL_STEP, instead } as const;
   for (let hasOverflowed = false, isCompacted = false; ; isCompacted = true) {
     const isCrowded = transcript.makeRoom() && !isCompacted;
-    const outcome = await scope.step<Answered | Crowded>("turn", options, async ({ signal }) => {
+    const outcome = await scope.step<Answered | Crowded>("turn", modelStep(speaker), async ({ signal }) => {
       if (isCrowded) return { kind: "crowded", overflowed: false };
       try {
-        return await callModel(setting, speaker, transcript.request, signal);
+        return await callModel(setting, speaker, request(), signal);
       } catch (error) {
         if (error instanceof TooLong && transcript.canShrink && !hasOverflowed)
           return { kind: "crowded", overflowed: true };
@@ -51,30 +58,31 @@ export async function nextReply(
     if (outcome.kind === "answered") return outcome;
     if (outcome.overflowed) transcript.overflowed();
     hasOverflowed ||= outcome.overflowed;
-    const summary = await scope.step<Answered>("summary", options, ({ signal }) =>
+    const summary = await scope.step<Answered>("summary", modelStep(speaker), ({ signal }) =>
       callModel(setting, { ...speaker, isStreamed: false }, transcript.summaryRequest, signal),
     );
     transcript.compact(summary.reply.text);
   }
 }
 
-function callModel(
-  { models, meter, stage, tell }: Setting,
-  { order, isStreamed }: Speaker,
+export function callModel(
+  { models, meter, session, stage, tell }: Setting,
+  { order, isStreamed, isFollowUp = false }: Speaker,
   request: Request,
   outer: AbortSignal,
 ): Promise<Answered> {
-  return meter.spendOn(outer, async (signal) => {
+  return meter.spendOn(outer, isFollowUp ? 0 : 1, async (signal) => {
     tell({ type: "turn", stage });
     const outcome = await models.call(order, request, {
       signal,
+      owner: session,
       onText: isStreamed ? (text) => tell({ type: "text", text }) : undefined,
       onMiss: (miss, wait) => tell({ type: "miss", ...miss, wait: wait ?? null }),
     });
     if (outcome.kind !== "answered") throw new (outcome.kind === "too-long" ? TooLong : Error)(outcome.error);
     if (outcome.usage.usd === null && meter.limits("usd"))
       tell({ type: "notice", text: usdCannotHold(outcome.reply.model) });
-    return outcome;
+    return isFollowUp ? { ...outcome, isFollowUp } : outcome;
   });
 }
 

@@ -2,21 +2,19 @@
 
 import type { Checked } from "../checks/contract.ts";
 import { type Checking, prepareChecks } from "../checks/run-checks.ts";
-import type { ModelChoice } from "../harness/engines.ts";
 import type { Agent } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked, Misconfigured, messageOf, Unready } from "../journal/stops.ts";
 import type { Request, ToolOffer } from "../models/model.ts";
-import { splitName } from "../models/split-name.ts";
 import { whyHeld, withoutFindings } from "../tools/guards.ts";
 import { notYet } from "./added-words.ts";
 import { checkAnswer, checksOf } from "./answer.ts";
-import { nextReply } from "./call-model.ts";
 import { callerOf, guardsOf } from "./caller.ts";
 import { helpersOf } from "./helpers.ts";
 import { objectionsToStop } from "./hooks-of.ts";
 import { Meter } from "./meter.ts";
+import { askModel, type Dialogue } from "./respond.ts";
 import type { Setting } from "./setting.ts";
 import type { Task } from "./task.ts";
 import { Toolbelt } from "./toolbelt.ts";
@@ -32,7 +30,7 @@ const DEFAULT_ATTEMPTS = 3;
 
 /** Gives the checked answer. Throws `Blocked` when attempts or a budget run out. */
 export async function runAgent(scope: Scope, task: Task, outer: Setting): Promise<unknown> {
-  const { agent, contract } = task;
+  const { agent, contract, respond = askModel } = task;
   const preloaded = agent.skills.flatMap((name) => outer.harness.skills.get(name) ?? []);
   const setting = {
     ...outer,
@@ -44,6 +42,7 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
     throw setUpFault(scope, error);
   });
   const order = setting.modelsFor(agent);
+  const profiles = await setting.models.profiles(order);
   const request = requestOf(task, belt.offers, setting);
   const guards = guardsOf(setting, agent);
   // A sub-agent's prompt is in its caller's words.
@@ -57,7 +56,9 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
       prompt: task.prompt,
     }),
   );
-  const transcript = new Transcript({ ...request, system }, prompt, windowOf(order, setting), task.earlier);
+  // The smallest window of the order, so that a fallback can take over.
+  const window = Math.min(...profiles.map((profile) => profile.window));
+  const transcript = new Transcript({ ...request, system }, prompt, window, task.earlier);
   const author = callerOf(setting, agent, {
     room: transcript.resultRoom,
     warrant: "author",
@@ -74,20 +75,19 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
     guards,
     isStreamed: !contract && outer.callers.length + guards.length + checksOf(task).length === 0,
   };
+  const use: Dialogue["use"] = (inner, calls) => belt.use(inner, calls, transcript.resultRoom);
+  const dialogue: Dialogue = { setting, speaker, profile: profiles[0], transcript, use };
   const allowed = task.attempts ?? agent.attempts ?? DEFAULT_ATTEMPTS;
   await prepareChecks(scope, checksOf(task), checking);
 
   for (let turn = 1, attempts = 0, stops = 0; ; turn++) {
-    const { reply, finish } = await nextReply(scope, setting, speaker, transcript);
-    if (finish === "refused") throw new Blocked(`${reply.model} refused to answer. Try another model.`);
-    // A call that was cut off may still parse, with half of its arguments.
-    const calls = finish === "cut" ? [] : reply.calls;
-    transcript.add({ ...reply, calls });
+    const { reply, fault } = await respond(scope, dialogue);
+    transcript.add(reply);
 
-    const submit = contract && calls.find(({ tool }) => tool === words.SUBMIT);
-    const work = calls.filter((call) => call !== submit);
+    const submit = contract && reply.calls.find(({ tool }) => tool === words.SUBMIT);
+    const work = reply.calls.filter((call) => call !== submit);
     const warning = work.length > 0 ? belt.watch(work) : undefined;
-    const results = await belt.use(scope, work, transcript.resultRoom);
+    const results = await use(scope, work);
     if (work.length > 0 && !submit) {
       transcript.add({ role: "tool", results });
       const nudge = warning ?? (agent.reflect && turn % agent.reflect === 0 ? words.REFLECT : undefined);
@@ -95,11 +95,8 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
       continue;
     }
 
-    const implied = reply.calls.length === 0 ? await task.implied?.(scope, reply.text) : undefined;
-    const [made] = implied ? await belt.use(scope, [implied], transcript.resultRoom) : [];
-    const refusal = made ? made.failed && made.text : finish === "cut" && words.CUT;
-    const checked: Checked<unknown> = refusal
-      ? { ok: false, problems: [refusal] }
+    const checked: Checked<unknown> = fault
+      ? { ok: false, problems: [fault] }
       : await checkAnswer(scope, submit ? submit.args : reply.text, task, author, checking);
     let text: string;
     if (checked.ok) {
@@ -111,12 +108,11 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
       if (++attempts >= allowed) throw outOfAttempts(task, setting, attempts, checked.problems);
       text = words.tryAgain(checked.problems);
     }
-    if (!submit) transcript.add({ role: "user", text, refuses: !checked.ok });
-    else
-      transcript.add({
-        role: "tool",
-        results: [...results, { id: submit.id, tool: submit.tool, text, failed: true }],
-      });
+    if (submit) {
+      const refusal = { id: submit.id, tool: submit.tool, text, failed: true };
+      transcript.add({ role: "tool", results: [...results, refusal] });
+    } else if (checked.ok) transcript.add({ role: "user", text });
+    else transcript.refuse(text);
   }
 }
 
@@ -131,20 +127,8 @@ function meterOf(agent: Agent, above: Meter): Meter {
   return new Meter(agent.name ? `the agent ${agent.name}` : "the agent", { ...agent.budget, turns }, above);
 }
 
-/** Ollama's is its default on a small machine. Beyond its window it drops the oldest messages, the task first. */
-const USUAL_WINDOWS: Record<string, number> = { local: 8192, ollama: 4096 };
-
-/** The smallest of the order, so that a fallback can take over. Where none is stated, a usual one for its sort. */
-function windowOf(order: ModelChoice[], { models }: Setting): number {
-  return Math.min(
-    ...order.map(
-      (choice) => models.window(choice) ?? USUAL_WINDOWS[splitName(choice.model).provider] ?? 128_000,
-    ),
-  );
-}
-
 function requestOf(
-  { agent, contract, standing = [], temperature }: Task,
+  { agent, contract, standing = [], system, temperature, draw }: Task,
   offers: ToolOffer[],
   { harness }: Setting,
 ): Omit<Request, "messages"> {
@@ -153,14 +137,15 @@ function requestOf(
     contract && bySubmit
       ? [{ name: words.SUBMIT, description: words.SUBMIT_DESCRIPTION, input: contract.schema }]
       : [];
-  const owed = contract
+  const owed = contract?.guide
     ? [`${contract.guide}\n${bySubmit ? words.ANSWER_BY_SUBMIT : words.ANSWER_IN_TEXT}`]
     : [];
   return {
-    system: words.systemPrompt(harness, agent, [...standing, ...owed]),
+    system: system ?? words.systemPrompt(harness, agent, [...standing, ...owed]),
     tools: [...offers, ...submit],
     schema: bySubmit ? undefined : contract?.schema,
     temperature,
+    draw,
   };
 }
 

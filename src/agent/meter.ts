@@ -41,10 +41,12 @@ export function addSpend(a: Spend, b: Spend): Spend {
   };
 }
 
-function spendOf({ usage, reply, fallback }: Answered): Spend {
-  const { input, output, usd } = usage;
+/** The questions of one turn repeat their opening, which counts once for as long as a cache serves it. */
+function spendOf({ usage, reply, fallback, isFollowUp }: Answered): Spend {
+  const { output, usd } = usage;
+  const [turns, input] = isFollowUp ? [0, Math.max(0, usage.input - usage.cached)] : [1, usage.input];
   const models = [reply.model];
-  return { turns: 1, input, output, usd: usd ?? 0, models, unpriced: usd === null ? models : [], fallback };
+  return { turns, input, output, usd: usd ?? 0, models, unpriced: usd === null ? models : [], fallback };
 }
 
 /** Changes a count that processes share, and gives it. */
@@ -99,14 +101,18 @@ export class Meter {
   /** Throws `Blocked` unless this budget has room for another call. */
   async requireRoom(): Promise<void> {
     if (this.#pool) this.spend = await this.#pool((spend) => spend);
-    this.#admit(this.spend);
+    this.#admit(this.spend, 1);
   }
 
   /** Makes a call if each budget has room for it, and stops it if the time runs out. Throws `Blocked`. */
-  async spendOn(outer: AbortSignal, call: (signal: AbortSignal) => Promise<Answered>): Promise<Answered> {
+  async spendOn(
+    outer: AbortSignal,
+    turns: 0 | 1,
+    call: (signal: AbortSignal) => Promise<Answered>,
+  ): Promise<Answered> {
     const chain = this.#chain();
     const own = chain.filter((meter) => !meter.#pool);
-    for (const meter of own) meter.#admit(meter.spend);
+    for (const meter of own) meter.#admit(meter.spend, turns);
     const first = chain.reduce((a, b) => (b.#timeLeft() < a.#timeLeft() ? b : a));
     const controller = new AbortController();
     const stop = (): void => controller.abort(outer.reason);
@@ -115,14 +121,14 @@ export class Meter {
       Math.min(first.#timeLeft(), 2 ** 31 - 1),
     );
     outer.addEventListener("abort", stop);
-    for (const meter of own) meter.#inFlight++;
+    for (const meter of own) meter.#inFlight += turns;
     const booked: Pool[] = [];
     let spent = NO_SPEND;
     try {
       // A pool counts a turn before it is taken, so that no two processes take the last.
       for (const meter of chain) {
         if (!meter.#pool) continue;
-        await meter.#pool((spend) => ({ ...meter.#admit(spend), turns: spend.turns + 1 }));
+        await meter.#pool((spend) => ({ ...meter.#admit(spend, turns), turns: spend.turns + turns }));
         booked.push(meter.#pool);
       }
       outer.throwIfAborted();
@@ -131,10 +137,11 @@ export class Meter {
       for (const meter of own) meter.spend = addSpend(meter.spend, spent);
       return answered;
     } finally {
-      for (const meter of own) meter.#inFlight--;
+      for (const meter of own) meter.#inFlight -= turns;
       outer.removeEventListener("abort", stop);
       clearTimeout(timer);
-      for (const pool of booked) await pool((spend) => addSpend(spend, { ...spent, turns: spent.turns - 1 }));
+      for (const pool of booked)
+        await pool((spend) => addSpend(spend, { ...spent, turns: spent.turns - turns }));
     }
   }
 
@@ -146,9 +153,9 @@ export class Meter {
     return this.#started + (this.#budget.minutes ?? Number.POSITIVE_INFINITY) * 60_000 - Date.now();
   }
 
-  #admit(spend: Spend): Spend {
+  #admit(spend: Spend, wanted: 0 | 1): Spend {
     const { turns, input, output, usd } = spend;
-    const used = { turns: turns + this.#inFlight, tokens: input + output, usd };
+    const used = { turns: wanted === 0 ? 0 : turns + this.#inFlight, tokens: input + output, usd };
     for (const key of ["turns", "tokens", "usd"] as const) {
       if (used[key] >= (this.#budget[key] ?? Number.POSITIVE_INFINITY)) throw this.#usedUp(key);
     }

@@ -27,6 +27,7 @@ export class Transcript {
   #summary = "";
   #history: Message[] = [];
   #size = 0;
+  readonly #refusals = new WeakSet<Message>();
 
   constructor(
     base: Omit<Request, "messages">,
@@ -72,6 +73,19 @@ export class Transcript {
     const message = this.#fitted(given);
     this.#history.push(message);
     this.#size += this.#sizeOf(message);
+  }
+
+  /** Sends back the reply that was added last. */
+  refuse(text: string): void {
+    this.add({ role: "user", text });
+    this.#refusals.add(this.#history.at(-1) as Message);
+  }
+
+  /** How many replies in a row have just been sent back. */
+  get refusals(): number {
+    let count = 0;
+    while (this.#refusals.has(this.#history.at(-1 - 2 * count) as Message)) count++;
+    return count;
   }
 
   /**

@@ -14,6 +14,10 @@ export const CUT = "Your reply was cut off at the output limit, so none of it co
 export const EMPTY = "Your reply was empty.";
 export const NOT_JSON = "Your answer was not one valid JSON object.";
 
+export function inJson(question: string): string {
+  return `${question}\nReply with JSON alone: {"answer": "…"}`;
+}
+
 export function tryAgain(problems: string[]): string {
   const list = problems.map((problem) => `- ${problem}`).join("\n");
   return `Your answer was not accepted:\n${list}\nCorrect this, then give your whole answer again.`;
@@ -79,18 +83,19 @@ export function contextBlocks(files: ContextFile[]): string[] {
 
 /** What all agents share comes first, so that a provider's cache can serve it. */
 export function systemPrompt(harness: LoadedHarness, agent: Agent, task: string[]): string {
+  return [harness.briefing, ...contextBlocks(harness.context), ...agentPrompt(harness, agent), ...task]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** What one agent is told, besides what all are. */
+export function agentPrompt(harness: LoadedHarness, agent: Agent): string[] {
   const shared = new Set(harness.context.map(({ path }) => path));
-  const own = agent.context.filter(({ path }) => !shared.has(path));
   return [
-    harness.briefing,
-    ...contextBlocks(harness.context),
     agent.instructions,
     ...agent.skills
       .flatMap((name) => harness.skills.get(name) ?? [])
       .map((skill) => fenced("skill", skill.name, describeSkill(skill))),
-    ...contextBlocks(own),
-    ...task,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    ...contextBlocks(agent.context.filter(({ path }) => !shared.has(path))),
+  ];
 }

@@ -2,7 +2,6 @@
 import type { Attempt, Document, Quote } from "../documents/document.ts";
 import { quoteFinder } from "../documents/find-quote.ts";
 import { lineCount, numberLines, quoteLine } from "../documents/lines.ts";
-import type { ModelChoice } from "../harness/engines.ts";
 import type { Cite } from "../harness/harness.ts";
 
 export interface Citing {
@@ -19,8 +18,8 @@ export interface Citing {
 }
 
 /** A model small enough to run in-process can point at a line more surely than it can copy one. */
-export function citeFor([first]: ModelChoice[]): Cite {
-  return first?.model.startsWith("local/") ? "lines" : "quotes";
+export function citeFor({ dialect }: { dialect: string }): Cite {
+  return dialect === "in-process" ? "lines" : "quotes";
 }
 
 export function citingOf(cite: Cite, document: Document): Citing {

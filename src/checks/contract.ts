@@ -6,7 +6,7 @@ export type Checked<T> = { ok: true; value: T } | { ok: false; problems: string[
 export interface Contract<T = unknown> {
   /** For the provider's schema mode, or as the arguments of `Submit`. */
   schema: Record<string, unknown>;
-  /** For the prompt, since not every provider shows a model the schema. */
+  /** For the prompt, since not every provider shows a model the schema. It is empty where code puts the answer together. */
   guide: string;
   /** The problems go back to the model, so each says what to change. */
   check(answer: unknown): Promise<Checked<T>>;

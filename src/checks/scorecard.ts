@@ -1,6 +1,6 @@
 // No quote, no score. The model gives levels and evidence; code finds the evidence and does the sums.
 import type { Quote } from "../documents/document.ts";
-import type { Criterion, Rubric } from "../harness/harness.ts";
+import type { Cite, Criterion, Rubric } from "../harness/harness.ts";
 import { isMap } from "../harness/keys.ts";
 import type { Citing } from "./citing.ts";
 import { type Checked, type Contract, objectSchema } from "./contract.ts";
@@ -31,38 +31,58 @@ export function describeRubric({ introduction, criteria, notes }: Rubric): strin
 }
 
 /** A scorecard as its scorer gave it, without what code added. */
-export function asAnswered({ scores, notes }: Scorecard): object {
+export function asAnswered(
+  { scores, notes }: Scorecard,
+  cite: Cite = "quotes",
+): Pick<Scorecard, "notes"> & { scores: Record<string, object> } {
   const given = Object.entries(scores).map(([id, { quotes, reason, score }]) => [
     id,
-    { quotes: quotes.map(({ text }) => text), reason, score },
+    { [cite]: quotes.map(({ text, line }) => (cite === "lines" ? line : text)), reason, score },
   ]);
   return { scores: Object.fromEntries(given), notes };
 }
 
+/** Evidence and reason come before the score, so that the score follows from them. */
+export function scoreSchema({ levels }: Criterion, citing: Citing): Record<string, unknown> {
+  return objectSchema({
+    [citing.field]: citing.schema,
+    reason: { type: "string" },
+    score: { type: levels.every(Number.isInteger) ? "integer" : "number", enum: levels },
+  });
+}
+
+export function notesSchema({ notes }: Rubric): Record<string, unknown> {
+  const lists = Object.keys(notes).map((name) => [name, { type: "array", items: { type: "string" } }]);
+  return objectSchema(Object.fromEntries(lists));
+}
+
+const NEEDS_EVIDENCE =
+  "A score above the lowest level needs evidence. Where there is none, give the lowest level and an empty list.";
+
+function scoreShape({ field, example }: Citing): string {
+  return `{"${field}": ${example}, "reason": "…", "score": <level>}`;
+}
+
+/** For a question about one criterion. */
+export function scoreGuide(citing: Citing): string {
+  return [`Reply with one JSON object alone: ${scoreShape(citing)}`, citing.rule, NEEDS_EVIDENCE].join("\n");
+}
+
 export function scorecardContract(rubric: Rubric, citing: Citing): Contract<Scorecard> {
   const notes = Object.keys(rubric.notes);
-  // Evidence and reason come before the score, so that the score follows from them.
-  const scoreSchema = ({ id, levels }: Criterion): [string, unknown] => [
-    id,
-    objectSchema({
-      [citing.field]: citing.schema,
-      reason: { type: "string" },
-      score: { type: levels.every(Number.isInteger) ? "integer" : "number", enum: levels },
-    }),
-  ];
-  const noteSchemas = notes.map((name) => [name, { type: "array", items: { type: "string" } }]);
+  const scores = rubric.criteria.map((criterion) => [criterion.id, scoreSchema(criterion, citing)]);
   const noteShapes =
     notes.length > 0 ? `, "notes": {${notes.map((name) => `"${name}": ["…"]`).join(", ")}}` : "";
   return {
     schema: objectSchema({
-      scores: objectSchema(Object.fromEntries(rubric.criteria.map(scoreSchema))),
-      ...(notes.length > 0 && { notes: objectSchema(Object.fromEntries(noteSchemas)) }),
+      scores: objectSchema(Object.fromEntries(scores)),
+      ...(notes.length > 0 && { notes: notesSchema(rubric) }),
     }),
     guide: [
-      `Your answer is one JSON object: {"scores": {"<criterion>": {"${citing.field}": ${citing.example}, "reason": "…", "score": <level>}}${noteShapes}}`,
+      `Your answer is one JSON object: {"scores": {"<criterion>": ${scoreShape(citing)}}${noteShapes}}`,
       `Score each criterion at one of its levels: ${rubric.criteria.map(({ id }) => id).join(", ")}.`,
       citing.rule,
-      "A score above the lowest level needs evidence. Where there is none, give the lowest level and an empty list.",
+      NEEDS_EVIDENCE,
     ].join("\n"),
     check: async (answer) => checkScorecard(answer, rubric, citing),
   };
@@ -74,8 +94,6 @@ function checkScorecard(answer: unknown, rubric: Rubric, citing: Citing): Checke
   }
   const scores: Scorecard["scores"] = {};
   const problems: string[] = [];
-  let total = 0;
-  const unmet: string[] = [];
   for (const criterion of rubric.criteria) {
     const checked = checkScore(answer.scores[criterion.id], criterion, citing);
     if (!checked.ok) {
@@ -83,8 +101,6 @@ function checkScorecard(answer: unknown, rubric: Rubric, citing: Citing): Checke
       continue;
     }
     scores[criterion.id] = checked.value;
-    total += criterion.weight * checked.value.score;
-    if (criterion.must !== undefined && checked.value.score < criterion.must) unmet.push(criterion.id);
   }
   const notes: Scorecard["notes"] = {};
   const asked = Object.keys(rubric.notes);
@@ -99,15 +115,22 @@ function checkScorecard(answer: unknown, rubric: Rubric, citing: Citing): Checke
     if (texts.length < given.length) problems.push(`notes.${name} must be a list of texts.`);
     notes[name] = texts.map((note) => note.trim()).filter(Boolean);
   }
-  if (problems.length > 0) return { ok: false, problems };
+  return problems.length > 0 ? { ok: false, problems } : { ok: true, value: totalled(rubric, scores, notes) };
+}
 
+/** Adds what follows from a score for each criterion. */
+export function totalled(
+  { criteria, verdicts }: Rubric,
+  scores: Scorecard["scores"],
+  notes: Scorecard["notes"],
+): Scorecard {
+  const scoreOf = (id: string): number => scores[id]?.score ?? Number.NaN;
+  const sum = criteria.reduce((before, { id, weight }) => before + weight * scoreOf(id), 0);
   // Weights such as 0.1 leave binary dust, which could put a total just under its band.
-  total = Number(total.toFixed(9));
-  const band = unmet.length > 0 ? undefined : rubric.verdicts.find(({ from }) => total >= from);
-  return {
-    ok: true,
-    value: { scores, notes, total, verdict: (band ?? rubric.verdicts.at(-1))?.name ?? null, unmet },
-  };
+  const total = Number(sum.toFixed(9));
+  const unmet = criteria.flatMap(({ id, must }) => (must !== undefined && scoreOf(id) < must ? id : []));
+  const band = unmet.length > 0 ? undefined : verdicts.find(({ from }) => total >= from);
+  return { scores, notes, total, verdict: (band ?? verdicts.at(-1))?.name ?? null, unmet };
 }
 
 function checkScore(given: unknown, { title, levels }: Criterion, citing: Citing): Checked<Score> {

@@ -1,6 +1,12 @@
 // Which model a new harness gets, where nobody has named one.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseEnv } from "node:util";
+import type { Environment } from "../harness/variables.ts";
+import { messageOf } from "../journal/stops.ts";
+import { CURRENT_MODELS, retirementOf } from "../models/catalogue.ts";
+import { keyVariablesOf, resolveEndpoint } from "../models/http/endpoint.ts";
+import { listModels } from "../models/http/list-models.ts";
 import { EMBEDDED_MODEL, prepareLocalModel } from "../models/local/embedded.ts";
 import { PitwallError } from "../runtime/pitwall-error.ts";
 import { Progress } from "./progress.ts";
@@ -9,10 +15,10 @@ import { note } from "./terminal.ts";
 const DEMO = "script/demo.yaml";
 
 const PROVIDERS = [
-  { value: "anthropic", label: "Anthropic", name: "claude-sonnet-4-5", key: "ANTHROPIC_API_KEY" },
-  { value: "openai", label: "OpenAI", name: "gpt-5-mini", key: "OPENAI_API_KEY" },
-  { value: "google", label: "Google", name: "gemini-2.5-flash", key: "GOOGLE_GENERATIVE_AI_API_KEY" },
-  { value: "ollama", label: "Ollama", name: "qwen3:8b", hint: "if it runs on this machine" },
+  { value: "anthropic", label: "Anthropic" },
+  { value: "openai", label: "OpenAI" },
+  { value: "google", label: "Google" },
+  { value: "ollama", label: "Ollama", hint: "if it runs on this machine" },
 ];
 
 export interface Chosen {
@@ -39,8 +45,7 @@ export async function chooseModel(folder: string, isInteractive: boolean): Promi
   if (ready.ok) {
     note(`Using the embedded model, ${EMBEDDED_MODEL}.`);
     note(
-      "It is tiny: it shows Pitwall at work, and its judgement is of no use. For real work, name another.",
-      "yellow",
+      "It runs on this machine and sends nothing anywhere. It is small, so read the quotes behind its scores.",
     );
     return chosen;
   }
@@ -70,20 +75,47 @@ async function askPerson(folder: string, hasDemo: boolean): Promise<Chosen> {
     {
       value: EMBEDDED_MODEL,
       label: "The embedded model",
-      hint: "no account; a 270 MB download; too small for real work",
+      hint: "no account, and nothing leaves this machine; a 1.5 GB download",
     },
     ...(hasDemo ? [{ value: DEMO, label: "The scripted demo", hint: "no model: replies from a file" }] : []),
   ];
   const picked = await answer(select({ message: "Which model should do the work?", options, output }));
   const provider = PROVIDERS.find(({ value }) => value === picked);
   if (!provider) return { model: picked };
-  const { name, key, label } = provider;
-  const model = `${picked}/${await answer(text({ message: "Its name", placeholder: name, defaultValue: name, output }))}`;
   const file = join(folder, ".env");
-  if (!key || process.env[key] || (existsSync(file) && readFileSync(file, "utf8").includes(key)))
-    return { model };
-  const secret = await answer(
-    password({ message: `Your ${label} key (or leave it empty, and set ${key} later)`, output }),
-  );
-  return { model, secret: secret ? `${key}=${secret}` : undefined };
+  const env = { ...(existsSync(file) && parseEnv(readFileSync(file, "utf8"))), ...process.env };
+  const variables = keyVariablesOf(picked);
+  const [variable] = variables.some((name) => env[name]) ? [] : variables;
+  const message = `Your ${provider.label} key (or leave it empty, and set ${variable} later)`;
+  const key = variable && (await answer(password({ message, output })));
+
+  const names = await modelsOf(picked, key ? { ...env, [variable]: key } : env);
+  const offered = [...names.map((value) => ({ value, label: value })), { value: "", label: "Another" }];
+  const name =
+    (await answer(select({ message: "Which of its models?", options: offered, maxItems: 12, output }))) ||
+    (await answer(
+      text({
+        message: "Its name",
+        validate: (given) => (given?.trim() ? undefined : "Type its name."),
+        output,
+      }),
+    ));
+  return { model: `${picked}/${name}`, secret: key ? `${variable}=${key}` : undefined };
+}
+
+/** The provider's own list where it can be had, with the models that Pitwall knows of first. */
+async function modelsOf(provider: string, env: Environment): Promise<string[]> {
+  const known = CURRENT_MODELS[provider] ?? [];
+  const endpoint = resolveEndpoint(provider, { engines: { providers: {} }, env });
+  if (endpoint.kind === "failure") return known;
+  try {
+    const listed = (await listModels(endpoint)).filter((name) => !retirementOf(`${provider}/${name}`));
+    return [...new Set([...known.filter((name) => listed.includes(name)), ...listed])];
+  } catch (error) {
+    note(
+      `Its list of models could not be had (${messageOf(error)}), so these names may be out of date.`,
+      "yellow",
+    );
+    return known;
+  }
 }

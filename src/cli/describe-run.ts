@@ -43,7 +43,9 @@ export function describeEnd(result: RunResult, command: string): string {
   const next =
     result.interrupted || status === "failed"
       ? "To try again"
-      : status === "blocked" && "Once that is mended";
+      : status === "blocked"
+        ? "Once that is mended"
+        : status === "done" && result.remaining > 0 && "To go on";
   return lines([
     `Run ${run}: ${statusOf(result)}.${items.length > 0 ? ` ${plural(items.length, "item")}: ${tally}.` : ""}`,
     result.stage && `At the stage ${result.stage}${result.pass ? `, pass ${result.pass}` : ""}.`,

@@ -1,28 +1,54 @@
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { EMBEDDED_MODEL } from "../models/local/embedded.ts";
+import { FORMER_EMBEDDED_MODEL } from "../models/local/embedded.ts";
+import { choicesOf, validToday } from "../runtime/context.ts";
+import type { RunResult } from "../runtime/interface.ts";
+import { run } from "../runtime/start.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
-import { carry } from "./commands.ts";
 import { EXAMPLES } from "./examples.ts";
-import type { Flags } from "./session.ts";
-import { note } from "./terminal.ts";
+import { finish } from "./finish.ts";
+import { type Flags, type Session, withHarness } from "./session.ts";
+import { note, shellWord } from "./terminal.ts";
+
+/** A model on this machine may need minutes for a resume, and a newcomer should not wait for twelve. */
+const FIRST_SECONDS = 300;
 
 /** `npm start` in a clone: screens the example's inbox where it stands, with whichever model can be had. */
 export async function firstRun(flags: Flags, options: { again?: boolean }): Promise<void> {
-  const folder = relative(".", join(EXAMPLES, "resume-screener"));
+  const folder = relative(".", flags.C ?? join(EXAMPLES, "resume-screener")) || ".";
   const isNamed =
     flags.model ||
     process.env.PITWALL_MODEL ||
     /^model:/m.test(readFileSync(join(folder, "HARNESS.md"), "utf8"));
   const chosen = isNamed ? undefined : await chooseModel(folder, process.stdin.isTTY && !flags.json);
   if (chosen) saveSecret(folder, chosen);
-  await carry({ ...flags, C: folder, model: chosen?.model ?? flags.model }, async (harness) => {
-    // Scores from a stand-in must not keep a real model from the resumes.
-    const last = (await harness.runs()).find(({ models }) => models.length > 0);
-    const model = chosen?.model ?? flags.model ?? process.env.PITWALL_MODEL;
-    const isStandIn = (name: string): boolean =>
-      name !== model && (name === EMBEDDED_MODEL || name.startsWith("script/"));
-    return harness.run(undefined, { again: options.again || last?.models.every(isStandIn) });
+  await withHarness({ ...flags, C: folder, model: chosen?.model ?? flags.model }, async (session) => {
+    const result = await screen(session, options.again ?? false);
+    // A clone has no pitwall command yet, and this is the same.
+    await finish(flags, { ...session, command: `node dist/cli/pitwall.cjs -C ${shellWord(folder)}` }, result);
+    if (flags.json) return;
+    const start = flags.model ? `npm start -- --model ${shellWord(flags.model)}` : "npm start";
+    if (result.remaining > 0)
+      note(`Or just run \`${start}\` again. The same report will then have them all.`);
+    else note("To screen each resume anew: npm start -- --again", "dim");
   });
-  if (!flags.json) note("To screen each resume anew: npm start -- --again", "dim");
+}
+
+async function screen({ harness, runtime }: Session, again: boolean): Promise<RunResult> {
+  const choices = choicesOf(runtime, await validToday(runtime));
+  const order = choices.modelsFor(choices.today.plainAgent);
+  const runs = await harness.runs();
+  const last = runs.find(({ models }) => models.length > 0);
+  // Scores from a stand-in must not keep a real model from the resumes.
+  const isStandIn = (name: string): boolean =>
+    name !== order[0]?.model && (name === FORMER_EMBEDDED_MODEL || name.startsWith("script/"));
+  const isAnew = again || !!last?.models.every(isStandIn);
+
+  const newest = runs[0] && (await harness.show(runs[0].run));
+  const isUnfinished = newest && (newest.interrupted || (newest.status === "done" && newest.remaining > 0));
+  if (isUnfinished && !isAnew) return harness.resume(newest.run);
+  const [{ isLocal }] = await choices.models.profiles(order);
+  if (!isLocal) return harness.run(undefined, { again: isAnew });
+  note("This run takes only the resumes that fit in about five minutes.", "dim");
+  return runtime.call(() => run(runtime, undefined, { again: isAnew, seconds: FIRST_SECONDS }));
 }

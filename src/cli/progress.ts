@@ -1,7 +1,8 @@
 // What a run is doing, on stderr: a line for each thing that ends and, at a terminal, one that stays current.
+import { describeBytes } from "../models/local/room.ts";
 import type { HarnessEvent } from "../runtime/interface.ts";
 import { outcomeOf } from "./describe-run.ts";
-import { note, oneLine, printable } from "./terminal.ts";
+import { note, oneLine, plural, printable } from "./terminal.ts";
 
 const BAR = 20;
 
@@ -62,7 +63,7 @@ export class Progress {
             ? outcomeOf(event.item)
             : [status, oneLine(error ?? "", 200)].filter(Boolean).join(": ");
         this.#say(
-          `[${++this.#ended}/${this.#total}] ${oneLine(key)}  ${outcome}`,
+          `[${++this.#ended}/${this.#total}] ${oneLine(key)}  ${outcome}${this.#timeLeft()}`,
           status === "done" ? undefined : "yellow",
         );
         break;
@@ -137,13 +138,31 @@ export class Progress {
     if (!this.#isLive && label && isTenth) this.#say(`[${done}/${total}] ${oneLine(label)}`, "dim");
   }
 
-  #onDownload({ model, done, total }: HarnessEvent & { type: "download" }): void {
-    const line = (share: number): string =>
-      `${bar(share)} ${Math.floor(share * 100)}% of ${Math.ceil(total / 1e6)} MB`;
-    this.#sayOnce(`Downloading ${model}, once.`, "dim");
+  #onDownload({ model, done, total, converting }: HarnessEvent & { type: "download" }): void {
+    const size = describeBytes(total);
+    const line = (share: number): string => `${bar(share)} ${Math.floor(share * 100)}% of ${size}`;
+    const phase = `${model} ${converting}`;
+    if (!this.#said.has(phase)) {
+      const rest = done > 0 && !converting ? ` Going on from ${describeBytes(done)}.` : "";
+      this.#say(
+        converting ? `Converting it to a file of ${size}.` : `Downloading ${model}, once: ${size}.${rest}`,
+      );
+    }
+    this.#said.add(phase);
+    // A download is no part of the pace of the items.
+    this.#started = Date.now();
     this.#download = done < total ? line(done / total) : "";
     if (!this.#isLive || done >= total) this.#sayOnce(line(Math.floor((done / total) * 4) / 4), "dim");
     this.#keepDrawing();
+  }
+
+  /** At the pace of the items so far. Under a minute is not worth a word. */
+  #timeLeft(): string {
+    const minutes = (((Date.now() - this.#started) / this.#ended) * (this.#total - this.#ended)) / 60_000;
+    if (!(minutes >= 1 && Number.isFinite(minutes))) return "";
+    return minutes < 90
+      ? `  (about ${plural(Math.round(minutes), "minute")} left)`
+      : `  (about ${Math.round(minutes / 60)} hours left)`;
   }
 
   #stream(text: string): void {

@@ -8,6 +8,7 @@ import type { Job, Rubric } from "../harness/harness.ts";
 import { Problems } from "../harness/problems.ts";
 import { readRubric } from "../harness/rubric.ts";
 import { print } from "../harness/templates.ts";
+import { profileFor } from "../jobs/scoring/method.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { hashOf } from "../store/ids.ts";
@@ -115,7 +116,7 @@ async function judge(
   rubric: Rubric,
   { scene, output }: Sampled,
 ): Promise<Pick<Judgement, "quality" | "remarks">> {
-  const cite = citeFor(setting.modelsFor(setting.harness.defaultAgent));
+  const cite = citeFor(await profileFor(setting.harness.defaultAgent, setting));
   const citing = citingOf(cite, plainDocument(words.record(scene, print(output))));
   const { schema, guide, check } = scorecardContract(rubric, citing);
   try {

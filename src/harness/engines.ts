@@ -1,6 +1,8 @@
 // What a harness says about models: which ones, where they are, and how patient to be with them.
 
 export const BUILT_IN_PROVIDERS = ["anthropic", "openai", "google", "ollama", "local", "script"] as const;
+/** For a message that shows how a model is named. */
+export const SAMPLE_MODEL = "anthropic/claude-sonnet-5-5";
 export const APIS = ["openai-compatible", "anthropic", "openai", "google"] as const;
 export const EFFORTS = ["low", "medium", "high"] as const;
 
@@ -13,6 +15,8 @@ export interface ModelChoice {
   temperature?: number;
   /** In tokens. Overrides the provider's. */
   window?: number;
+  /** How many parameters it has, for a model whose name does not say. */
+  parameters?: number;
   /** US dollars per million tokens, for a model whose price is not known. */
   price?: { input: number; output: number };
 }
@@ -29,6 +33,8 @@ export interface Provider {
   timeout?: number;
   /** Requests a minute, among all the processes that share the store. */
   rate?: number;
+  /** Calls at once, from one process. */
+  concurrency?: number;
 }
 
 export interface Retry {

@@ -227,7 +227,13 @@ export type Read = { kind: "stage"; name: string } | { kind: "file"; path: Templ
 export type Owed =
   | { kind: "text" }
   | { kind: "json"; schema: Record<string, unknown> }
-  | { kind: "scorecard"; rubric: Rubric; cite: Cite | undefined }
+  | {
+      kind: "scorecard";
+      rubric: Rubric;
+      cite: Cite | undefined;
+      scoring: "together" | "each" | undefined;
+      votes: number;
+    }
   | { kind: "findings"; of: string; passes: number; unresolved: "block" | "continue" };
 
 export type Cite = "quotes" | "lines";
@@ -247,6 +253,8 @@ export interface Criterion {
   text: string;
   /** Lowest first. */
   levels: number[];
+  /** `text` in its parts: what each level says, in the order of `levels`, and all the rest. */
+  wording: { about: string; levels: string[] };
   weight: number;
   must: number | undefined;
 }

@@ -1,10 +1,16 @@
 // From what a `model:` says to a fallback order.
 import * as z from "zod";
-import { BUILT_IN_PROVIDERS, EFFORTS, type ModelChoice, type Provider } from "./engines.ts";
+import { BUILT_IN_PROVIDERS, EFFORTS, type ModelChoice, type Provider, SAMPLE_MODEL } from "./engines.ts";
 import { count, text } from "./keys.ts";
 import { suggest } from "./problems.ts";
 
 const price = z.number().min(0);
+
+const SIZE = "must be a size such as 2B or 360M";
+const parameters = z
+  .string(SIZE)
+  .regex(/^\d+(\.\d+)?[BM]$/i, SIZE)
+  .transform((size) => Number.parseFloat(size) * (/B$/i.test(size) ? 1e9 : 1e6));
 
 const tuned = z
   .strictObject({
@@ -13,13 +19,14 @@ const tuned = z
     "max-output": count.optional(),
     temperature: z.number().min(0).max(2).optional(),
     window: count.optional(),
+    parameters: parameters.optional(),
     price: z.strictObject({ input: price, output: price }).optional(),
   })
   .transform(
     ({ "max-output": maxOutput, ...rest }): ModelChoice => (maxOutput ? { ...rest, maxOutput } : rest),
   );
 
-const HOW = "must be a model such as anthropic/claude-sonnet-4-5, or a list of them";
+const HOW = `must be a model such as ${SAMPLE_MODEL}, or a list of them`;
 const one = z.union([text.transform((model): ModelChoice => ({ model })), tuned], HOW);
 
 /** As written: a name may still be an alias. */
@@ -64,7 +71,7 @@ function faultOf(model: string, { aliases, providers }: ModelNames): string | un
   if (provider === undefined) {
     const known = Object.keys(aliases).filter((name) => name !== "inherit");
     const alias = known.length > 0 ? ` As an alias it is unknown. ${suggest(model, known)}` : "";
-    return `"${model}" is not a model. Write provider/name, such as anthropic/claude-sonnet-4-5.${alias}`;
+    return `"${model}" is not a model. Write provider/name, such as ${SAMPLE_MODEL}.${alias}`;
   }
   const known = [...new Set([...BUILT_IN_PROVIDERS, ...Object.keys(providers)])];
   if (known.includes(provider)) return undefined;

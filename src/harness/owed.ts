@@ -32,7 +32,8 @@ export async function readOwed(
     if (!around.hasItem)
       problems.error(at("rubric"), 'A rubric scores an item, and this job has none. Add "for-each".');
     const file = await readNamed(loader, values.rubric, at("rubric"));
-    if (file) return { kind: "scorecard", rubric: readRubric(file, problems), cite: values.cite };
+    const { cite, scoring, votes = 1 } = values;
+    if (file) return { kind: "scorecard", rubric: readRubric(file, problems), cite, scoring, votes };
   }
   const schema = values.schema && (await readSchema(loader, values.schema, at("schema")));
   return schema ? { kind: "json", schema } : { kind: "text" };

@@ -49,6 +49,7 @@ function idOf(title: string): string {
 
 function readCriterion(section: Section, body: Passage, problems: Problems): Criterion {
   const levels: number[] = [];
+  const items = new Map<number, RootContent>();
   let heading: RootContent | undefined;
   for (const item of section.nodes.flatMap<RootContent>((node) =>
     node.type === "list" ? node.children : node.type === "heading" ? node : [],
@@ -73,6 +74,7 @@ function readCriterion(section: Section, body: Passage, problems: Problems): Cri
       problems.error(placeOf(body, item), `The level ${level} stands twice in "${section.title}". Keep one.`);
     } else {
       levels.push(Number(level));
+      items.set(Number(level), item);
     }
   }
   if (levels.length < 2) {
@@ -80,14 +82,32 @@ function readCriterion(section: Section, body: Passage, problems: Problems): Cri
       'List them as "- 1: what earns it". Text that is no criterion goes above the first ## heading.';
     problems.error(section.at, `The criterion "${section.title}" needs at least two levels. ${remedy}`);
   }
+  levels.sort((a, b) => a - b);
+  const start = section.nodes[0]?.position?.start.offset ?? section.end;
+  const source = ({ position }: RootContent): string =>
+    body.text.slice(position?.start.offset, position?.end.offset);
+  const whole = body.text.slice(start, section.end).trim();
+  const about = [...items.values()].reduce((rest, item) => rest.replace(source(item), ""), whole);
   return {
     id: idOf(section.title),
     title: section.title,
-    text: body.text.slice(section.nodes[0]?.position?.start.offset ?? section.end, section.end).trim(),
-    levels: levels.sort((a, b) => a - b),
+    text: whole,
+    levels,
+    wording: {
+      about: about.replace(/\n\s*\n/g, "\n").trim(),
+      levels: levels.map((level) => wordingOf(source(items.get(level) as RootContent))),
+    },
     weight: 1,
     must: undefined,
   };
+}
+
+/** What a level says, on one line and without its bullet and number. */
+function wordingOf(item: string): string {
+  return item
+    .replace(/^(?:\d+[.)]\s)?\D*[\d.]+[*_`\s]*[-:–—=][*_`]*/, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 function applySettings(criteria: Criterion[], keys: Keys<typeof KEYS>, problems: Problems): void {

@@ -27,6 +27,7 @@ const provider = z
     window: count,
     timeout: amount,
     rate: amount,
+    concurrency: count,
   })
   .partial();
 

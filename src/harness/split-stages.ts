@@ -7,6 +7,11 @@ import { parseYaml } from "./yaml.ts";
 
 const DOER_LINE = /^\s*(agent|rubric|schema|review|approval|run|tool|writes):/m;
 
+/** The keys of release 0.1.0. A later key is not added, since a sample that happens to have it must still load. */
+const TELLING_KEYS =
+  `agent run timeout tool args approval back-to reads rubric cite schema writes append overwrite checks
+  attempts review passes unresolved when sandbox`.split(/\s+/);
+
 /** A `##` section that opens with a yaml block is a stage. Any other belongs to the text above it. */
 export function splitStages(
   body: Passage,
@@ -67,7 +72,7 @@ function refuseStrayKeys(body: Passage, sections: Section[], problems: Problems)
 /** Half will do, so that a misspelt key hides nothing, while a sample of some other YAML passes. */
 function hasStageKeys(text: string): boolean {
   const keys = text.match(/^[\w-]+(?=:)/gm) ?? [];
-  return keys.length > 0 && keys.filter((key) => Object.hasOwn(STAGE_KEYS, key)).length * 2 >= keys.length;
+  return keys.length > 0 && keys.filter((key) => TELLING_KEYS.includes(key)).length * 2 >= keys.length;
 }
 
 function checkName(name: string, at: At, earlier: Section[], problems: Problems): void {

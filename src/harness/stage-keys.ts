@@ -9,6 +9,8 @@ import type { KnownNames } from "./tool-names.ts";
 /** YAML reads `true` as no text. */
 const line = z.union([text, z.boolean().transform(String)], "must be a text");
 
+const MOST_VOTES = 25;
+
 export const STAGE_KEYS = {
   agent: text,
   run: line,
@@ -20,6 +22,8 @@ export const STAGE_KEYS = {
   reads: texts,
   rubric: text,
   cite: z.enum(["quotes", "lines"]),
+  scoring: z.enum(["together", "each"]),
+  votes: count.max(MOST_VOTES, `must be at most ${MOST_VOTES}`),
   schema: z.union(
     [text, z.record(z.string(), z.unknown())],
     "must be the path of a JSON Schema, or the schema itself",
@@ -50,6 +54,8 @@ export interface Surroundings {
 
 const NEEDS: [Key, Key][] = [
   ["cite", "rubric"],
+  ["scoring", "rubric"],
+  ["votes", "rubric"],
   ["passes", "review"],
   ["unresolved", "review"],
   ["args", "tool"],

@@ -2,20 +2,19 @@
 import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Task } from "../agent/task.ts";
-import { contextBlocks, fenced } from "../agent/words.ts";
-import { citeFor, citingOf } from "../checks/citing.ts";
 import { findingsContract, type Review } from "../checks/findings.ts";
 import { jsonContract } from "../checks/json.ts";
 import { checkText } from "../checks/run-checks.ts";
-import { asAnswered, describeRubric, type Scorecard, scorecardContract } from "../checks/scorecard.ts";
-import { plainDocument } from "../documents/document.ts";
-import type { Agent, Rubric, Stage } from "../harness/harness.ts";
+import { describeRubric } from "../checks/scorecard.ts";
+import type { Owed, Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { type Artifact, saveReply, takeArtifact, writeShown } from "./artifact.ts";
-import { openFindings } from "./progress.ts";
+import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
 import { gatherReads } from "./reads.ts";
+import { runScoreStage } from "./scoring/score-stage.ts";
+import { shortReview } from "./scoring/short-review.ts";
+import { handedOn, instructionsOf, joinParts, materialOf, type Part, standingOf } from "./stage-prompt.ts";
 import * as words from "./words.ts";
 import { agentOf, authorOf, checkingOf, variablesOf, type Work } from "./work.ts";
 
@@ -28,39 +27,33 @@ export async function runAgentStage(
   setting: Setting,
   artifact?: Artifact,
 ): Promise<unknown> {
-  const { job, item, progress } = work;
+  const { owes } = stage;
+  const author = authorOf(stage, setting);
+  const readings = await gatherReads(scope, stage, work, author, setting.workspace);
+  if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
   const agent = agentOf(stage, setting);
-  const { rubric, shown = item?.document.text ?? "", ...terms } = termsOf(stage, agent, work, setting);
-  const variables = variablesOf(work);
-  const returned = progress.returned[stage.name];
-  const previous =
-    stage.owes.kind === "scorecard" && returned?.previous
-      ? asAnswered(returned.previous as Scorecard)
-      : returned?.previous;
+  const reviewed = work.job.stages.find(({ name }) => owes.kind === "findings" && name === owes.of);
+  const rubric = reviewed?.owes.kind === "scorecard" ? reviewed.owes.rubric : undefined;
+  const contract = contractOf(owes);
+  const returned = work.progress.returned[stage.name];
   const has = (tool: string): boolean =>
     (agent.tools?.includes(tool) ?? true) && !agent.withheld.includes(tool);
   const canWrite = WRITING_TOOLS.some(has);
   const isTested = [...agent.checks, ...stage.checks].some(({ kind }) => kind === "command");
-  const readings = await gatherReads(scope, stage, work, authorOf(stage, setting), setting.workspace);
-  const prompt = [
-    await render(job.introduction, variables),
-    await render(stage.instructions, variables),
-    stage.owes.kind === "findings" && words.review(stage.owes.of),
-    artifact && (canWrite ? words.writeTo(artifact) : !terms.contract && words.replyIsSaved(artifact.path)),
+  const prompt = joinParts([
+    ...(await instructionsOf(stage, work)),
+    reviewed && words.review(reviewed.name),
+    ...(reviewed && rubric ? await aboutScoring(reviewed, work, setting) : []),
+    artifact && (canWrite ? words.writeTo(artifact) : !contract && words.replyIsSaved(artifact.path)),
     // Where code makes the file from a review's findings, its headings are not the agent's to write.
     ...[...agent.checks, ...stage.checks]
-      .filter(({ kind }) => kind !== "headings" || canWrite || !terms.contract)
+      .filter(({ kind }) => kind !== "headings" || canWrite || !contract)
       .map(words.checkedFor),
-    ...Object.entries(work.input).map(([name, value]) => words.input(name, value)),
-    item && fenced("item", item.name, shown),
-    item && item.document.gaps.length > 0 && words.gaps(item.document.gaps),
-    ...readings.map(({ kind, name, text }) => fenced(kind, name, text)),
-    stage.owes.kind === "findings" && words.oldFailures(Object.values(progress.oldFailures).flat()),
-    words.stillOpen(openFindings(progress)),
-    returned && words.sentBack(previous, returned.findings),
-  ].flatMap((part) => (part ? part.trim() || [] : []));
+    ...materialOf(work),
+    ...handedOn(stage, work, readings),
+    returned && words.sentBack(returned.previous, returned.findings),
+  ]);
 
-  const author = authorOf(stage, setting);
   const checking = checkingOf(stage, work, setting);
   const deliver: Task["deliver"] = async (inner, answer) => {
     if (!artifact) throw new Error("There is no artifact to deliver.");
@@ -85,22 +78,20 @@ export async function runAgentStage(
       : { ok: true, value: { output: answer, text } };
   };
   const task: Task = {
-    ...terms,
+    contract,
+    temperature: rubric || owes.kind === "json" ? 0 : undefined,
     agent,
     attempts: stage.attempts,
     checks: stage.checks,
     checking,
     deliver: artifact && deliver,
-    implied:
-      artifact && isTested && has("Write") && !terms.contract
-        ? (inner, reply) => writeShown(inner, artifact, reply, setting.workspace)
+    respond:
+      artifact && isTested && has("Write") && !contract
+        ? writingShownFile(artifact, setting.workspace)
         : undefined,
-    standing: [
-      ...contextBlocks(job.knowledge),
-      rubric ? fenced("rubric", undefined, describeRubric(rubric)) : "",
-      item ? words.ITEM_IS_DATA : "",
-    ],
-    prompt: prompt.join("\n\n") || words.BEGIN,
+    standing: standingOf(work, rubric && describeRubric(rubric)),
+    prompt: prompt || words.BEGIN,
+    ...(reviewed && (await shortReview(scope, [reviewed, stage], work, setting, readings))),
   };
   const output = await runAgent(scope, task, setting);
   if (artifact?.append && !canWrite) {
@@ -111,34 +102,13 @@ export async function runAgentStage(
   return output;
 }
 
-interface Terms extends Pick<Task, "contract" | "temperature"> {
-  rubric?: Rubric;
-  /** The item's text, where it is shown in another form. */
-  shown?: string;
+function contractOf(owes: Owed): Task["contract"] {
+  if (owes.kind === "json") return jsonContract(owes.schema);
+  return owes.kind === "findings" ? findingsContract : undefined;
 }
 
-function termsOf({ owes }: Stage, agent: Agent, { job, item }: Work, setting: Setting): Terms {
-  switch (owes.kind) {
-    case "text":
-      return {};
-    case "json":
-      return { contract: jsonContract(owes.schema) };
-    case "findings": {
-      const reviewed = job.stages.find(({ name }) => name === owes.of)?.owes;
-      const rubric = reviewed?.kind === "scorecard" ? reviewed.rubric : undefined;
-      return { contract: findingsContract, rubric, temperature: rubric && 0 };
-    }
-    case "scorecard": {
-      const citing = citingOf(
-        owes.cite ?? citeFor(setting.modelsFor(agent)),
-        item?.document ?? plainDocument(""),
-      );
-      return {
-        contract: scorecardContract(owes.rubric, citing),
-        rubric: owes.rubric,
-        shown: citing.shown,
-        temperature: 0,
-      };
-    }
-  }
+/** A reviewer that is not told these objects to what the scorer was told to do, and looks for the quotes again. */
+async function aboutScoring(scored: Stage, work: Work, setting: Setting): Promise<Part[]> {
+  const asked = [agentOf(scored, setting).instructions, await render(scored.instructions, variablesOf(work))];
+  return [words.scorerWasAsked(joinParts(asked)), words.QUOTES_ARE_FOUND];
 }

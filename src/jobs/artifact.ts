@@ -1,6 +1,7 @@
 // The file that a stage owes. It is judged by what is on disk, never by a model's word.
 import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { askModel, type Respond } from "../agent/respond.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Checked } from "../checks/contract.ts";
 import { decodeText } from "../documents/text.ts";
@@ -149,7 +150,18 @@ export async function takeArtifact(
 }
 
 /** The call of Write that a reply stands for, if it shows the whole file with a change. */
-export async function writeShown(
+export function writingShownFile(artifact: Artifact, workspace: string): Respond {
+  return async (scope, dialogue) => {
+    const turn = await askModel(scope, dialogue);
+    const { reply } = turn;
+    const call = reply.calls.length === 0 && (await callToWriteShown(scope, artifact, reply.text, workspace));
+    if (!call) return turn;
+    const [made] = await dialogue.use(scope, [call]);
+    return { reply, fault: made?.failed ? made.text : undefined };
+  };
+}
+
+async function callToWriteShown(
   scope: Scope,
   { path, append }: Artifact,
   reply: string,

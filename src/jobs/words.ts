@@ -10,6 +10,19 @@ export const ITEM_IS_DATA =
 
 export const BEGIN = "Begin.";
 
+export function today(date: string): string {
+  return `Today is ${date}.`;
+}
+
+export const QUOTES_ARE_FOUND =
+  "Code has already found each quote in the item, and has done the sums. Judge only whether the evidence earns the score.";
+
+export function scorerWasAsked(instructions: string): string {
+  return (
+    instructions && `The scorer was asked this:\n${fenced("scorer-instructions", undefined, instructions)}`
+  );
+}
+
 export function review(stage: string): string {
   return `Review the output of the stage "${stage}", below.`;
 }

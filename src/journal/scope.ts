@@ -70,6 +70,11 @@ export class Scope {
     return this.#next < this.#recorded.length;
   }
 
+  /** Whether the next operation to be replayed here has this name. */
+  isNext(name: string): boolean {
+    return this.#recorded[this.#next] === segmentOf(name, (this.#occurrences.get(name) ?? 0) + 1);
+  }
+
   /** What is recorded in this scope and below it, finished children included. */
   history(): Iterable<JournalEntry> {
     return entriesUnder(placeAt(this.#journal.root, this.#slot.path));

@@ -17,6 +17,7 @@ export interface Completion extends Pick<Reply, "text" | "calls" | "thinking"> {
   finish: Answered["finish"];
   servedBy: string | null;
   usage: Usage;
+  probabilities?: Answered["probabilities"];
 }
 
 /**
@@ -42,6 +43,7 @@ export interface Failure {
 export interface Try {
   choice: ModelChoice;
   request: Request;
+  owner?: string;
   signal: AbortSignal;
   onText(text: string): void;
 }

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Engines, ModelChoice } from "../harness/engines.ts";
 import type { Setting } from "./backend.ts";
+import { retirementOf, suggestModels } from "./catalogue.ts";
 import { resolveEndpoint } from "./http/endpoint.ts";
 import { locate, missingFile } from "./local/locate.ts";
 import { missingRuntime } from "./local/runtime.ts";
@@ -41,9 +42,11 @@ async function problemsOf(model: string, setting: Setting): Promise<ModelProblem
   }
   if (provider === "local") return localProblems(model, setting);
   const endpoint = resolveEndpoint(provider, setting);
-  return endpoint.kind === "failure"
-    ? [{ severity: "warning", message: `${model}: ${endpoint.error}.` }]
-    : [];
+  const retirement = retirementOf(model);
+  return [
+    retirement && `${retirement}. ${suggestModels(model)}.`,
+    endpoint.kind === "failure" && `${model}: ${endpoint.error}.`,
+  ].flatMap((message) => (message ? [{ severity: "warning", message }] : []));
 }
 
 function localProblems(model: string, setting: Setting): ModelProblem[] {

@@ -1,5 +1,6 @@
 // What the rest of Pitwall knows of models. All of it is plain JSON, since replies go into the journal.
 import type { ModelChoice } from "../harness/engines.ts";
+import type { Profile } from "./profile.ts";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -30,9 +31,9 @@ export interface ToolResult {
   failed: boolean;
 }
 
-/** `refuses` says that a message sends back the reply before it. */
+/** `shared` counts the characters at the start of a text that other requests have too, for a provider's cache. */
 export type Message =
-  { role: "user"; text: string; refuses?: boolean } | Reply | { role: "tool"; results: ToolResult[] };
+  { role: "user"; text: string; shared?: number } | Reply | { role: "tool"; results: ToolResult[] };
 
 export interface ToolOffer {
   name: string;
@@ -48,7 +49,16 @@ export interface Request {
   schema?: JsonSchema;
   /** A wish: an alias's own temperature wins, and a model that takes none gets none. */
   temperature?: number;
+  /** Seeds a model that would otherwise give the same reply to the same request at any temperature. */
+  draw?: number;
+  /** The reply is to be very short, and is cut off if it is not. Never together with tools or a schema. */
+  expects?: Expected;
+  /** It has little in common with the requests before and after it, and should not push theirs out of a cache. */
+  isAside?: boolean;
 }
+
+/** One of some words that start with different letters, or the start of a quote. */
+export type Expected = { words: string[] } | "quote";
 
 export interface Usage {
   /** All input tokens, cached ones included. */
@@ -76,7 +86,11 @@ export interface Answered {
   /** True if it was not the first of the fallback order. */
   fallback: boolean;
   usage: Usage;
+  /** For a request that expects words: how likely each was, where the model gave probabilities. They add up to 1. */
+  probabilities?: Record<string, number>;
   misses: Miss[];
+  /** It answers one more question of a turn that has been counted already. */
+  isFollowUp?: boolean;
 }
 
 export interface Unanswered {
@@ -89,6 +103,8 @@ export interface Unanswered {
 
 export interface Listener {
   signal: AbortSignal;
+  /** Calls with the same owner share the start of their requests, and so are kept together where calls take turns. */
+  owner?: string;
   /** Text as it streams. A miss voids what came before it. Must not throw. */
   onText?(text: string): void;
   /** Must not throw. `wait` is the seconds until the same model is tried again, if it will be. */
@@ -98,8 +114,8 @@ export interface Listener {
 export interface Models {
   /** Tries each model in turn. Throws only the signal's reason. */
   call(order: ModelChoice[], request: Request, listener: Listener): Promise<Answered | Unanswered>;
-  /** The model's window in tokens, where it is known without calling or loading it. */
-  window(choice: ModelChoice): number | undefined;
+  /** One for each model of an order, which is never empty. It downloads nothing, and does not throw. */
+  profiles(order: ModelChoice[]): Promise<[Profile, ...Profile[]]>;
   /** Frees in-process models. */
   close(): Promise<void>;
 }

@@ -1,11 +1,14 @@
 import type { ModelChoice } from "../harness/engines.ts";
 import type { Backend, Setting } from "./backend.ts";
+import { findFacts } from "./facts.ts";
 import { httpBackend } from "./http/http-backend.ts";
 import type { LocalBackend } from "./local/local-backend.ts";
 import type { Download } from "./local/model-file.ts";
 import type { Models } from "./model.ts";
+import { type Facts, type Profile, profileOf } from "./profile.ts";
 import { withFallback } from "./reliability/fallback.ts";
 import { type Pace, paced } from "./reliability/pace.ts";
+import { takingTurns } from "./reliability/turns.ts";
 import { checkWindow, statedWindow } from "./reliability/window.ts";
 import { splitName } from "./split-name.ts";
 
@@ -20,7 +23,13 @@ export function openModels(options: ModelsOptions): Models {
   const http = httpBackend(options);
   let script: Promise<Backend> | undefined;
   let local: Promise<LocalBackend> | undefined;
-  const window = (choice: ModelChoice) => statedWindow(choice, options.engines);
+  const facts = new Map<string, Facts>();
+
+  async function profile(choice: ModelChoice): Promise<Profile> {
+    const found = facts.get(choice.model) ?? (await findFacts(choice.model, options));
+    if (found) facts.set(choice.model, found);
+    return profileOf(choice, options, found);
+  }
 
   const backend: Backend = async (attempt) => {
     const { provider } = splitName(attempt.choice.model);
@@ -29,7 +38,7 @@ export function openModels(options: ModelsOptions): Models {
       local ??= import("./local/local-backend.ts").then((module) => module.localBackend(options));
       return (await local).complete(attempt);
     }
-    const overflow = checkWindow(attempt, window(attempt.choice));
+    const overflow = checkWindow(attempt, statedWindow(attempt.choice, options.engines));
     if (overflow) return overflow;
     if (provider !== "script") return http(attempt);
     script ??= import("./script/script-backend.ts").then((module) => module.scriptBackend(options));
@@ -38,10 +47,10 @@ export function openModels(options: ModelsOptions): Models {
 
   return {
     call: withFallback(
-      options.pace ? paced(backend, options.engines, options.pace) : backend,
+      takingTurns(options.pace ? paced(backend, options.engines, options.pace) : backend, options.engines),
       options.engines.retry,
     ),
-    window,
+    profiles: (order) => Promise.all(order.map(profile)) as Promise<[Profile, ...Profile[]]>,
     async close() {
       const open = local;
       local = undefined;

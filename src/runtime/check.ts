@@ -35,6 +35,7 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     const choices = choicesOf(runtime, today);
     await checkModels(choices, today, problems);
     checkHooks(choices, problems);
+    checkScorers(today.harness, problems);
     checkUnattended(choices, problems);
     rules = gradeRules(choices);
     // A job that did not load would make each of its cases seem wrong.
@@ -81,6 +82,28 @@ function toolNamesOf(agent: Agent, harness: LoadedHarness): string[] {
     ...(calleesOf(harness, agent).length > 0 ? ["Agent"] : []),
   ];
   return (tools ?? every).filter((name) => !withheld.some((listed) => listsTool(listed, name)));
+}
+
+/** Each tool is described in each request, which costs time and draws a model away from the item. */
+function checkScorers(harness: LoadedHarness, problems: Problems): void {
+  for (const { name, doer, owes, instructions } of [...harness.jobs.values()].flatMap(
+    ({ stages }) => stages,
+  )) {
+    if (owes.kind !== "scorecard" || doer.kind !== "agent") continue;
+    const { agent } = doer;
+    const count = toolNamesOf(agent, harness).length;
+    if (owes.scoring === "each" && agent.tools?.length) {
+      problems.warning(
+        instructions,
+        `With "scoring: each", the stage ${name} is offered none of its agent's tools. Give the agent "tools: []", or remove "scoring".`,
+      );
+    } else if (owes.scoring !== "each" && agent === harness.plainAgent && !agent.tools) {
+      problems.warning(
+        instructions,
+        `The stage ${name} has a rubric and names no agent, so it is offered all ${count} tools, which scoring seldom needs. Name an agent that has "tools: []", or put that line in HARNESS.md.`,
+      );
+    }
+  }
 }
 
 /** Nobody is there to see these go wrong. */

@@ -2,7 +2,7 @@
 
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { ModelChoice } from "../harness/engines.ts";
+import { type ModelChoice, SAMPLE_MODEL } from "../harness/engines.ts";
 import type { Agent, LoadedHarness } from "../harness/harness.ts";
 import type { LoadedFolder } from "../harness/load-folder.ts";
 import { resolveModels } from "../harness/model-names.ts";
@@ -12,8 +12,7 @@ import { PitwallError } from "./pitwall-error.ts";
 import type { Runtime, Store } from "./runtime.ts";
 import type { Overrides } from "./stored.ts";
 
-export const NO_MODEL =
-  'No model is named. Add a line such as "model: anthropic/claude-sonnet-4-5" to the front matter of HARNESS.md, or pass --model.';
+export const NO_MODEL = `No model is named. Add a line such as "model: ${SAMPLE_MODEL}" to the front matter of HARNESS.md, or pass --model.`;
 
 export interface Choices {
   runtime: Runtime;

@@ -32,7 +32,8 @@ export async function resume(runtime: Runtime, id: string, from: string | undefi
   const run = await namedRun(runtime, id);
   const context = await contextOf(runtime, run);
   if (from !== undefined) checkFrom(context, run, from);
-  if (hasEnded(run) && from === undefined) {
+  const hasItemsLeft = run.status === "done" && !!run.summary.remaining;
+  if (hasEnded(run) && from === undefined && !hasItemsLeft) {
     await writeReportAnew(context, run);
     return resultOf(runtime, id);
   }

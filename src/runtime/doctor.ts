@@ -99,9 +99,11 @@ async function tryModel(choices: Choices, choice: ModelChoice): Promise<Finding>
   if (outcome.kind !== "answered") return { name, ok: false, text: outcome.error };
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
   const price = outcome.usage.usd === null ? " Its price is not known." : "";
+  const [{ size }] = await models.profiles([choice]);
+  const sized = size === "large" ? "" : ` It is taken for a ${size} model.`;
   return {
     name,
     ok: true,
-    text: `Answered in ${seconds} s${outcome.servedBy ? `, as ${outcome.servedBy}` : ""}.${price}`,
+    text: `Answered in ${seconds} s${outcome.servedBy ? `, as ${outcome.servedBy}` : ""}.${price}${sized}`,
   };
 }

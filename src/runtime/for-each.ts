@@ -34,6 +34,7 @@ export async function runForEach(context: Context, grant: Grant, unfinished: Sto
     );
     for (const server of new Set(servers)) await serverTools(context, harness, server, signal);
 
+    const isFirstGo = run.summary.remaining === undefined;
     const fresh =
       run.summary.remaining === 0 ? [] : await findNew(context, harness, job, { run, input }, scope);
     const resumed = unfinished.map(
@@ -77,8 +78,11 @@ export async function runForEach(context: Context, grant: Grant, unfinished: Sto
           })
         : { room: async () => {}, carry: here, finish: async () => {} };
     const faults: unknown[] = [];
+    const sample = isFirstGo && input.seconds ? timeLimit(input.seconds) : undefined;
     try {
-      await inParallel([...resumed, ...counted], job.concurrency, async (claim) => {
+      // Items side by side would all be begun before the first had shown how long one takes.
+      await inParallel([...resumed, ...counted], sample ? 1 : job.concurrency, async (claim) => {
+        if (sample && !sample.fitsAnother()) return;
         await crew.room();
         signal.throwIfAborted();
         // Items that the budget has no room for stay new, for the next run.
@@ -99,6 +103,20 @@ export async function runForEach(context: Context, grant: Grant, unfinished: Sto
       (ending) => sumUp(context, run, ending),
     ),
   );
+}
+
+/** The first item always fits, and each later one if it would end in time at the pace so far. */
+function timeLimit(seconds: number): { fitsAnother(): boolean } {
+  const started = Date.now();
+  let taken = 0;
+  return {
+    fitsAnother() {
+      const spent = Date.now() - started;
+      const fits = taken === 0 || spent + spent / taken <= seconds * 1000;
+      if (fits) taken++;
+      return fits;
+    },
+  };
 }
 
 function tellOutdated({ runtime }: Context, run: StoredRun, unfinished: StoredRun[]): void {

@@ -125,7 +125,8 @@ export type HarnessEvent =
   | { type: "item"; run: string; item: ItemResult }
   /** One of a batch has ended or, without a label, the batch begins. */
   | { type: "rehearsal"; run: string; done: number; total: number; label: string }
-  | { type: "download"; model: string; done: number; total: number };
+  /** In bytes. While `converting`, they are those of the file that is made from what has arrived. */
+  | { type: "download"; model: string; done: number; total: number; converting?: true };
 
 export interface Usage {
   input: number;

@@ -64,7 +64,7 @@ export async function settle(context: Context, id: string, isOvertaken = false):
   const stop = await sumUp(
     context,
     run,
-    run.summary.remaining === 0 ? { status: "done", error: null } : short,
+    run.summary.remaining === 0 || run.status === "done" ? { status: "done", error: null } : short,
   );
   await context.leases.hold(grant).release(stop);
   // Whoever ended an item meanwhile found this run held, and left it to this process.

@@ -20,7 +20,7 @@ import { settle } from "./settle.ts";
 import type { RunInput, StoredRun, Summary } from "./stored.ts";
 import { agentsBelow, agentsOf } from "./world.ts";
 
-export type Request = Pick<RunInput, "again" | "input" | "rescore" | "settling">;
+export type Request = Pick<RunInput, "again" | "input" | "rescore" | "settling" | "seconds">;
 
 export async function run(runtime: Runtime, name: string | undefined, request: Request): Promise<RunResult> {
   const choices = choicesOf(runtime, await validToday(runtime));
@@ -36,14 +36,14 @@ export function kindOf(job: Job): RunKind {
 
 /** What can be known to be wrong is refused here, before any item is taken. */
 export async function prepare(choices: Choices, job: Job, request: Request): Promise<RunInput> {
-  const { again = false, input: given = {}, rescore, settling } = request;
+  const { again = false, input: given = {}, rescore, settling, seconds } = request;
   const date = dateIn(job.timezone);
   for (const agent of agentsBelow(choices.today, agentsOf(job))) choices.modelsFor(agent);
   const values = rescore ? success(given) : await readInputs(job, given, choices.workspace);
   if (!values.ok) throw new PitwallError(values.problem);
   if (job.report)
     await reportPath(choices, job.report, { date, job: job.name, run: { id: "run" }, input: values.value });
-  return { overrides: choices.overrides, date, again, input: values.value, rescore, settling };
+  return { overrides: choices.overrides, date, again, input: values.value, rescore, settling, seconds };
 }
 
 /** Takes a job's new run as far as it goes. */

@@ -4,6 +4,7 @@ import { JUDGE_SCOPE } from "../agent/helpers.ts";
 import { PROMPT_STEP } from "../agent/loop.ts";
 import { MODEL_STEP } from "../agent/meter.ts";
 import { CHECK_STEP, type Checked } from "../checks/contract.ts";
+import { describeLevels, LEVELS_STEP, type Levels } from "../jobs/scoring/levels.ts";
 import { type JournalEntry, segmentOf } from "../journal/record.ts";
 import type { Answered } from "../models/model.ts";
 import type { Sql } from "../store/database.ts";
@@ -75,6 +76,8 @@ function stepOf(revision: number, entry: StepEntry): Step {
   };
   if (entry.type === "intent") return { ...step, status: "unknown", ms: null };
   if (entry.type === "failure") return { ...step, status: "failed", text: entry.data.error };
+  if (tag === LEVELS_STEP)
+    return { ...step, input: entry.data.value, text: describeLevels(entry.data.value as Levels) };
   return { ...step, ...detailOf(step.kind, entry.data.value) };
 }
 

@@ -37,6 +37,8 @@ export interface RunInput {
   rescore?: string[];
   /** Whether it waits for its files to be whole. Absent where whoever starts it can see that they are. */
   settling?: Settling;
+  /** It takes only the items that fit in about this time, and leaves the rest for a resume. */
+  seconds?: number;
   /** What a verb that measures was asked for. */
   request?: unknown;
   /** In place of the harness's. */

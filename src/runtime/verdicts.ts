@@ -1,7 +1,7 @@
 // What a table of results shows of a run, and whether today's rubric is the one that it was scored with.
 import type { Scorecard } from "../checks/scorecard.ts";
 import { valueAt, verdictsOf } from "../evals/expectations.ts";
-import type { Job } from "../harness/harness.ts";
+import type { Job, Rubric } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import { hashOf } from "../store/ids.ts";
 
@@ -10,11 +10,16 @@ const standards = new WeakMap<Job, string>();
 /** Stands for its rubrics, its schemas and what calibrating has added. */
 export function standardOf(job: Job): string {
   const owed = job.stages.flatMap(({ owes }): object | [] =>
-    owes.kind === "scorecard" ? owes.rubric : owes.kind === "json" ? owes.schema : [],
+    owes.kind === "scorecard" ? asWritten(owes.rubric) : owes.kind === "json" ? owes.schema : [],
   );
   const standard = standards.get(job) ?? hashOf(JSON.stringify([owed, job.knowledge]));
   standards.set(job, standard);
   return standard;
+}
+
+/** The hash is stored with results, so it leaves out what later releases have come to derive from the same text. */
+function asWritten(rubric: Rubric): object {
+  return { ...rubric, criteria: rubric.criteria.map(({ wording, ...criterion }) => criterion) };
 }
 
 /** By path: each field that is one of a few values. The first is the job's verdict. */

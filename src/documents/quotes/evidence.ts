@@ -27,6 +27,18 @@ export function isEvidence(passage: Folded, from?: number, to?: number): boolean
   return words.some(isFigure) ? meaningful >= 1 : words.length >= 3 && meaningful >= 2;
 }
 
+/** The words and figures of a text that carry meaning, in lower case. */
+export function meaningfulWords(text: string): string[] {
+  return wordsOf(
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/['’]s\b|\p{Cf}/gu, ""),
+  )
+    .flatMap((word) => word.split("-"))
+    .filter((word) => isFigure(word) || carriesMeaning(word));
+}
+
 function wordsOf(text: string): string[] {
   const words: string[] = text.match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[-'.@][\p{L}\p{M}\p{N}]+)*/gu) ?? [];
   return words.flatMap((word) => {

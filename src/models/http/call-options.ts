@@ -4,6 +4,7 @@ import type {
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
 import type { Try } from "../backend.ts";
+import { tokensFor } from "../expected.ts";
 import { argumentsOf, historyFor } from "../history.ts";
 import type { Message } from "../model.ts";
 import { splitName } from "../split-name.ts";
@@ -42,6 +43,9 @@ export function callOptions(
   if (api === "anthropic" && last && (history.length > 1 || request.tools.length > 0))
     history[history.length - 1] = { ...last, providerOptions: CACHE_MARK };
 
+  const short = without.includes("brevity") ? undefined : request.expects;
+  const { provider, name } = splitName(choice.model);
+  const effort = short && provider === "ollama" ? "none" : choice.effort;
   return {
     prompt: system ? [{ role: "system", content: system, providerOptions: CACHE_MARK }, ...history] : history,
     tools: request.tools.map(({ name, description, input }) => ({
@@ -55,11 +59,12 @@ export function callOptions(
     responseFormat: native ? { type: "json", schema: strict ?? schema } : undefined,
     // Google's SDK does not pass on which model answered.
     includeRawChunks: api === "google",
-    maxOutputTokens: choice.maxOutput,
+    maxOutputTokens: short ? tokensFor(short) : choice.maxOutput,
     temperature: without.includes("temperature") ? undefined : (choice.temperature ?? request.temperature),
     providerOptions: dialect.options({
-      name: splitName(choice.model).name,
-      effort: without.includes("effort") ? undefined : choice.effort,
+      name,
+      effort: without.includes("effort") ? undefined : effort,
+      logprobs: typeof request.expects === "object" && !without.includes("probabilities"),
       strict: strict !== undefined,
       unbound: without.includes("binding"),
     }),
@@ -67,8 +72,14 @@ export function callOptions(
 }
 
 function toMessage(message: Message, without: Extra[]): LanguageModelV3Message {
-  if (message.role === "user")
-    return { role: "user", content: [{ type: "text", text: filled(message.text) }] };
+  if (message.role === "user") {
+    const { text, shared = 0 } = message;
+    const start = { type: "text", text: filled(text.slice(0, shared)), providerOptions: CACHE_MARK } as const;
+    return {
+      role: "user",
+      content: [...(shared > 0 ? [start] : []), { type: "text", text: filled(text.slice(shared)) }],
+    };
+  }
   if (message.role === "tool") {
     return {
       role: "tool",

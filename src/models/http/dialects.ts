@@ -7,7 +7,8 @@ import { type Exchange, throughSdk } from "./exchange.ts";
 
 interface Wishes {
   name: string;
-  effort: ModelChoice["effort"];
+  effort: ModelChoice["effort"] | "none";
+  logprobs: boolean;
   strict: boolean;
   /** Whether thinking that no longer follows what it was made after is to be dropped, and not refused. */
   unbound: boolean;
@@ -22,7 +23,7 @@ interface Dialect {
   strictMode: boolean;
 }
 
-const GEMINI_2_BUDGETS = { low: 1024, medium: 8192, high: 24576 };
+const GEMINI_2_BUDGETS = { none: 0, low: 1024, medium: 8192, high: 24576 };
 
 export const DIALECTS: Record<Api, Dialect> = {
   anthropic: {
@@ -69,7 +70,7 @@ export const DIALECTS: Record<Api, Dialect> = {
   },
   "openai-compatible": {
     exchange: exchangeChunks,
-    options: ({ effort, strict }) => ({ compatible: { effort, strict } }),
+    options: ({ effort, strict, logprobs }) => ({ compatible: { effort, strict, logprobs } }),
     objectsOnly: false,
     strictMode: true,
   },

@@ -1,4 +1,4 @@
-import type { Provider } from "../../harness/engines.ts";
+import type { Engines, Provider } from "../../harness/engines.ts";
 import { expand, firstUnset, notSet } from "../../harness/variables.ts";
 import { type Failure, failure, type Setting } from "../backend.ts";
 import { DEFAULT_TIMEOUT } from "../reliability/silence.ts";
@@ -29,10 +29,24 @@ export interface Endpoint {
   timeout: number;
 }
 
+export function apiOf(provider: string, { providers }: Pick<Engines, "providers">): Api {
+  return providers[provider]?.api ?? BUILT_IN.get(provider)?.api ?? "openai-compatible";
+}
+
+/** The variables that may hold a built-in provider's key. */
+export function keyVariablesOf(provider: string): string[] {
+  return BUILT_IN.get(provider)?.variables ?? [];
+}
+
+export function isOnThisMachine(provider: string, setting: Omit<Setting, "folder">): boolean {
+  const endpoint = resolveEndpoint(provider, setting);
+  return endpoint.kind === "endpoint" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(endpoint.url.hostname);
+}
+
 /** Where a provider is and how to sign in, from the harness and its environment alone. */
 export function resolveEndpoint(
   provider: string,
-  { engines, env }: Omit<Setting, "folder">,
+  { engines, env }: { engines: Pick<Engines, "providers">; env: Setting["env"] },
 ): Endpoint | Failure {
   const own = engines.providers[provider] ?? {};
   const builtIn = BUILT_IN.get(provider);
@@ -51,12 +65,12 @@ export function resolveEndpoint(
       `providers.${provider}.url must be an address that starts with http:// or https://`,
     );
   }
-  const api = own.api ?? builtIn?.api ?? "openai-compatible";
+  const api = apiOf(provider, engines);
   // The vendors' own clients take a bare host, so people write one.
   const usual = BUILT_IN.get(api) ?? builtIn;
   if (url.pathname === "/" && usual) url.pathname = new URL(usual.url).pathname;
 
-  const variables = builtIn?.variables ?? [];
+  const variables = keyVariablesOf(provider);
   const variable = variables.find((name) => env[name]?.trim()) ?? variables[0];
   const key = own.key === undefined ? variable && env[variable]?.trim() : expand(own.key, env).trim();
   // A proxy in front of a vendor may hold the key itself.

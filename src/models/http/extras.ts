@@ -10,6 +10,15 @@ const EXTRAS = {
     refusal: /temperature/i,
     sent: ({ choice, request }: Try) => (choice.temperature ?? request.temperature) !== undefined,
   },
+  probabilities: {
+    refusal: /log.?probs/i,
+    sent: ({ request }: Try) => typeof request.expects === "object",
+  },
+  // A short answer is cut off soon, and a model that thinks first is asked not to.
+  brevity: {
+    refusal: /max_?\w*tokens|effort|think/i,
+    sent: ({ request }: Try) => request.expects !== undefined,
+  },
   effort: {
     refusal: /effort|thinking.?(level|budget|config)|support thinking/i,
     sent: ({ choice }: Try) => choice.effort !== undefined,

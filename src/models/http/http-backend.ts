@@ -1,4 +1,5 @@
 import { type Backend, type Completion, type Failure, failure, type Setting, type Try } from "../backend.ts";
+import { probabilitiesOf } from "../expected.ts";
 import { replyText } from "../plain-text.ts";
 import { priceOf } from "../price.ts";
 import { watchSilence } from "../reliability/silence.ts";
@@ -12,6 +13,7 @@ import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import { type Extra, refusedExtra } from "./extras.ts";
 import { readStream, type Streamed } from "./read-stream.ts";
 import { redactor } from "./redactor.ts";
+import { explainUnknownModel } from "./unknown-model.ts";
 
 /** Enough of an answer to tell what it is, if it is no stream. */
 const OPENING = 4096;
@@ -32,7 +34,7 @@ export function httpBackend(setting: Setting): Backend {
         return account(outcome, attempt, endpoint, setting);
       }
       const extra = refusedExtra(outcome, attempt, without);
-      if (!extra) return outcome;
+      if (!extra) return explainUnknownModel(outcome, attempt.choice.model, endpoint);
       without = [...without, extra];
     }
   };
@@ -72,7 +74,7 @@ async function exchange(attempt: Try, endpoint: Endpoint, without: Extra[]): Pro
 
 /** Where a server reports no usage, our estimate stands in, so that budgets still hold. */
 async function account(
-  { usage, ...reply }: Streamed,
+  { usage, candidates, ...reply }: Streamed,
   { choice, request }: Try,
   { api }: Endpoint,
   { engines }: Setting,
@@ -84,5 +86,7 @@ async function account(
   if (truncated) return truncated;
   const output = usage.outputTokens.total || estimateTokens(replyText(reply));
   const usd = await priceOf(choice, engines, { input, output, cacheRead, cacheWrite });
-  return { kind: "completion", ...reply, usage: { input, output, cached: cacheRead, usd } };
+  // After a thought, the first token is the thought's and says nothing of the answer.
+  const probabilities = reply.thinking?.length ? undefined : probabilitiesOf(request.expects, candidates);
+  return { kind: "completion", ...reply, probabilities, usage: { input, output, cached: cacheRead, usd } };
 }

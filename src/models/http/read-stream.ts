@@ -1,10 +1,12 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { Completion } from "../backend.ts";
+import type { Candidate } from "../expected.ts";
 import type { ToolCall } from "../model.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
 
 export interface Streamed extends Omit<Completion, "kind" | "usage"> {
   usage: LanguageModelV3Usage;
+  candidates?: Candidate[];
 }
 
 /** Throws unless the stream is whole: a part of a reply must never pass for the reply. */
@@ -63,5 +65,6 @@ export async function readStream(
   const finish = unified === "length" ? "cut" : unified === "content-filter" ? "refused" : "complete";
   const { thought, text } = splitThinking(raw);
   if (thought) thinking.set("inline", { text: thought });
-  return { text, calls, thinking: [...thinking.values()], finish, servedBy, usage: end.usage };
+  const candidates = end.providerMetadata?.compatible?.candidates as Candidate[] | undefined;
+  return { candidates, text, calls, thinking: [...thinking.values()], finish, servedBy, usage: end.usage };
 }

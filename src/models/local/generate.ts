@@ -4,15 +4,18 @@ import { callId } from "../history.ts";
 import type { Silence } from "../reliability/silence.ts";
 import { checkWindow } from "../reliability/window.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
-import { afresh } from "./afresh.ts";
+import { answerBriefly } from "./answer-briefly.ts";
 import { chatHistory } from "./chat-history.ts";
 import { grammarSchema, type Shape } from "./grammar-schema.ts";
 import { jsonGrammar } from "./json-grammar.ts";
-import type { LoadedModel } from "./load-model.ts";
+import { type LoadedModel, SIDE_WINDOW } from "./load-model.ts";
 
 const DEFAULT_OUTPUT = 4096;
 /** Tokens that the library may add around a reply. */
 const MARGIN = 8;
+
+/** A step of one token takes as long as one of four, so a short answer's own step reads the end of the prompt too. */
+const LAST_PIECE = 128;
 
 class WindowFull extends Error {}
 
@@ -22,12 +25,14 @@ export async function generate(
   attempt: Try,
   silence: Silence,
 ): Promise<Completion | Failure> {
-  const { chat, window, tiny } = loaded;
-  // Tiny models seldom close a string or a list of their own accord.
-  const bounds = tiny ? { characters: 160, items: 3 } : { characters: 1900, items: 50 };
-  const { choice } = attempt;
-  const request = tiny ? afresh(attempt.request) : attempt.request;
-  const place = attempt.request.messages.length;
+  const { chat, window, sampling } = loaded;
+  const bounds = sampling.rambles ? { characters: 160, items: 3 } : { characters: 1900, items: 50 };
+  const { choice, request } = attempt;
+  const place = request.messages.length;
+  const drawing = {
+    temperature: choice.temperature ?? request.temperature ?? 0,
+    seed: place + 1000 * (request.draw ?? 0),
+  };
   const tools = new Map(
     request.tools.map((tool) => [tool.name, { ...tool, ...grammarSchema(tool.input, bounds) }]),
   );
@@ -43,17 +48,29 @@ export async function generate(
   const overflow = checkWindow(attempt, window, prompt.length);
   if (overflow) return overflow;
 
+  if (request.expects) {
+    const sequence =
+      request.isAside && prompt.length + MARGIN * 4 < SIDE_WINDOW ? await loaded.side() : chat.sequence;
+    const cached = await readPrompt(sequence, prompt, silence, LAST_PIECE);
+    const unread = prompt.slice(sequence.nextTokenIndex);
+    const { output, ...answer } = await answerBriefly(sequence, unread, request.expects, {
+      ...drawing,
+      signal: silence.signal,
+    });
+    const usage = { input: prompt.length, output, cached, usd: 0 };
+    return { kind: "completion", ...answer, calls: [], finish: "complete", servedBy: null, usage };
+  }
+
   const shape = request.schema && grammarSchema(request.schema, bounds);
-  const grammar = shape && (await jsonGrammar(chat.model.llama, shape, tiny));
-  const cached = await readPrompt(chat.sequence, prompt, silence);
+  const grammar = shape && (await jsonGrammar(chat.model.llama, shape, sampling.rambles));
+  const cached = await readPrompt(chat.sequence, prompt, silence, 1);
   const before = chat.sequence.tokenMeter.usedOutputTokens;
   try {
     const { response, functionCalls, metadata } = await chat.generateResponse<ChatModelFunctions>(history, {
       ...(grammar ? { grammar } : { functions }),
       // A penalty on repeats would steer each score away from the one before it, and a quote from its source.
       ...((grammar || tools.size > 0) && { repeatPenalty: false }),
-      temperature: choice.temperature ?? request.temperature ?? 0,
-      seed: place,
+      ...drawing,
       maxTokens: Math.max(1, Math.min(choice.maxOutput ?? DEFAULT_OUTPUT, window - prompt.length - MARGIN)),
       signal: silence.signal,
       onTextChunk: thinkingFilter(attempt.onText),
@@ -87,21 +104,23 @@ export async function generate(
 }
 
 /**
- * Keeps what the last request shares with this one, and gives its length. Reads the rest in pieces, since
- * the library cannot be stopped while it reads. The last token is left for it to start from.
+ * Keeps what the last request shares with this one, and gives its length. Reads the rest in pieces, since the library
+ * cannot be stopped while it reads. At least one token, and at most `leave`, are left for the reply to start from.
  */
 async function readPrompt(
   sequence: LlamaContextSequence,
   prompt: Token[],
   silence: Silence,
+  leave: number,
 ): Promise<number> {
-  const tokens = prompt.slice(0, -1);
-  await sequence.adaptStateToTokens(tokens, false);
+  await sequence.adaptStateToTokens(prompt.slice(0, -1), false);
   const kept = sequence.nextTokenIndex;
   const piece = sequence.model.llama.gpu ? 2048 : 128;
-  for (let at = kept; at < tokens.length; at += piece) {
+  for (let at = kept; prompt.length - at > leave; at = sequence.nextTokenIndex) {
     silence.signal.throwIfAborted();
-    await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + piece));
+    await sequence.evaluateWithoutGeneratingNewTokens(
+      prompt.slice(at, Math.min(at + piece, prompt.length - 1)),
+    );
     silence.heard();
   }
   return kept;

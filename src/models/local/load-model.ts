@@ -1,23 +1,27 @@
 import { availableParallelism } from "node:os";
-import type { LlamaChat } from "node-llama-cpp";
+import type { LlamaChat, LlamaContextSequence } from "node-llama-cpp";
 import type { Environment } from "../../harness/variables.ts";
 import { messageOf } from "../../journal/stops.ts";
+import type { Facts, Sampling } from "../profile.ts";
 import { loadRuntime } from "./runtime.ts";
 
 /** Many models are trained on windows that would take all of a laptop's memory. `window:` asks for more. */
 const DEFAULT_WINDOW = 32_768;
+export const SIDE_WINDOW = 2048;
 
 export interface LoadedModel {
   chat: LlamaChat;
   window: number;
-  /** Under a billion parameters. */
-  tiny: boolean;
+  sampling: Sampling;
+  /** A second, small cache, which is made when it is first wanted. */
+  side(): Promise<LlamaContextSequence>;
 }
 
 export async function loadModel(
   path: string,
   stated: number | undefined,
   env: Environment,
+  samplingOf: (facts: Facts) => Sampling,
 ): Promise<LoadedModel> {
   const { library, llama } = await loadRuntime();
   const model = await llama.loadModel({ modelPath: path }).catch((error) => {
@@ -28,7 +32,13 @@ export async function loadModel(
     const asked = Number.parseInt(env.PITWALL_THREADS ?? "", 10);
     const threads = asked > 0 ? asked : Math.min(llama.cpuMathCores, availableParallelism());
     const largest = Math.min(stated ?? DEFAULT_WINDOW, model.trainContextSize);
-    const context = await model.createContext({ contextSize: stated ? largest : { max: largest }, threads });
+    // Without a graphics card, flash attention makes short questions slower, and a large batch only takes memory.
+    const options = { threads, ...(!llama.gpu && { flashAttention: false, batchSize: 128 }) };
+    const context = await model.createContext({
+      ...options,
+      contextSize: stated ? largest : { max: largest },
+    });
+    let side: Promise<LlamaContextSequence> | undefined;
     let chatWrapper = library.resolveChatWrapper(model, { warningLogs: false });
     // The library's ChatML opens with a start token even for a model that was trained without one.
     if (chatWrapper.wrapperName === "ChatML" && model.fileInfo.metadata.tokenizer?.chat_template) {
@@ -37,7 +47,13 @@ export async function loadModel(
     return {
       chat: new library.LlamaChat({ contextSequence: context.getSequence(), chatWrapper }),
       window: Math.min(largest, context.contextSize),
-      tiny: model.fileInsights.totalParameters < 1e9,
+      sampling: samplingOf({ parameters: model.fileInsights.totalParameters }),
+      side() {
+        side ??= model
+          .createContext({ ...options, contextSize: SIDE_WINDOW })
+          .then((small) => small.getSequence());
+        return side;
+      },
     };
   } catch (error) {
     await model.dispose();

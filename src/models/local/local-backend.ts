@@ -2,6 +2,7 @@ import { messageOf } from "../../journal/stops.ts";
 import { abortable } from "../../journal/waiting.ts";
 import { type Backend, type Completion, type Failure, failure, type Setting, type Try } from "../backend.ts";
 import { priceOf } from "../price.ts";
+import { profileOf } from "../profile.ts";
 import { DEFAULT_TIMEOUT, watchSilence } from "../reliability/silence.ts";
 import { statedWindow } from "../reliability/window.ts";
 import { generate } from "./generate.ts";
@@ -30,7 +31,12 @@ export function localBackend(options: Setting & Pick<Fetching, "onDownload">): L
     await loadRuntime();
     const loaded =
       models.get(key) ??
-      (await loadModel(await modelFile(choice.model, { ...options, signal }), window, env));
+      (await loadModel(
+        await modelFile(choice.model, { ...options, signal }),
+        window,
+        env,
+        (facts) => profileOf(choice, options, facts).sampling,
+      ));
     models.set(key, loaded);
     return loaded;
   }

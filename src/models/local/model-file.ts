@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { open, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Setting } from "../backend.ts";
-import { describeLlama } from "./convert/describe-llama.ts";
 import { writeGguf } from "./convert/write-gguf.ts";
-import { openRepository } from "./hub.ts";
-import { type HubSource, locate, missingFile } from "./locate.ts";
+import { bytesAt } from "./hub.ts";
+import { locate, missingFile } from "./locate.ts";
+import { type Plan, planDownload } from "./plan-download.ts";
+import { requireDisk, requireMemory } from "./room.ts";
+import { openScratch, type Scratch } from "./scratch.ts";
 
-const SCRATCH = ".partial-";
-const ABANDONED_AFTER_MS = 60 * 60 * 1000;
-const PREFERRED_QUANTS = ["Q4_K_M", "Q8_0"];
-
-/** In bytes, of the file of weights that is arriving. */
+/** In bytes, of all the model's weights. The first comes before any is fetched, and so gives the size. */
 export interface Download {
   model: string;
   done: number;
   total: number;
+  /** The weights have arrived, and the bytes are those of the GGUF file that is being made from them. */
+  converting?: true;
 }
 
 export interface Fetching extends Omit<Setting, "engines"> {
@@ -30,81 +30,57 @@ export async function modelFile(model: string, options: Fetching): Promise<strin
   if (existsSync(source.path)) return source.path;
   if (source.kind === "file") throw new Error(missingFile(source.path));
 
-  const folder = dirname(source.path);
-  await mkdir(folder, { recursive: true });
-  await sweep(folder);
-  // Each process works in a folder of its own and renames at the end, so there is no lock to go stale.
-  const scratch = await mkdtemp(join(folder, SCRATCH));
+  const plan = await planDownload(source, options.env, options.signal);
+  const scratch = await openScratch(dirname(source.path), plan.files);
+  let keep = true;
   try {
-    await rename(await obtain(model, source, scratch, options), source.path);
+    await download(model, plan, scratch, options);
+    const made = await ggufOf(model, plan, scratch, options).catch((error) => {
+      // After a full disk or a Ctrl-C the weights are still good. After any other error they are of no use.
+      keep = "code" in error;
+      throw error;
+    });
+    await rename(made, source.path);
+    keep = false;
     return source.path;
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await scratch.close(keep);
   }
 }
 
-async function obtain(model: string, source: HubSource, scratch: string, options: Fetching): Promise<string> {
-  const repository = openRepository(source.repository, options.env, options.signal);
-  const onProgress = (done: number, total: number) => options.onDownload?.({ model, done, total });
-  const made = join(scratch, "model.gguf");
-  const files = source.file ? [] : await repository.files();
-  const gguf = source.file ?? chooseGguf(files, source);
-  if (gguf) {
-    if (/-\d+-of-\d+\.gguf$/.test(gguf)) {
-      throw new Error(
-        `${gguf} is one part of several. Download them all, and name the first as local/<file>.`,
-      );
-    }
-    await repository.save(gguf, made, onProgress);
-    if (!(await isGguf(made)))
-      throw new Error(`What was downloaded as ${gguf} is not a GGUF file. Check the name.`);
+async function download(model: string, plan: Plan, scratch: Scratch, options: Fetching): Promise<void> {
+  const { repository, files, conversion } = plan;
+  const arrived = files.map((file) => bytesAt(scratch.pathOf(file)));
+  const total = sum(files.map(({ size }) => size));
+  await requireDisk(model, scratch.folder, total - sum(arrived) + (conversion?.bytes ?? 0));
+  await requireMemory(model, conversion?.bytes ?? total);
+  const tell = () =>
+    options.onDownload?.({ model, done: sum(arrived), total: Math.max(sum(arrived), total) });
+  if (total > 0) tell();
+  for (const [index, file] of files.entries()) {
+    await repository.save(file, scratch.pathOf(file), (done) => {
+      arrived[index] = done;
+      tell();
+    });
+  }
+}
+
+async function ggufOf(model: string, plan: Plan, scratch: Scratch, options: Fetching): Promise<string> {
+  const paths = plan.files.map(scratch.pathOf);
+  if (plan.conversion) {
+    const made = join(scratch.folder, "model.gguf");
+    await writeGguf(made, plan.conversion, paths, options.signal, (done, total) =>
+      options.onDownload?.({ model, done, total, converting: true }),
+    );
     return made;
   }
-
-  const shards = files.filter((file) => /^model(-\d+-of-\d+)?\.safetensors$/.test(file));
-  if (shards.length === 0) {
-    throw new Error(
-      `${source.repository} has neither GGUF nor safetensors files. Name a repository of GGUF files.`,
-    );
-  }
-  // Before the weights, so that a model that cannot be converted costs no long download.
-  const llama = await describeLlama(source.repository, (file) =>
-    files.includes(file) ? repository.text(file) : Promise.resolve(undefined),
-  );
-  for (const shard of shards) await repository.save(shard, join(scratch, shard), onProgress);
-  const paths = shards.map((shard) => join(scratch, shard));
-  await writeGguf(made, llama, paths, options.signal);
-  return made;
-}
-
-function chooseGguf(files: string[], { repository, quant }: HubSource): string | undefined {
-  // A projector is the vision half of a model, and cannot run alone.
-  const ggufs = files.filter((file) => /\.gguf$/i.test(file) && !/mmproj/i.test(file)).sort();
-  const inQuant = (wanted: string) =>
-    ggufs.find((file) => new RegExp(`(^|[-._/])${wanted}[-.]`, "i").test(file));
-  if (!quant) return PREFERRED_QUANTS.map(inQuant).find(Boolean) ?? ggufs[0];
-  const found = inQuant(quant);
-  if (found) return found;
-  const advice = ggufs.length > 0 ? `Choose from: ${ggufs.join(", ")}` : `Leave out :${quant}`;
-  throw new Error(`${repository} has no ${quant} file. ${advice}.`);
-}
-
-async function isGguf(path: string): Promise<boolean> {
+  const [path = ""] = paths;
   const file = await open(path);
   const { buffer } = await file.read(Buffer.alloc(4), 0, 4, 0).finally(() => file.close());
-  return buffer.toString() === "GGUF";
+  if (buffer.toString() === "GGUF") return path;
+  throw new Error(`What was downloaded as ${plan.files[0]?.name} is not a GGUF file. Check the name.`);
 }
 
-/** Removes what killed processes left behind. */
-async function sweep(folder: string): Promise<void> {
-  for (const name of (await readdir(folder)).filter((name) => name.startsWith(SCRATCH))) {
-    const scratch = join(folder, name);
-    try {
-      const paths = [scratch, ...(await readdir(scratch)).map((file) => join(scratch, file))];
-      const touched = await Promise.all(paths.map(async (path) => (await stat(path)).mtimeMs));
-      if (Date.now() - Math.max(...touched) > ABANDONED_AFTER_MS) await rm(scratch, { recursive: true });
-    } catch {
-      // Its owner finished while we looked.
-    }
-  }
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -19,7 +19,7 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
     backend(attempt).catch((error) => failure("lasting", messageOf(error)));
 
   return async (order, request, listener) => {
-    const { signal } = listener;
+    const { signal, owner } = listener;
     // All the calls of a batch listen to one signal, which Node would report as a leak.
     setMaxListeners(0, signal);
     const onText = (text: string) => listener.onText?.(text);
@@ -29,7 +29,7 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
       const { model } = choice;
       const outcome = await withRetries(
         contained,
-        { choice, request, signal, onText },
+        { choice, request, owner, signal, onText },
         {
           attempts: retry.attempts,
           breaker: breakerOf(choice),
@@ -41,7 +41,7 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
         },
       );
       if (outcome.kind === "completion") {
-        const { text, calls, thinking, finish, servedBy, usage } = outcome;
+        const { text, calls, thinking, finish, servedBy, usage, probabilities } = outcome;
         const reply = {
           role: "assistant" as const,
           model,
@@ -49,7 +49,16 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
           calls,
           ...(thinking?.length && { thinking }),
         };
-        return { kind: "answered", reply, finish, servedBy, fallback: index > 0, usage, misses };
+        return {
+          kind: "answered",
+          reply,
+          finish,
+          servedBy,
+          fallback: index > 0,
+          usage,
+          misses,
+          ...(probabilities && { probabilities }),
+        };
       }
       ends.push({ ...outcome, model });
     }

@@ -9,6 +9,13 @@ const piece = z.object({ type: text, text });
 /** OpenRouter's form of reasoning, with the vendor's signatures. It wants these back, joined. */
 const DETAIL = z.looseObject({ type: text, text, summary: text, signature: text });
 
+const candidate = z.object({ token: z.string(), logprob: z.number().nullable() });
+/** Probabilities are a bonus, so a server's own form of them must not spoil its reply. */
+const LOGPROBS = z
+  .object({ content: z.array(candidate.extend({ top_logprobs: z.array(candidate).nullish() })).nullish() })
+  .nullish()
+  .catch(undefined);
+
 const CHUNK = z.object({
   model: text,
   error: z.unknown().optional(),
@@ -24,6 +31,7 @@ const CHUNK = z.object({
     .array(
       z.object({
         finish_reason: text,
+        logprobs: LOGPROBS,
         delta: z
           .object({
             // Mistral sends a list, with its reasoning in it.
@@ -81,6 +89,8 @@ export class Chunks {
   #usage: Chunk["usage"];
   #reason: string | undefined;
   #isRefused = false;
+  /** What the model might have written in the place of its first word. */
+  #candidates: [token: string, probability: number][] | undefined;
 
   constructor(take: (part: LanguageModelV3StreamPart) => void) {
     this.#take = take;
@@ -96,6 +106,9 @@ export class Chunks {
     if (chunk.model) this.#take({ type: "response-metadata", modelId: chunk.model });
     this.#usage = chunk.usage ?? this.#usage;
     this.#reason = choice?.finish_reason || this.#reason;
+    this.#candidates ??= choice?.logprobs?.content
+      ?.find(({ token }) => /[\p{L}\p{N}]/u.test(token))
+      ?.top_logprobs?.map(({ token, logprob }) => [token, logprob === null ? 0 : Math.exp(logprob)]);
     if (choice?.delta) this.#addDelta(choice.delta);
   }
 
@@ -124,6 +137,7 @@ export class Chunks {
     const output = Math.max(usage?.completion_tokens ?? 0, input ? (usage?.total_tokens ?? 0) - input : 0);
     this.#take({
       type: "finish",
+      providerMetadata: { compatible: { candidates: this.#candidates } },
       finishReason: {
         raw: this.#reason,
         unified: this.#reason

@@ -4,13 +4,17 @@ import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk
 export interface CompatibleOptions {
   effort?: string;
   strict?: boolean;
+  logprobs?: boolean;
 }
+
+/** Most servers allow twenty at most. */
+const TOP_LOGPROBS = 20;
 
 const encoded = new WeakMap<object, Buffer>();
 
 export function requestBody(model: string, options: LanguageModelV3CallOptions): Buffer {
   const { prompt, tools = [], responseFormat: format } = options;
-  const { effort, strict }: CompatibleOptions = options.providerOptions?.compatible ?? {};
+  const { effort, strict, logprobs }: CompatibleOptions = options.providerOptions?.compatible ?? {};
   const functions = tools.flatMap((tool) =>
     tool.type === "function"
       ? {
@@ -26,6 +30,7 @@ export function requestBody(model: string, options: LanguageModelV3CallOptions):
     max_tokens: options.maxOutputTokens,
     temperature: options.temperature,
     reasoning_effort: effort,
+    ...(logprobs && { logprobs, top_logprobs: TOP_LOGPROBS }),
     response_format:
       format?.type === "json"
         ? { type: "json_schema", json_schema: { name: "response", schema: format.schema, strict } }

@@ -2,7 +2,7 @@
 
 const ALIGNMENT = 32;
 const VALUE_TYPES = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
-const TENSOR_TYPES = { F32: 0, Q8_0: 8 };
+const TENSOR_TYPES = { F32: 0, Q8_0: 8, Q4_K: 12 };
 
 type Scalar = ["u32" | "f32", number] | ["bool", boolean] | ["string", string];
 export type Metadata = Record<string, Scalar | ["strings", string[]] | ["i32s", number[]]>;

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { messageOf } from "../../../journal/stops.ts";
 import { cannotConvert, type LlamaDescription } from "./describe-llama.ts";
 import { ggufHeader, padding, type TensorEntry } from "./gguf-header.ts";
-import { BLOCK, BLOCK_BYTES, quantize } from "./quantize.ts";
+import { bytesOf, QUANTIZATIONS, type Quant } from "./quantize.ts";
 import { type StoredTensor, storedTensors } from "./safetensors.ts";
 
 const IN_A_LAYER = {
@@ -23,21 +23,26 @@ interface Planned extends TensorEntry {
   stored: StoredTensor;
 }
 
-/** Converts a Llama model's safetensors files to one GGUF file: matrices as Q8_0, the rest as F32. */
+/** Converts a model's safetensors files to one GGUF file. Matrices are quantized, and the rest is kept as F32. */
 export async function writeGguf(
   path: string,
   llama: LlamaDescription,
   shards: string[],
   signal: AbortSignal | undefined,
+  onProgress: (done: number, total: number) => void,
 ): Promise<void> {
   const files = await Promise.all(shards.map((shard) => open(shard)));
   try {
     const tensors = plan(llama, (await Promise.all(files.map(storedTensors))).flat());
+    const total = tensors.reduce((sum, { bytes }) => sum + bytes, 0);
     async function* content() {
+      let done = 0;
       yield ggufHeader(llama.metadata, tensors);
       for (const tensor of tensors) {
         yield* encode(tensor, llama.headSize);
         yield padding(tensor.bytes);
+        done += tensor.bytes;
+        onProgress(done, total);
       }
     }
     await pipeline(content(), createWriteStream(path, { flush: true }), { signal });
@@ -49,7 +54,7 @@ export async function writeGguf(
   }
 }
 
-function plan({ layers, tied }: LlamaDescription, tensors: StoredTensor[]): Planned[] {
+function plan({ layers, tied, quant }: LlamaDescription, tensors: StoredTensor[]): Planned[] {
   const names = new Map([
     ["model.embed_tokens.weight", "token_embd.weight"],
     ["model.norm.weight", "output_norm.weight"],
@@ -69,9 +74,13 @@ function plan({ layers, tied }: LlamaDescription, tensors: StoredTensor[]): Plan
     if (!stored) throw new Error(`it lacks the tensor ${from}`);
     const { shape } = stored;
     const count = shape.reduce((product, size) => product * size, 1);
-    return shape.length === 2 && (shape[1] ?? 0) % BLOCK === 0
-      ? { name, shape, stored, type: "Q8_0", bytes: (count / BLOCK) * BLOCK_BYTES }
-      : { name, shape, stored, type: "F32", bytes: count * 4 };
+    // The embedding and the output layer lose most from four bits, and are a small part of the whole.
+    const wanted: Quant[] = name.startsWith("blk.") ? [quant, "Q8_0"] : ["Q8_0"];
+    const type = wanted.find(
+      (each) => shape.length === 2 && (shape[1] ?? 0) % QUANTIZATIONS[each].block === 0,
+    );
+    if (!type) return { name, shape, stored, type: "F32", bytes: count * 4 };
+    return { name, shape, stored, type, bytes: bytesOf(type, count) };
   });
 }
 
@@ -82,7 +91,7 @@ async function* encode({ name, shape, type, stored }: Planned, headSize: number)
   for (let row = 0; row < rows; row += headSize) {
     const read = await stored.read(row * width, Math.min(headSize, rows - row) * width);
     const values = rotated ? interleave(read, width) : read;
-    yield type === "Q8_0" ? quantize(values) : new Uint8Array(values.buffer);
+    yield type === "F32" ? new Uint8Array(values.buffer) : QUANTIZATIONS[type].encode(values);
   }
 }
 

@@ -1,0 +1,33 @@
+// The sentences of an item that may be evidence for a criterion. Each is the item's own, so none can be made up.
+import type { Document } from "../../documents/document.ts";
+import { quoteFinder } from "../../documents/find-quote.ts";
+import { countSharedWords, wordRanker } from "../../documents/rank-by-words.ts";
+import { sentencesOf } from "../../documents/sentences.ts";
+import type { Criterion } from "../../harness/harness.ts";
+
+const FOUND_BY_CODE = 2;
+/** Where a sentence has this many of the criterion's words, code finds the evidence better than a small model does. */
+const ENOUGH_SHARED_WORDS = 3;
+
+/** `quote` asks the model, which is slower, but finds what is said in other words. The result is in the item's order. */
+export type FindCandidates = (criterion: Criterion, quote: () => Promise<string>) => Promise<string[]>;
+
+export function candidateFinder(document: Document): FindCandidates {
+  const sentences = sentencesOf(document.text);
+  const [rank, find] = [wordRanker(sentences), quoteFinder(document)];
+  const best = (text: string, count: number): string[] =>
+    rank(text)
+      .slice(0, count * 3)
+      .filter((sentence) => find(sentence).ok)
+      .slice(0, count);
+  return async ({ title, wording }, quote) => {
+    const asked = [title, wording.about, ...wording.levels.slice(1)].join(" ");
+    const found = best(asked, FOUND_BY_CODE);
+    if (!found.some((sentence) => countSharedWords(sentence, asked) >= ENOUGH_SHARED_WORDS))
+      found.push(...best(await quote(), 1));
+    // A short item may have no word in common with its rubric, and a model may misquote it beyond recognition.
+    if (found.length === 0)
+      return sentences.slice(0, FOUND_BY_CODE + 1).filter((sentence) => find(sentence).ok);
+    return sentences.filter((sentence) => found.includes(sentence));
+  };
+}

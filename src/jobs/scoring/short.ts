@@ -1,0 +1,107 @@
+// How a small model scores: by short questions, none of which asks it to find, judge and write at once.
+import type { Asker, Opening, Picked } from "../../agent/question.ts";
+import { wordRanker } from "../../documents/rank-by-words.ts";
+import type { Criterion } from "../../harness/harness.ts";
+import type { Scope } from "../../journal/scope.ts";
+import type { FindCandidates } from "./candidates.ts";
+import { weigh } from "./weigh.ts";
+import * as words from "./words.ts";
+
+/** One criterion's part of a scorecard. */
+export interface Judged {
+  /** As a model would have written it. It is undefined if a question got no answer. */
+  answer: unknown;
+  /** By level, where the model gave probabilities. */
+  probabilities?: Record<string, number>;
+}
+
+/** What the model made of the whole item. */
+export interface Impression {
+  letter: Picked | undefined;
+  candidates: string[];
+}
+
+/** `level` is a place among the criterion's levels, of which 0 is the lowest. */
+type Decision = { level: number; weights?: number[] } | undefined;
+
+export function hasShortForm({ levels }: Criterion): boolean {
+  return levels.length <= words.LETTERS.length;
+}
+
+export async function readWhole(
+  scope: Scope,
+  asker: Asker,
+  opening: Opening,
+  criterion: Criterion,
+  findCandidates: FindCandidates,
+): Promise<Impression> {
+  const letter = await asker.pick(scope, opening, words.whichLevel(criterion), lettersOf(criterion));
+  const candidates = await findCandidates(criterion, () =>
+    asker.quote(scope, opening, words.whichSentence(criterion)),
+  );
+  return { letter, candidates };
+}
+
+/** The model sees nothing here but the candidates and the criterion. */
+export async function judgeEvidence(
+  scope: Scope,
+  asker: Asker,
+  criterion: Criterion,
+  { letter, candidates }: Impression,
+): Promise<Judged> {
+  const { levels, wording } = criterion;
+  const opening = { system: words.GO_BY_THE_TEXT, text: words.passages(candidates), isAside: true };
+  const pick: AskAlone = (question, options) => asker.pick(scope, opening, question, options);
+  const decide = letter?.probabilities ? decideByProbabilities : decideByWords;
+  const decision = letter && (candidates.length > 0 ? await decide(criterion, letter, pick) : { level: 0 });
+  if (!decision) return { answer: undefined };
+
+  const { level, weights } = decision;
+  const reason = wording.levels[level] ?? "";
+  let quotes = level > 0 ? candidates : [];
+  if (quotes.length > 1) {
+    const [closest] = wordRanker(candidates)(
+      await asker.quote(scope, opening, words.whereItShows(criterion, reason)),
+    );
+    if (closest) quotes = [closest];
+  }
+  const shares = weights?.map((weight, index) => [levels[index], Number(weight.toPrecision(4))]);
+  return {
+    answer: { quotes, reason, score: levels[level] },
+    probabilities: shares && Object.fromEntries(shares),
+  };
+}
+
+/** Asks about the evidence alone. */
+type AskAlone = (question: string, options: string[]) => Promise<Picked | undefined>;
+
+async function decideByProbabilities(
+  criterion: Criterion,
+  letter: Picked,
+  pick: AskAlone,
+): Promise<Decision> {
+  const shown: number[] = [];
+  for (const level of criterion.wording.levels.slice(1)) {
+    const check = await pick(words.doesItShow(criterion, level), [words.YES, words.NO]);
+    if (!check?.probabilities) return decideByWords(criterion, letter, pick);
+    shown.push(check.probabilities[words.YES] ?? 0);
+  }
+  const weights = weigh(
+    lettersOf(criterion).map((own) => letter.probabilities?.[own] ?? 0),
+    shown,
+  );
+  return { level: weights.indexOf(Math.max(...weights)), weights };
+}
+
+/** A bare yes or no cannot be weighed. So the level stands unless the evidence alone gets the lowest. */
+async function decideByWords(criterion: Criterion, letter: Picked, pick: AskAlone): Promise<Decision> {
+  const letters = lettersOf(criterion);
+  const level = letters.indexOf(letter.word);
+  if (level === 0) return { level };
+  const second = await pick(words.whichLevelAlone(criterion), letters);
+  return second && { level: second.word === letters[0] ? 0 : level };
+}
+
+function lettersOf({ levels }: Criterion): string[] {
+  return words.LETTERS.slice(0, levels.length);
+}

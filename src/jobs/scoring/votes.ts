@@ -1,0 +1,55 @@
+// `votes`. The agent answers several times, each in a context of its own, and code takes the commonest level.
+import { checksOf } from "../../agent/answer.ts";
+import { runAgent } from "../../agent/loop.ts";
+import type { Setting } from "../../agent/setting.ts";
+import type { Task } from "../../agent/task.ts";
+import { type Checking, prepareChecks, runChecks } from "../../checks/run-checks.ts";
+import { type Score, type Scorecard, totalled } from "../../checks/scorecard.ts";
+import type { Rubric } from "../../harness/harness.ts";
+import { print } from "../../harness/templates.ts";
+import type { Scope } from "../../journal/scope.ts";
+import { Blocked } from "../../journal/stops.ts";
+import { type Levels, recordLevels } from "./levels.ts";
+
+/** Each vote is a task of its own, and passes the stage's checks. So must the scorecard that is made from them. */
+export async function scoreByVotes(
+  scope: Scope,
+  votes: Task[],
+  rubric: Rubric,
+  setting: Setting,
+  checking: Checking,
+): Promise<Scorecard> {
+  const checks = votes.slice(0, 1).flatMap(checksOf);
+  await prepareChecks(scope, checks, checking);
+  const cards = await scope.all(
+    "votes",
+    votes.map((task) => (inner: Scope) => runAgent(inner, task, setting) as Promise<Scorecard>),
+  );
+  const { card, shares } = countVotes(cards, rubric);
+  await recordLevels(scope, Object.entries(shares));
+  const problems = await runChecks(scope, checks, print(card), checking);
+  if (problems.length === 0) return card;
+  throw new Blocked(
+    `Each vote passed the checks of the stage ${setting.stage}, but the scorecard made from them does not. ${problems.join(" ")}`,
+  );
+}
+
+function countVotes(cards: Scorecard[], rubric: Rubric): { card: Scorecard; shares: Levels } {
+  const scores: Scorecard["scores"] = {};
+  const shares: Levels = {};
+  for (const { id, levels } of rubric.criteria) {
+    const byLevel = levels.map((level) =>
+      cards.flatMap(({ scores }) => (scores[id]?.score === level ? scores[id] : [])),
+    );
+    // The levels are in rising order, so a tie goes to the lower.
+    scores[id] = byLevel.reduce((most, given) => (given.length > most.length ? given : most))[0] as Score;
+    shares[id] = Object.fromEntries(
+      levels.map((level, index) => [level, (byLevel[index]?.length ?? 0) / cards.length]),
+    );
+  }
+  // Notes cannot be counted, and five wordings of each would bury them. They come from the vote nearest the outcome.
+  const agreement = (card: Scorecard): number =>
+    rubric.criteria.filter(({ id }) => card.scores[id]?.score === scores[id]?.score).length;
+  const { notes } = cards.reduce((best, card) => (agreement(card) > agreement(best) ? card : best));
+  return { card: totalled(rubric, scores, notes), shares };
+}

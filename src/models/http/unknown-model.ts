@@ -1,0 +1,23 @@
+import type { Failure } from "../backend.ts";
+import { retirementOf, suggestModels } from "../catalogue.ts";
+import { splitName } from "../split-name.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { listModels } from "./list-models.ts";
+
+const SAYS_UNKNOWN =
+  /^HTTP (404|410)|^HTTP 40[03].*\bmodel\b.*(not exist|not found|retired|deprecated|no longer (available|supported))/i;
+
+/** Where a provider refuses a model's name, this adds why, if that is known, and the names that it does have. */
+export async function explainUnknownModel(
+  refusal: Failure,
+  model: string,
+  endpoint: Endpoint,
+): Promise<Failure> {
+  if (!SAYS_UNKNOWN.test(refusal.error)) return refusal;
+  const listed = await listModels(endpoint).catch(() => undefined);
+  const retirement = retirementOf(model);
+  const isUnknown = retirement || (listed && !listed.includes(splitName(model).name));
+  if (!isUnknown) return refusal;
+  const sentences = [refusal.error.replace(/\.$/, ""), retirement, suggestModels(model, listed)];
+  return { ...refusal, fault: "lasting", error: sentences.filter(Boolean).join(". ") };
+}
