@@ -1,7 +1,8 @@
 // The plain loop: ask, run the calls, and stop at the first reply that has none. It reads replies leniently.
+// Where scores are missing or the visible tests fail, it starts again, for as many turns as Pitwall has.
 import { createJiti } from "jiti";
 import { LEVELS } from "./cases.mjs";
-import { BRIEFING, bugPrompt, MAX_OUTPUT, TOOLS, TURNS } from "./task.mjs";
+import { BRIEFING, bugPrompt, MAX_OUTPUT, TEST_COMMAND, TOOLS, TURNS } from "./task.mjs";
 import { write } from "./workspace.mjs";
 
 const source = (path) => createJiti(import.meta.url).import(`../../src/${path}.ts`);
@@ -20,11 +21,18 @@ export async function openPlain(model, workspace) {
     offers.push({ name, description, input });
   }
 
-  async function loop(system, prompt, tools) {
-    const messages = [{ role: "user", text: prompt }];
+  /** Each further try is a new draw, with some temperature so that it may differ. */
+  async function tries(attempt) {
     const spent = { replies: [], input: 0, output: 0 };
+    while (spent.replies.length < TURNS && !(await attempt(spent)));
+    return spent;
+  }
+
+  async function loop(system, prompt, tools, spent) {
+    const messages = [{ role: "user", text: prompt }];
+    const draw = spent.replies.length;
     while (spent.replies.length < TURNS) {
-      const request = { system, messages, tools, temperature: 0 };
+      const request = { system, messages, tools, temperature: draw && 0.7, draw };
       const { reply, usage, error } = await models.call([{ model, maxOutput: MAX_OUTPUT }], request, {
         signal: new AbortController().signal,
       });
@@ -43,23 +51,27 @@ export async function openPlain(model, workspace) {
       }
       messages.push(reply, { role: "tool", results });
     }
-    return spent;
   }
 
   return {
     async scoring({ task, rubric, document, truth }) {
       const titles = truth.map(({ title }) => title);
       const form = `Give one score, 1, 3 or 5, for each of: ${titles.join(", ")}.`;
-      const spent = await loop(`${BRIEFING.scoring}\n\n${rubric}`, `${task}\n\n${document}\n\n${form}`, []);
+      const spent = await tries(async (so) => {
+        await loop(`${BRIEFING.scoring}\n\n${rubric}`, `${task}\n\n${document}\n\n${form}`, [], so);
+        return readScores(so.replies.at(-1), titles).every(({ level }) => level !== null);
+      });
       return { ...spent, scores: readScores(spent.replies.at(-1), titles) };
     },
-    async bugs(given) {
-      const spent = await loop(BRIEFING.bugs, bugPrompt(given), offers);
-      const isEdited = workspace.read("solution.py") !== given.code;
-      const code = isEdited ? undefined : readCode(spent.replies.at(-1), given.code);
-      if (code) write(workspace.folder, { "solution.py": code });
-      return spent;
-    },
+    bugs: (given) =>
+      tries(async (spent) => {
+        write(workspace.folder, { "solution.py": given.code });
+        await loop(BRIEFING.bugs, bugPrompt(given), offers, spent);
+        const isEdited = workspace.read("solution.py") !== given.code;
+        const code = isEdited ? undefined : readCode(spent.replies.at(-1), given.code);
+        if (code) write(workspace.folder, { "solution.py": code });
+        return (await workspace.shell(TEST_COMMAND)).endsWith("All tests pass.");
+      }),
     close: () => models.close(),
   };
 }

@@ -43,7 +43,7 @@ export async function runAgentStage(
   const prompt = joinParts([
     ...(await instructionsOf(stage, work)),
     reviewed && words.review(reviewed.name),
-    ...(reviewed && rubric ? await aboutScoring(reviewed, work, setting) : []),
+    ...(reviewed && rubric ? await aboutScoring(reviewed, work) : []),
     artifact && (canWrite ? words.writeTo(artifact) : !contract && words.replyIsSaved(artifact.path)),
     // Where code makes the file from a review's findings, its headings are not the agent's to write.
     ...[...agent.checks, ...stage.checks]
@@ -108,7 +108,7 @@ function contractOf(owes: Owed): Task["contract"] {
 }
 
 /** A reviewer that is not told these objects to what the scorer was told to do, and looks for the quotes again. */
-async function aboutScoring(scored: Stage, work: Work, setting: Setting): Promise<Part[]> {
-  const asked = [agentOf(scored, setting).instructions, await render(scored.instructions, variablesOf(work))];
-  return [words.scorerWasAsked(joinParts(asked)), words.QUOTES_ARE_FOUND];
+async function aboutScoring(scored: Stage, work: Work): Promise<Part[]> {
+  const asked = await render(scored.instructions, variablesOf(work));
+  return [words.scorerWasAsked(asked.trim()), words.QUOTES_ARE_FOUND];
 }

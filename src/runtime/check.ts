@@ -87,7 +87,7 @@ function toolNamesOf(agent: Agent, harness: LoadedHarness): string[] {
 /** Each tool is described in each request, which costs time and draws a model away from the item. */
 function checkScorers(harness: LoadedHarness, problems: Problems): void {
   for (const { name, doer, owes, instructions } of [...harness.jobs.values()].flatMap(
-    ({ stages }) => stages,
+    ({ forEach, stages }) => (forEach ? stages : []),
   )) {
     if (owes.kind !== "scorecard" || doer.kind !== "agent") continue;
     const { agent } = doer;

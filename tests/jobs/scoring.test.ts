@@ -117,7 +117,7 @@ describe("a review", () => {
     "agents/verifier.md": front("tools: []", "You verify."),
     "jobs/screen.md": front(
       "for-each: inbox/*",
-      stage("score", "agent: scorer\nrubric: context/rubric.md", "SCORER TASK") +
+      stage("score", "agent: scorer\nrubric: context/rubric.md", "Score it strictly.") +
         stage("verify", `agent: verifier\nreview: score\n${keys}`) +
         stage("note", "reads: score", "Write a note on a total of {{ stages.score.total }}."),
     ),
@@ -137,13 +137,13 @@ describe("a review", () => {
   };
   const verifications = (requests) => requests.filter(({ system }) => system.includes("You verify."));
 
-  test("holds the item, the rubric and the scorecard, and nothing else of the scorer's", async () => {
+  test("holds the item, the task, the rubric and the scorecard, and nothing else of the scorer's", async () => {
     const { item, requests } = await scored(
       acting(() => []),
       reviewing(),
     );
     const [request, ...others] = verifications(requests);
-    for (const part of [RESUME.trim(), "5: outcomes with figures", JSON.stringify(item.stages.score)])
+    for (const part of [RESUME.trim(), "Score it strictly.", "5: outcomes with figures", JSON.stringify(item.stages.score)])
       expect(request.text).toContain(part);
     expect(JSON.stringify(request.body)).not.toMatch(/SCORER|TOOL RESULT/);
     expect([others, item.stages.verify, item.output, item.disputed]).toEqual([

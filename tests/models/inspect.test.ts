@@ -44,7 +44,7 @@ test.each([
 });
 
 test.each([
-  ["anthropic/claude-sonnet-4-5", true],
+  ["anthropic/claude-sonnet-5-5", true],
   ["anthropic/unheard-of", false],
   ["groq/llama-3.3-70b-versatile", true],
   ["lab/gpt-4o", false],

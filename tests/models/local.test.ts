@@ -1,10 +1,13 @@
-import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { gguf } from "@huggingface/gguf";
 import { Ajv } from "ajv";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { prepareLocalModel } from "../../src/models/local/embedded.ts";
+import { requireMemory } from "../../src/models/local/room.ts";
 import { loadRuntime } from "../../src/models/local/runtime.ts";
+import { startPitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
 import { loopback } from "../support/wire.ts";
 import { caller, READ, user } from "./calling.ts";
@@ -57,29 +60,109 @@ describe("downloading", () => {
     );
     env.HF_TOKEN = "hf_secret";
     expect(await prepare(`${NAME}/m.gguf`)).toEqual({ ok: true });
-    expect([requests[0].headers.authorization, ...tokens]).toEqual(["Bearer hf_secret", undefined]);
+    expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(
+      new Set(["Bearer hf_secret"]),
+    );
+    expect(new Set(tokens)).toEqual(new Set([undefined]));
   });
 
   test.each([
-    [
-      /connection was cut/,
-      (r) => r.writeHead(200, { "content-length": 99 }).write("GGUF", () => r.destroy()),
-    ],
-    [/4 of 99 bytes/, (r) => r.writeHead(200, { "x-linked-size": 99 }).end("GGUF")],
     [/not a GGUF file/, (r) => r.end("<html>Sign in to the guest network")],
     [/HTTP 401.*HF_TOKEN/, (r) => r.writeHead(401).end()],
+    [/damaged/, (r) => r.writeHead(200, { etag: `"${"0".repeat(64)}"` }).end("GGUF")],
+    [
+      /needs 900000.0 GB of free disk.*XDG_CACHE_HOME/,
+      (r) => r.writeHead(302, { "x-linked-size": 9e14 }).end(),
+    ],
   ])("a bad download leaves nothing behind: %s", async (problem, answer) => {
     const { prepare, cache } = await served({}, (_, response) => answer(response) || true);
     expect((await prepare(`${NAME}/m.gguf`)).problem).toMatch(problem);
-    expect(readdirSync(cache)).toEqual([]);
+    expect(existsSync(cache) ? readdirSync(cache) : []).toEqual([]);
   });
 
-  test("an abort throws its reason, and leaves nothing behind", async () => {
-    const { prepare, cache } = await served({}, (_, response) => response.write("GGUF") || true);
+  test("a model that the memory cannot hold is refused", async () => {
+    await expect(requireMemory("big", 9e14)).rejects.toThrow(/big needs about 900001.0 GB of memory/);
+    await requireMemory("small", 1e6);
+  });
+
+  /** A hub that takes ranges. `state.send` is given the rest of the file, and the response to write it to. */
+  async function ranged(content) {
+    const state = { content, ranges: [], send: (rest, response) => response.end(rest) };
+    const hub = await served({}, ({ method, headers }, response) => {
+      const from = Number(/\d+/.exec(headers.range)?.[0] ?? 0);
+      const etag = `"${createHash("sha256").update(state.content).digest("hex")}"`;
+      response.writeHead(from ? 206 : 200, { etag, "content-length": state.content.length - from });
+      if (method === "HEAD") return response.end();
+      state.ranges.push(from);
+      return state.send(state.content.slice(from), response) || true;
+    });
+    return { ...hub, state, saved: () => readFileSync(join(hub.cache, "m.gguf"), "utf8") };
+  }
+  const cutAfter = (bytes) => (rest, response) =>
+    response.write(rest.slice(0, bytes), () => setTimeout(() => response.destroy(), 50));
+
+  test("the size is told first, and a connection that is cut is made again from where it ended", async () => {
+    const { prepare, state, saved } = await ranged("GGUF 0123456789");
+    state.send = cutAfter(6);
+    const seen = [];
+    const onDownload = ({ done, total }) => seen.push([done, total, state.ranges.length]);
+    expect(await prepare(`${NAME}/m.gguf`, { onDownload })).toEqual({ ok: true });
+    expect([seen[0], state.ranges, saved()]).toEqual([[0, 15, 0], [0, 6, 12], "GGUF 0123456789"]);
+  });
+
+  test.each([
+    ["goes on from what has arrived", "GGUF 0123456789", 6],
+    ["starts anew if the file has changed", "GGUF abcdefghij", 0],
+  ])("after an outage the next download %s", async (_, content, from) => {
+    const { prepare, state, saved } = await ranged("GGUF 0123456789");
+    state.send = (rest, response) => cutAfter(state.ranges.length === 1 ? 6 : 0)(rest, response);
+    expect((await prepare(`${NAME}/m.gguf`)).problem).toMatch(/what has arrived is kept/);
+    Object.assign(state, { content, ranges: [], send: (rest, response) => response.end(rest) });
+    expect(await prepare(`${NAME}/m.gguf`)).toEqual({ ok: true });
+    expect([state.ranges, saved()]).toEqual([[from], content]);
+  });
+
+  test("what a killed process had downloaded is not fetched again", async () => {
+    const { prepare, state, saved, env, cache } = await ranged("GGUF 0123456789");
+    state.send = (rest, response) => response.write(rest.slice(0, 6));
+    const { child, ended } = startPitwall(
+      folder({ "HARNESS.md": "Help." }),
+      ["ask", "Hi", "--model", `${NAME}/m.gguf`],
+      { env },
+    );
+    const parts = () => readdirSync(cache, { recursive: true }).filter((name) => name.endsWith(".part"));
+    await vi.waitFor(() => expect(readFileSync(join(cache, parts()[0]), "utf8")).toBe("GGUF 0"), {
+      timeout: 30_000,
+    });
+    child.kill("SIGKILL");
+    await ended;
+    state.send = (rest, response) => response.end(rest);
+    expect(await prepare(`${NAME}/m.gguf`)).toEqual({ ok: true });
+    expect([state.ranges, saved(), readdirSync(cache)]).toEqual([[0, 6], "GGUF 0123456789", ["m.gguf"]]);
+  });
+
+  test("an abort throws its reason", async () => {
+    const { prepare, state } = await ranged("GGUF 0123456789");
+    state.send = (rest, response) => response.write(rest.slice(0, 6));
     const controller = new AbortController();
-    const more = { signal: controller.signal, onDownload: () => controller.abort("stop") };
+    const more = {
+      signal: controller.signal,
+      onDownload: ({ done }) => done > 0 && controller.abort("stop"),
+    };
     await expect(prepare(`${NAME}/m.gguf`, more)).rejects.toBe("stop");
-    expect(readdirSync(cache)).toEqual([]);
+  });
+
+  test("the makers' own GGUF file is preferred to converting", async () => {
+    const theirs = {
+      "/api/models/lab/tiny-GGUF": JSON.stringify({ siblings: [{ rfilename: "tiny-Q4_K_M.gguf" }] }),
+      "/lab/tiny-GGUF/resolve/main/tiny-Q4_K_M.gguf": "GGUF theirs",
+    };
+    const { prepare, cache } = await served(
+      tinyLlama().files,
+      ({ url }, response) => theirs[url] && response.end(theirs[url]),
+    );
+    expect(await prepare(`${NAME}:Q4_K`)).toEqual({ ok: true });
+    expect(readFileSync(join(cache, "Q4_K.gguf"), "utf8")).toBe("GGUF theirs");
   });
 
   test("two at once both succeed, and sweep only what was long abandoned", async () => {
@@ -100,6 +183,20 @@ describe("downloading", () => {
   });
 });
 
+/** How far llama.cpp's probabilities for the next token are from those that the weights ought to give. */
+async function distanceFrom(tiny, modelPath) {
+  const model = await (await loadRuntime()).llama.loadModel({ modelPath });
+  onTestFinished(() => model.dispose());
+  const tokens = model.tokenize("a t 12 é");
+  const sequence = (await model.createContext({ contextSize: 256, threads: 1 })).getSequence();
+  const last = [
+    tokens.at(-1),
+    { generateNext: { probabilities: true, options: { temperature: 1, topK: 0, topP: 1 } } },
+  ];
+  const { probabilities } = (await sequence.controlledEvaluate([...tokens.slice(0, -1), last])).at(-1).next;
+  return tiny.next(tokens).reduce((sum, p, token) => sum + Math.abs(p - (probabilities.get(token) ?? 0)), 0);
+}
+
 describe("converting", () => {
   test.each(["BF16", "F16", "F32"])("a %s model computes in llama.cpp what it did before", async (dtype) => {
     const tiny = tinyLlama({ dtype });
@@ -111,16 +208,23 @@ describe("converting", () => {
     // " t" merges; digits are split before merging, so "12" does not.
     expect(tokens).toEqual([100, 259, 35, 52, 53, 35, 198, 172]);
 
-    const sequence = (await model.createContext({ contextSize: 256, threads: 1 })).getSequence();
-    const last = [
-      tokens.at(-1),
-      { generateNext: { probabilities: true, options: { temperature: 1, topK: 0, topP: 1 } } },
-    ];
-    const { probabilities } = (await sequence.controlledEvaluate([...tokens.slice(0, -1), last])).at(-1).next;
-    const distance = tiny
-      .next(tokens)
-      .reduce((sum, p, token) => sum + Math.abs(p - (probabilities.get(token) ?? 0)), 0);
-    expect(distance).toBeLessThan(0.05);
+    expect(await distanceFrom(tiny, path)).toBeLessThan(0.05);
+  });
+
+  test("a Granite model at four bits computes in llama.cpp what it did before", async () => {
+    const tiny = tinyLlama({ width: 256, granite: true });
+    const { prepare, cache } = await served(tiny.files);
+    const seen = [];
+    expect(await prepare(`${NAME}:Q4_K`, { onDownload: (progress) => seen.push(progress) })).toEqual({
+      ok: true,
+    });
+    expect(seen.at(-1)).toMatchObject({ converting: true, done: seen.at(-1).total });
+    const path = join(cache, "Q4_K.gguf");
+    const { tensorInfos } = await gguf(path, { allowLocalFile: true });
+    expect(tensorInfos.find(({ name }) => name === "blk.0.attn_v.weight").dtype).toBe(12);
+    expect(await distanceFrom(tiny, path)).toBeLessThan(0.1);
+    // The same weights without Granite's four numbers are another model.
+    expect(await distanceFrom(tinyLlama({ width: 256 }), path)).toBeGreaterThan(0.5);
   });
 
   test("someone else's reader finds matrices quantized, and the rest not", async () => {
@@ -243,6 +347,23 @@ describe("running", () => {
       await (await running({ favourite }))(NAME, { schema }, { onText: (text) => (written += text) });
       expect(written).toMatch(/^\{ ?"text": "[^\]].*" ?\}$/);
     }
+  });
+
+  test("an expected word is read off the probabilities, and a quote is cut short", async () => {
+    const call = await running({ favourite: "B" });
+    const { reply, probabilities } = await call(NAME, { expects: { words: ["A", "B"] } });
+    expect([reply.text, probabilities.B > 0.99]).toEqual(["B", true]);
+    expect(await call(NAME, { expects: { words: ["yes", "no"] } })).not.toHaveProperty("probabilities");
+    expect((await call(NAME, { expects: "quote" })).reply.text).toBe(`"${"B".repeat(10)}`);
+  });
+
+  test("a request on the side leaves a long one in the cache", async () => {
+    const call = await running({ favourite: "B" });
+    const expects = { words: ["A", "B"] };
+    const long = { messages: [user("item ".repeat(100))], expects };
+    const { usage } = await call(NAME, long);
+    await call(NAME, { system: "Another.", expects, isAside: true });
+    expect((await call(NAME, long)).usage.cached).toBe(usage.input - 1);
   });
 
   test("a tool is called, and its result is read", async () => {

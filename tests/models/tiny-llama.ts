@@ -1,12 +1,16 @@
 // A Llama model with seeded random weights, as Hugging Face would store it, and what it ought to compute.
 import { loopback } from "../support/wire.ts";
 
-const WIDTH = 64;
 const HEADS = 4;
 const KV_HEADS = 2;
-const HEAD = WIDTH / HEADS;
 /** Not a multiple of 32, so that one matrix cannot be quantized. */
 const INNER = 80;
+const GRANITE = {
+  attention_multiplier: 1 / 64,
+  embedding_multiplier: 3,
+  residual_multiplier: 0.22,
+  logits_scaling: 4,
+};
 const THETA = 500;
 const SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"];
 /** With which node-llama-cpp has a model open a call, where its template knows of no tools. */
@@ -19,7 +23,16 @@ const letters = bytes.map((byte) => String.fromCharCode(printable(byte) ? byte :
 const TOKENS = [...SPECIAL, ...letters, "Ġt", "12", CALL];
 
 /** With a `favourite` token, the model writes that wherever it may. */
-export function tinyLlama({ favourite, config = {}, tokenizer = {}, dtype = "BF16" } = {}) {
+export function tinyLlama({
+  favourite,
+  config = {},
+  tokenizer = {},
+  dtype = "BF16",
+  width = 64,
+  granite = false,
+} = {}) {
+  const headSize = width / HEADS;
+  const scales = granite ? GRANITE : { attention_multiplier: headSize ** -0.5 };
   let seed = 7;
   // Multiples of 1/512 below a half, which BF16 and F16 both hold exactly.
   const random = (size) => {
@@ -28,19 +41,19 @@ export function tinyLlama({ favourite, config = {}, tokenizer = {}, dtype = "BF1
   };
   const matrix = (rows, columns, size) =>
     Array.from({ length: rows }, () => Array.from({ length: columns }, () => random(size)));
-  const norm = () => Array.from({ length: WIDTH }, () => 1 + Math.round(random(0.9) * 16) / 16);
+  const norm = () => Array.from({ length: width }, () => 1 + Math.round(random(0.9) * 16) / 16);
   const layer = {
     input_layernorm: norm(),
-    "self_attn.q_proj": matrix(WIDTH, WIDTH, 0.8),
-    "self_attn.k_proj": matrix(KV_HEADS * HEAD, WIDTH, 0.8),
-    "self_attn.v_proj": matrix(KV_HEADS * HEAD, WIDTH, 0.4),
-    "self_attn.o_proj": matrix(WIDTH, WIDTH, 0.4),
+    "self_attn.q_proj": matrix(width, width, 0.8),
+    "self_attn.k_proj": matrix(KV_HEADS * headSize, width, 0.8),
+    "self_attn.v_proj": matrix(KV_HEADS * headSize, width, 0.4),
+    "self_attn.o_proj": matrix(width, width, 0.4),
     post_attention_layernorm: norm(),
-    "mlp.gate_proj": matrix(INNER, WIDTH, 0.4),
-    "mlp.up_proj": matrix(INNER, WIDTH, 0.4),
-    "mlp.down_proj": matrix(WIDTH, INNER, 0.4),
+    "mlp.gate_proj": matrix(INNER, width, 0.4),
+    "mlp.up_proj": matrix(INNER, width, 0.4),
+    "mlp.down_proj": matrix(width, INNER, 0.4),
   };
-  const embedding = matrix(TOKENS.length, WIDTH, 0.5);
+  const embedding = matrix(TOKENS.length, width, 0.5);
   const weights = {
     "model.embed_tokens": embedding,
     "model.norm": norm(),
@@ -48,14 +61,15 @@ export function tinyLlama({ favourite, config = {}, tokenizer = {}, dtype = "BF1
   };
   if (favourite) {
     for (const row of embedding) row[0] = 16;
-    weights.lm_head = matrix(TOKENS.length, WIDTH, 0.5);
+    weights.lm_head = matrix(TOKENS.length, width, 0.5);
     weights.lm_head[TOKENS.indexOf(favourite)][0] = 8;
   }
 
   const files = {
     "config.json": JSON.stringify({
-      model_type: "llama",
-      hidden_size: WIDTH,
+      model_type: granite ? "granite" : "llama",
+      ...(granite && GRANITE),
+      hidden_size: width,
       intermediate_size: INNER,
       max_position_embeddings: 2048,
       num_attention_heads: HEADS,
@@ -92,7 +106,7 @@ export function tinyLlama({ favourite, config = {}, tokenizer = {}, dtype = "BF1
     }),
     "model.safetensors": safetensors(weights, dtype),
   };
-  return { files, next: (tokens) => next(tokens, embedding, layer, weights["model.norm"]) };
+  return { files, next: (tokens) => next(tokens, embedding, layer, weights["model.norm"], scales) };
 }
 
 function safetensors(weights, dtype) {
@@ -121,8 +135,9 @@ function safetensors(weights, dtype) {
 const dot = (a, b) => a.reduce((sum, value, at) => sum + value * b[at], 0);
 const times = (matrix, vector) => matrix.map((row) => dot(row, vector));
 const plus = (a, b) => a.map((value, at) => value + b[at]);
-const normed = (x, scale) => x.map((value, at) => (value * scale[at]) / Math.sqrt(dot(x, x) / WIDTH + 1e-5));
-const head = (vector, number) => vector.slice(number * HEAD, (number + 1) * HEAD);
+const normed = (x, scale) =>
+  x.map((value, at) => (value * scale[at]) / Math.sqrt(dot(x, x) / x.length + 1e-5));
+const scaled = (vector, factor = 1) => vector.map((value) => value * factor);
 
 function softmax(values) {
   const powers = values.map(Math.exp);
@@ -132,7 +147,7 @@ function softmax(values) {
 
 /** In Transformers' layout: each element of a head turns with the one half a head away. */
 function rotate(x, position) {
-  const half = HEAD / 2;
+  const half = x.length / 2;
   return x.map((value, at) => {
     const angle = position * THETA ** (-(at % half) / half);
     return value * Math.cos(angle) + (at < half ? -x[at + half] : x[at - half]) * Math.sin(angle);
@@ -140,8 +155,12 @@ function rotate(x, position) {
 }
 
 /** The probability of each token coming next. */
-function next(tokens, embedding, layer, finalNorm) {
-  const inputs = tokens.map((token) => normed(embedding[token], layer.input_layernorm));
+function next(tokens, embedding, layer, finalNorm, scales) {
+  const size = finalNorm.length / HEADS;
+  const head = (vector, number) => vector.slice(number * size, (number + 1) * size);
+  const embedded = tokens.map((token) => scaled(embedding[token], scales.embedding_multiplier));
+  const added = (x, change) => plus(x, scaled(change, scales.residual_multiplier));
+  const inputs = embedded.map((x) => normed(x, layer.input_layernorm));
   const [queries, keys, values] = ["q", "k", "v"].map((kind) =>
     inputs.map((input) => times(layer[`self_attn.${kind}_proj`], input)),
   );
@@ -149,17 +168,18 @@ function next(tokens, embedding, layer, finalNorm) {
     const shared = Math.floor(number / (HEADS / KV_HEADS));
     const query = rotate(head(queries.at(-1), number), tokens.length - 1);
     const shares = softmax(
-      keys.map((key, at) => dot(query, rotate(head(key, shared), at)) / Math.sqrt(HEAD)),
+      keys.map((key, at) => dot(query, rotate(head(key, shared), at)) * scales.attention_multiplier),
     );
     return values.map((value, at) => head(value, shared).map((part) => part * shares[at])).reduce(plus);
   });
-  const x = plus(embedding[tokens.at(-1)], times(layer["self_attn.o_proj"], attended.flat()));
+  const x = added(embedded.at(-1), times(layer["self_attn.o_proj"], attended.flat()));
   const inner = normed(x, layer.post_attention_layernorm);
   const up = times(layer["mlp.up_proj"], inner);
   const gated = times(layer["mlp.gate_proj"], inner).map(
     (gate, at) => (gate / (1 + Math.exp(-gate))) * up[at],
   );
-  return softmax(times(embedding, normed(plus(x, times(layer["mlp.down_proj"], gated)), finalNorm)));
+  const logits = times(embedding, normed(added(x, times(layer["mlp.down_proj"], gated)), finalNorm));
+  return softmax(scaled(logits, 1 / (scales.logits_scaling ?? 1)));
 }
 
 /** A model hub with the one repository `lab/tiny`. `intercept` may answer a request itself, and return true. */

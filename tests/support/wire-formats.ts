@@ -6,6 +6,11 @@ const textOf = (content) =>
 /** In two pieces, so that every test joins deltas. */
 const halves = (text) => (text ? [text.slice(0, text.length >> 1), text.slice(text.length >> 1)] : []);
 
+function logprobsOf(token, odds) {
+  const top_logprobs = Object.entries(odds).map(([token, share]) => ({ token, logprob: Math.log(share) }));
+  return { content: [{ token, logprob: 0, top_logprobs }] };
+}
+
 const chat = {
   base: "/v1",
   read: (body) => ({
@@ -22,7 +27,7 @@ const chat = {
     temperature: body.temperature,
   }),
   error: (message) => ({ error: { message, type: "server_error" } }),
-  events({ text, calls, thinking, finish, usage, model }) {
+  events({ text, calls, thinking, finish, usage, model, odds }, body) {
     const chunk = (delta, finish_reason = null) => ({
       id: "r",
       model,
@@ -36,6 +41,9 @@ const chat = {
     };
     return [
       chunk({ role: "assistant" }),
+      ...(odds && body.logprobs
+        ? [{ id: "r", model, choices: [{ delta: {}, logprobs: logprobsOf(text, odds) }] }]
+        : []),
       ...halves(thinking).map((reasoning_content) => chunk({ reasoning_content })),
       ...halves(text).map((content) => chunk({ content })),
       ...calls.flatMap(({ id, tool, args }, index) => [

@@ -30,13 +30,20 @@ export async function loopback(listener) {
  * - `{ status, message, headers }`, or `{ status, body }` for a body that is sent as it is.
  * - `{ fault }`, one of "hang" (no answer), "empty", "html", or, halfway through the reply, "stall",
  *   "cut" (ends early), "reset" (drops the connection), "malformed" and "error".
+ *
+ * In the compatible format a reply may add `odds`, the probability of each token that might have come first.
+ * `others` has, by path, a function that gives the JSON for a request that is no call of a model.
  */
-export async function wire(api, handler) {
+export async function wire(api, handler, others = {}) {
   const format = FORMATS[api];
   const requests = [];
   const origin = await loopback(async (incoming, response) => {
     const chunks = await incoming.toArray().catch(() => undefined);
     if (!chunks) return;
+    if (!incoming.url.match(/completions|responses|messages|:stream/)) {
+      const other = others[incoming.url.split("?")[0]];
+      return response.writeHead(other ? 200 : 404).end(JSON.stringify(other?.(incoming) ?? {}));
+    }
     const body = JSON.parse(Buffer.concat(chunks).toString());
     const read = format.read(body, incoming.url);
     const request = {

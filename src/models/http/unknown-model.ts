@@ -4,8 +4,9 @@ import { splitName } from "../split-name.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { listModels } from "./list-models.ts";
 
+/** A 404 that does not speak of the model is more likely a wrong url. Pitwall's own advice says "model's". */
 const SAYS_UNKNOWN =
-  /^HTTP (404|410)|^HTTP 40[03].*\bmodel\b.*(not exist|not found|retired|deprecated|no longer (available|supported))/i;
+  /^HTTP (404|410).*\bmodels?\b(?!')|^HTTP 40[03].*\bmodel\b.*(not exist|not found|retired|deprecated|no longer)/i;
 
 /** Where a provider refuses a model's name, this adds why, if that is known, and the names that it does have. */
 export async function explainUnknownModel(
@@ -13,9 +14,10 @@ export async function explainUnknownModel(
   model: string,
   endpoint: Endpoint,
 ): Promise<Failure> {
-  if (!SAYS_UNKNOWN.test(refusal.error)) return refusal;
-  const listed = await listModels(endpoint).catch(() => undefined);
   const retirement = retirementOf(model);
+  if (!SAYS_UNKNOWN.test(refusal.error) && !(retirement && /^HTTP (404|410)/.test(refusal.error)))
+    return refusal;
+  const listed = await listModels(endpoint).catch(() => undefined);
   const isUnknown = retirement || (listed && !listed.includes(splitName(model).name));
   if (!isUnknown) return refusal;
   const sentences = [refusal.error.replace(/\.$/, ""), retirement, suggestModels(model, listed)];
