@@ -22,8 +22,7 @@ export interface Speaker {
   guards: Guard[];
   /** False while a reply may not be shown until it has been checked. */
   isStreamed: boolean;
-  /** Whether the call is one more question of a turn that has been counted already. */
-  isFollowUp?: boolean;
+  followUp?: Answered["followUp"];
 }
 
 /** The options of a step that asks a model. A reply that a rule holds back is recorded, and not shown. */
@@ -67,11 +66,11 @@ export async function nextReply(
 
 export function callModel(
   { models, meter, session, stage, tell }: Setting,
-  { order, isStreamed, isFollowUp = false }: Speaker,
+  { order, isStreamed, followUp }: Speaker,
   request: Request,
   outer: AbortSignal,
 ): Promise<Answered> {
-  return meter.spendOn(outer, isFollowUp ? 0 : 1, async (signal) => {
+  return meter.spendOn(outer, followUp ? 0 : 1, async (signal) => {
     tell({ type: "turn", stage });
     const outcome = await models.call(order, request, {
       signal,
@@ -82,7 +81,7 @@ export function callModel(
     if (outcome.kind !== "answered") throw new (outcome.kind === "too-long" ? TooLong : Error)(outcome.error);
     if (outcome.usage.usd === null && meter.limits("usd"))
       tell({ type: "notice", text: usdCannotHold(outcome.reply.model) });
-    return isFollowUp ? { ...outcome, isFollowUp } : outcome;
+    return followUp ? { ...outcome, followUp } : outcome;
   });
 }
 

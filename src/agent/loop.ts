@@ -80,8 +80,9 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
   const allowed = task.attempts ?? agent.attempts ?? DEFAULT_ATTEMPTS;
   await prepareChecks(scope, checksOf(task), checking);
 
+  let objections: string[] = [];
   for (let turn = 1, attempts = 0, stops = 0; ; turn++) {
-    const { reply, fault } = await respond(scope, dialogue);
+    const { reply, fault } = await respond(scope, dialogue, objections);
     transcript.add(reply);
 
     const submit = contract && reply.calls.find(({ tool }) => tool === words.SUBMIT);
@@ -101,12 +102,13 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
     let text: string;
     if (checked.ok) {
       const ending = { reply: print(checked.value), stops: stops++, inherited: outer.skills };
-      const objections = await objectionsToStop(scope, setting, agent, ending);
+      objections = await objectionsToStop(scope, setting, agent, ending);
       if (objections.length === 0) return checked.value;
       text = notYet(objections);
     } else {
       if (++attempts >= allowed) throw outOfAttempts(task, setting, attempts, checked.problems);
-      text = words.tryAgain(checked.problems);
+      objections = checked.problems;
+      text = words.tryAgain(objections);
     }
     if (submit) {
       const refusal = { id: submit.id, tool: submit.tool, text, failed: true };

@@ -41,10 +41,11 @@ export function addSpend(a: Spend, b: Spend): Spend {
   };
 }
 
-/** The questions of one turn repeat their opening, which counts once for as long as a cache serves it. */
-function spendOf({ usage, reply, fallback, isFollowUp }: Answered): Spend {
+/** The questions of one turn repeat their opening, which counts once. */
+function spendOf({ usage, reply, fallback, followUp }: Answered): Spend {
   const { output, usd } = usage;
-  const [turns, input] = isFollowUp ? [0, Math.max(0, usage.input - usage.cached)] : [1, usage.input];
+  const counted = followUp ? Math.max(usage.cached, Math.round(usage.input * followUp.repeated)) : 0;
+  const [turns, input] = [followUp ? 0 : 1, Math.max(0, usage.input - counted)];
   const models = [reply.model];
   return { turns, input, output, usd: usd ?? 0, models, unpriced: usd === null ? models : [], fallback };
 }

@@ -1,8 +1,9 @@
 // Questions that code puts to a model while an agent responds. Each is a request of its own, with no history.
 import type { Scope } from "../journal/scope.ts";
-import type { Answered, Request } from "../models/model.ts";
+import type { Answered, Reply, Request } from "../models/model.ts";
 import { jsonIn } from "../tools/arguments.ts";
 import { callModel, modelStep } from "./call-model.ts";
+import { MODEL_STEP } from "./meter.ts";
 import { type Dialogue, refusedBy } from "./respond.ts";
 import { inJson } from "./words.ts";
 
@@ -20,6 +21,20 @@ export interface Picked {
   probabilities?: Record<string, number>;
 }
 
+/** Makes one turn out of the questions that `ask` puts, with the JSON that it returns as the reply. */
+export async function answerByQuestions<T>(
+  scope: Scope,
+  dialogue: Dialogue,
+  name: string,
+  ask: (scope: Scope, asker: Asker) => Promise<T>,
+): Promise<{ answer: T; reply: Reply }> {
+  const { answer, model } = await scope.child(name, async (inner) => {
+    const asker = new Asker(dialogue, inner);
+    return { answer: await ask(inner, asker), model: asker.model };
+  });
+  return { answer, reply: { role: "assistant", model, text: JSON.stringify(answer ?? null), calls: [] } };
+}
+
 /** All of one asker's questions count as one turn against a budget. */
 export class Asker {
   /** The agent's own system prompt and task. */
@@ -28,10 +43,13 @@ export class Asker {
   model = "";
   readonly #dialogue: Dialogue;
 
-  constructor(dialogue: Dialogue) {
+  constructor(dialogue: Dialogue, scope: Scope) {
     const { system, messages } = dialogue.transcript.request;
     this.task = { system, text: messages.find((message) => message.role === "user")?.text ?? "" };
     this.#dialogue = dialogue;
+    // After an interruption, the questions in finished scopes are not replayed.
+    for (const { type, data } of scope.history())
+      if (type === "result" && data.tag === MODEL_STEP) this.model = (data.value as Answered).reply.model;
   }
 
   /** Returns undefined if the model gives none of the words, even when a schema holds it to them. */
@@ -63,7 +81,7 @@ export class Asker {
   }
 
   async #ask(scope: Scope, opening: Opening, question: string, form: Partial<Request>): Promise<Answered> {
-    const { setting, speaker, transcript } = this.#dialogue;
+    const { setting, speaker, profile, transcript } = this.#dialogue;
     const { temperature, draw } = transcript.request;
     const message = {
       role: "user",
@@ -79,8 +97,12 @@ export class Asker {
       draw,
       ...form,
     };
+    // Many servers on the user's machine keep the opening in their cache without saying so.
+    const isKept = profile.isLocal && !opening.isAside;
+    const repeated = isKept ? 1 - question.length / (opening.system.length + message.text.length) : 0;
+    const followUp = this.model === "" ? undefined : { repeated };
     const answered = await scope.step<Answered>("question", modelStep(speaker), ({ signal }) =>
-      callModel(setting, { ...speaker, isStreamed: false, isFollowUp: this.model !== "" }, request, signal),
+      callModel(setting, { ...speaker, isStreamed: false, followUp }, request, signal),
     );
     if (answered.finish === "refused") throw refusedBy(answered.reply);
     this.model = answered.reply.model;

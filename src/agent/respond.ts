@@ -25,7 +25,8 @@ export interface Dialogue {
   use(scope: Scope, calls: ToolCall[]): Promise<ToolResult[]>;
 }
 
-export type Respond = (scope: Scope, dialogue: Dialogue) => Promise<Turn>;
+/** `objections` say why the last answer was not accepted. The transcript ends with them too. */
+export type Respond = (scope: Scope, dialogue: Dialogue, objections: string[]) => Promise<Turn>;
 
 export const askModel: Respond = async (scope, { setting, speaker, profile, transcript }) => {
   const { reply, finish } = await nextReply(scope, setting, speaker, transcript, () =>

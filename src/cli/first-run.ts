@@ -45,7 +45,9 @@ async function screen({ harness, runtime }: Session, again: boolean): Promise<Ru
   const isAnew = again || !!last?.models.every(isStandIn);
 
   const newest = runs[0] && (await harness.show(runs[0].run));
-  const isUnfinished = newest && (newest.interrupted || (newest.status === "done" && newest.remaining > 0));
+  const isUnfinished =
+    newest &&
+    (newest.interrupted || newest.status === "failed" || (newest.status === "done" && newest.remaining > 0));
   if (isUnfinished && !isAnew) return harness.resume(newest.run);
   const [{ isLocal }] = await choices.models.profiles(order);
   if (!isLocal) return harness.run(undefined, { again: isAnew });

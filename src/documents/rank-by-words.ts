@@ -3,6 +3,7 @@ import { meaningfulWords } from "./quotes/evidence.ts";
 
 /** How soon a word's repeats stop counting, and how much a passage's length counts against it. */
 const [SATURATION, LENGTH_PENALTY] = [1.2, 0.4];
+const MODALS = ["may", "might", "must", "shall"];
 
 /** Prepares the passages once. The function that it returns gives those that share a word with a text, best first. */
 export function wordRanker(passages: string[]): (text: string) => string[] {
@@ -36,7 +37,7 @@ export function countSharedWords(one: string, other: string): number {
 
 /** A word's first six letters, less an English ending, stand for all its forms. That is crude, and needs no dictionary. */
 function stemsOf(text: string): string[] {
-  return meaningfulWords(text).map((word) =>
-    word.replace(/(?<=.{3})(?:ies|y|es|s|ed|ing|e)$/, "").slice(0, 6),
-  );
+  return meaningfulWords(text)
+    .filter((word) => !MODALS.includes(word))
+    .map((word) => word.replace(/(?<=.{3})(?:ies|y|es|s|ed|ing|e)$/, "").slice(0, 6));
 }

@@ -4,7 +4,7 @@ import { fold } from "./quotes/fold.ts";
 
 const LONGEST = 1000;
 const BULLET = /^\s*(?:[-*+•◦▪‣·–]|#{1,6})\s+/;
-const NUMBERED = /^\s*\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{1,4})[.)]\s/;
+const NUMBERED = /^\s*(?:\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.?)\s/;
 /** A full stop after "Dr", "Inc" or "e.g" ends no sentence, and neither does one after a clause's number. */
 const SENTENCE_END =
   /(?<=(?:[\p{Ll}\p{Lo}\d]{3}|[\p{L}\d][)%"”’]|\s\p{Ll}{2}|\p{Lu}{3})[.!?]["”’)]?)\s+(?=[\p{Lu}\p{Lo}“"(])|(?<=[。！？])/u;

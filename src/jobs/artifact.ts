@@ -151,8 +151,8 @@ export async function takeArtifact(
 
 /** The call of Write that a reply stands for, if it shows the whole file with a change. */
 export function writingShownFile(artifact: Artifact, workspace: string): Respond {
-  return async (scope, dialogue) => {
-    const turn = await askModel(scope, dialogue);
+  return async (scope, dialogue, objections) => {
+    const turn = await askModel(scope, dialogue, objections);
     const { reply } = turn;
     const call = reply.calls.length === 0 && (await callToWriteShown(scope, artifact, reply.text, workspace));
     if (!call) return turn;

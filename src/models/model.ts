@@ -89,8 +89,8 @@ export interface Answered {
   /** For a request that expects words: how likely each was, where the model gave probabilities. They add up to 1. */
   probabilities?: Record<string, number>;
   misses: Miss[];
-  /** It answers one more question of a turn that has been counted already. */
-  isFollowUp?: boolean;
+  /** It answers one more question of a turn that has been counted already, as has this share of its input. */
+  followUp?: { repeated: number };
 }
 
 export interface Unanswered {

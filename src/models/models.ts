@@ -47,7 +47,10 @@ export function openModels(options: ModelsOptions): Models {
 
   return {
     call: withFallback(
-      takingTurns(options.pace ? paced(backend, options.engines, options.pace) : backend, options.engines),
+      takingTurns(
+        options.pace ? paced(backend, options.engines, options.pace) : backend,
+        (choice) => profileOf(choice, options, facts.get(choice.model)).concurrency,
+      ),
       options.engines.retry,
     ),
     profiles: (order) => Promise.all(order.map(profile)) as Promise<[Profile, ...Profile[]]>,

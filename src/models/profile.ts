@@ -19,6 +19,8 @@ export interface Profile {
   window: number;
   /** Under a billion parameters it is tiny, and under ten billion small. One of unknown size is taken for large. */
   size: "tiny" | "small" | "large";
+  /** How many calls it is sent at once, if there is a limit. */
+  concurrency: number | undefined;
   pictures: boolean;
   /** Whether it is asked for the probabilities of its tokens. A server may still give none. */
   probabilities: boolean;
@@ -32,6 +34,8 @@ export interface Sampling {
   copiesItself: boolean;
   /** Whether it loses its way in JSON, and so must be held to short texts and lists. */
   rambles: boolean;
+  /** Whether it can be told not to think before a short answer. */
+  canSkipThinking: boolean;
 }
 
 /** What a model's file or its server says of it. */
@@ -51,14 +55,22 @@ export function profileOf(choice: ModelChoice, setting: Omit<Setting, "folder">,
   const parameters = choice.parameters ?? facts.parameters ?? named ?? usual;
   const size = parameters < TINY_BELOW ? "tiny" : parameters < SMALL_BELOW ? "small" : "large";
   const isServedHere = provider === "ollama" || isOnThisMachine(provider, setting);
+  const isLocal = dialect === "in-process" || (isServedHere && !facts.isRelayed);
+  const isSerial = dialect === "in-process" || provider === "ollama" || (isLocal && size !== "large");
   return {
     dialect,
-    isLocal: dialect === "in-process" || (isServedHere && !facts.isRelayed),
+    isLocal,
+    concurrency: setting.engines.providers[provider]?.concurrency ?? (isSerial ? 1 : undefined),
     window: statedWindow(choice, setting.engines) ?? USUAL_WINDOWS[provider] ?? 128_000,
     size,
     pictures: facts.pictures ?? ["anthropic", "openai", "google"].includes(dialect),
     probabilities: dialect === "in-process" || dialect === "openai-compatible",
-    sampling: { varied: 0.7, copiesItself: size === "tiny", rambles: size === "tiny" },
+    sampling: {
+      varied: 0.7,
+      copiesItself: size === "tiny",
+      rambles: size === "tiny",
+      canSkipThinking: provider === "ollama",
+    },
   };
 }
 

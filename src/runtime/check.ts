@@ -100,7 +100,7 @@ function checkScorers(harness: LoadedHarness, problems: Problems): void {
     } else if (owes.scoring !== "each" && agent === harness.plainAgent && !agent.tools) {
       problems.warning(
         instructions,
-        `The stage ${name} has a rubric and names no agent, so it is offered all ${count} tools, which scoring seldom needs. Name an agent that has "tools: []", or put that line in HARNESS.md.`,
+        `The stage ${name} has a rubric and names no agent, so a large model is offered all ${count} tools, which scoring seldom needs, and a small one none. Name an agent that has "tools: []", or put that line in HARNESS.md.`,
       );
     }
   }

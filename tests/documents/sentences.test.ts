@@ -27,6 +27,10 @@ test.each([
       "b) it returns all papers",
     ],
   ],
+  [
+    "1.1 shall keep our discussions secret from all others; and\n1.2 shall return all papers",
+    ["1.1 shall keep our discussions secret from all others; and", "1.2 shall return all papers"],
+  ],
   ["负责华东地区的销售团队。完成年度销售目标。", ["负责华东地区的销售团队。", "完成年度销售目标。"]],
 ])("%j has its sentences", (text, expected) => {
   expect(sentencesOf(text)).toEqual(expected);

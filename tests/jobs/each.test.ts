@@ -14,9 +14,9 @@ const files = (keys = "", more = "") => ({
   ),
 });
 
-async function served(handler, given, { settings = SMALL, api = "openai-compatible", provider = "" } = {}) {
+async function served(handler, given, { settings = SMALL, api = "openai-compatible" } = {}) {
   const { url, requests } = await wire(api, handler);
-  const keys = `${settings}\nproviders: { lab: { url: "${url}", api: ${api}, ${provider} } }\nretry: { attempts: 1 }\ntools: []`;
+  const keys = `${settings}\nproviders: { lab: { url: "${url}", api: ${api} } }\nretry: { attempts: 1 }\ntools: []`;
   const root = folder({ "HARNESS.md": front(keys, "You help."), ...given });
   return { root, requests, harness: await open(root) };
 }
@@ -32,7 +32,7 @@ function leaning(request) {
   if (question.includes("Quote the"))
     return question.includes("Proof") ? '"I closed 120% of my quota' : '"Started a';
   if (!request.text.includes("<item")) {
-    const isShown = question.includes("Proof");
+    const isShown = question.includes("Proof") && request.text.includes("Closed 120%");
     if (question.includes("one letter")) return isShown ? "B" : "A";
     return isShown ? sure("Yes", "No") : { text: "No", odds: { No: 1, Yes: 1e-6 } };
   }
@@ -97,8 +97,30 @@ describe("a small model on this machine", () => {
     return typeof given === "string" ? { text: given } : given;
   }
 
+  test("loses no note that was cut off, and is asked again for the notes alone", async () => {
+    const handler = (request) => {
+      if (!request.schema) return leaning(request);
+      return request.text.includes("cut off")
+        ? { json: { "red-flags": ["None.", "It steers."] } }
+        : { text: '{"red-flags": ["It ste', finish: "cut" };
+    };
+    const { harness, requests } = await served(handler, files());
+    expect((await harness.run()).items[0].output.notes).toEqual({ "red-flags": ["It steers."] });
+    expect(requests.filter(({ text }) => text.includes("cut off"))).toHaveLength(1);
+  });
+
+  test("counts the item once against a budget of tokens, though its server reports no cache", async () => {
+    const given = {
+      ...files(),
+      "inbox/ada.txt": `${RESUME}${"Kept the records of the office. ".repeat(200)}`,
+    };
+    const handler = (request) => ({ ...reply(request), usage: null });
+    const { harness } = await served(handler, given, { settings: `${SMALL}\nbudget: { tokens: 3000 }` });
+    expect((await harness.run()).items[0].status).toBe("done");
+  });
+
   test("that never gives a level blocks the item", async () => {
-    const { harness } = await served(() => "A good candidate.", files());
+    const { harness } = await served(({ schema }) => (schema ? { json: {} } : "A good candidate."), files());
     expect((await harness.run()).items[0]).toMatchObject({
       status: "blocked",
       error: expect.stringMatching(/3 attempts.*missing/),
@@ -110,14 +132,14 @@ describe("a small model on this machine", () => {
     expect((await harness.run()).items[0].status).toBe("done");
   });
 
-  test("is held to the rules", async () => {
+  test("quotes no sentence that a rule forbids", async () => {
     const { harness } = await served(leaning, {
       ...files("agent: scorer"),
       "agents/scorer.md": front("tools: []", "- Name no quota. `avoid: /quota/`"),
     });
-    expect((await harness.run()).items[0]).toMatchObject({
-      status: "blocked",
-      error: expect.stringContaining("Name no quota"),
+    expect((await harness.run()).items[0].output.scores["proof-of-results"]).toMatchObject({
+      score: 1,
+      quotes: [],
     });
   });
 
@@ -126,6 +148,7 @@ describe("a small model on this machine", () => {
     const { harness, requests, root } = await served(
       (request, number) => (isDown && number >= 3 ? { status: 500 } : leaning(request)),
       files(),
+      { settings: `${SMALL}\nbudget: { turns: 1 }` },
     );
     const { run } = await harness.run();
     isDown = false;
@@ -153,7 +176,25 @@ describe("a small model on this machine", () => {
     expect(again.map((request) => questionOf(request).split("\n")[0])).toEqual(["Criterion: Ownership"]);
   });
 
-  test("with one call at a time, finishes an item's questions before it begins another's", async () => {
+  test("scores every criterion again for a finding that names none in whole words", async () => {
+    const findings = [{ severity: "blocking", text: "Co-ownerships are overrated." }];
+    const handler = (request) =>
+      request.text.includes("clearly wrong")
+        ? "Yes"
+        : request.schema?.properties.findings
+          ? { json: { findings } }
+          : leaning(request);
+    const { harness, requests } = await served(
+      handler,
+      files("", stage("verify", "review: score\npasses: 2")),
+    );
+    await harness.run();
+    expect(
+      requests.filter(({ text }) => text.includes("overrated") && text.includes("one letter")),
+    ).toHaveLength(2);
+  });
+
+  test("finishes an item's questions before it begins another's", async () => {
     const inbox = Object.fromEntries(
       [1, 2, 3].map((n) => [`inbox/${n}.txt`, `Person number ${n}.\n${RESUME}`]),
     );
@@ -161,7 +202,7 @@ describe("a small model on this machine", () => {
     const given = { ...files(), ...inbox };
     given["jobs/screen.md"] = given["jobs/screen.md"].replace("for-each", "concurrency: 4\nfor-each");
     given["context/rubric.md"] = RUBRIC.slice(RUBRIC.indexOf("## Ownership"));
-    const { harness, requests } = await served(slowly, given, { provider: "concurrency: 1" });
+    const { harness, requests } = await served(slowly, given);
     await harness.run();
     const order = requests.flatMap(({ text }) => /<item name="(\w+)/.exec(text)?.[1] ?? []);
     expect(order.filter((name, at) => name !== order[at - 1])).toHaveLength(4);
@@ -169,6 +210,7 @@ describe("a small model on this machine", () => {
 
   test.each([
     ["the stage says so", files("scoring: together")],
+    ["the stage says how to cite", files("cite: quotes")],
     [
       "its agent names tools",
       { ...files("agent: scorer"), "agents/scorer.md": front("tools: [Read]", "Score.") },

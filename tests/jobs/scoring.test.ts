@@ -143,7 +143,12 @@ describe("a review", () => {
       reviewing(),
     );
     const [request, ...others] = verifications(requests);
-    for (const part of [RESUME.trim(), "Score it strictly.", "5: outcomes with figures", JSON.stringify(item.stages.score)])
+    for (const part of [
+      RESUME.trim(),
+      "Score it strictly.",
+      "5: outcomes with figures",
+      JSON.stringify(item.stages.score),
+    ])
       expect(request.text).toContain(part);
     expect(JSON.stringify(request.body)).not.toMatch(/SCORER|TOOL RESULT/);
     expect([others, item.stages.verify, item.output, item.disputed]).toEqual([

@@ -12,8 +12,12 @@ const ENOUGH_SHARED_WORDS = 3;
 /** `quote` asks the model, which is slower, but finds what is said in other words. The result is in the item's order. */
 export type FindCandidates = (criterion: Criterion, quote: () => Promise<string>) => Promise<string[]>;
 
-export function candidateFinder(document: Document): FindCandidates {
-  const sentences = sentencesOf(document.text);
+/** A sentence that a rule does not allow in a reply could never be quoted, and so is passed over. */
+export function candidateFinder(
+  document: Document,
+  isAllowed: (sentence: string) => boolean,
+): FindCandidates {
+  const sentences = sentencesOf(document.text).filter(isAllowed);
   const [rank, find] = [wordRanker(sentences), quoteFinder(document)];
   const best = (text: string, count: number): string[] =>
     rank(text)

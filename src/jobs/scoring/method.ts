@@ -12,8 +12,9 @@ export type Method = { kind: "together" | "each"; cite: Cite } | { kind: "short"
 
 export function methodFor(owes: Scored, agent: Agent, profile: Profile): Method {
   const isSmall = profile.size !== "large";
-  // No question on one criterion offers tools, so an agent that names some is taken to need them.
-  const scoring = owes.scoring ?? (isSmall && profile.isLocal && !agent.tools?.length ? "each" : "together");
+  // Short questions use neither tools nor `cite`, so a stage that names one of them is taken to need it.
+  const suitsShort = isSmall && profile.isLocal && !agent.tools?.length && !owes.cite;
+  const scoring = owes.scoring ?? (suitsShort ? "each" : "together");
   if (scoring === "each" && isSmall) return { kind: "short", cite: "quotes" };
   return { kind: scoring, cite: owes.cite ?? citeFor(profile) };
 }

@@ -1,6 +1,6 @@
 // The review of a small model's scorecard by the same model. Reading is most of such a model's time, so the request
 // opens as the scorer's did, up to the end of the item. The reviewer's own instructions come after that.
-import { Asker } from "../../agent/question.ts";
+import { answerByQuestions } from "../../agent/question.ts";
 import type { Respond } from "../../agent/respond.ts";
 import type { Setting } from "../../agent/setting.ts";
 import type { Task } from "../../agent/task.ts";
@@ -57,14 +57,12 @@ export async function shortReview(
 }
 
 /** A small model that is asked for findings always finds some. So it is first asked whether there are any. */
-const askWhetherFirst: Respond = async (scope, dialogue) => {
-  const asker = new Asker(dialogue);
-  const picked = await asker.pick(scope, asker.task, words.IS_ANYTHING_WRONG, [words.YES, words.NO]);
-  const review =
-    picked?.word === words.NO
-      ? { findings: [] }
-      : await asker.json(scope, asker.task, findingsContract.guide, findingsContract.schema);
-  return {
-    reply: { role: "assistant", model: asker.model, text: JSON.stringify(review ?? null), calls: [] },
-  };
-};
+const askWhetherFirst: Respond = (scope, dialogue, objections) =>
+  answerByQuestions(scope, dialogue, "findings", async (inner, asker) => {
+    const picked =
+      objections.length === 0 &&
+      (await asker.pick(inner, asker.task, words.IS_ANYTHING_WRONG, [words.YES, words.NO]));
+    if (picked && picked.word === words.NO) return { findings: [] };
+    const opening = { ...asker.task, text: words.withObjections(asker.task.text, objections) };
+    return asker.json(inner, opening, findingsContract.guide, findingsContract.schema);
+  });

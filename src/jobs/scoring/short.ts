@@ -1,6 +1,5 @@
 // How a small model scores: by short questions, none of which asks it to find, judge and write at once.
 import type { Asker, Opening, Picked } from "../../agent/question.ts";
-import { wordRanker } from "../../documents/rank-by-words.ts";
 import type { Criterion } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
 import type { FindCandidates } from "./candidates.ts";
@@ -50,21 +49,24 @@ export async function judgeEvidence(
   { letter, candidates }: Impression,
 ): Promise<Judged> {
   const { levels, wording } = criterion;
-  const opening = { system: words.GO_BY_THE_TEXT, text: words.passages(candidates), isAside: true };
-  const pick: AskAlone = (question, options) => asker.pick(scope, opening, question, options);
+  const askAbout =
+    (sentences: string[]): AskAlone =>
+    (question, options) =>
+      asker.pick(
+        scope,
+        { system: words.GO_BY_THE_TEXT, text: words.passages(sentences), isAside: true },
+        question,
+        options,
+      );
+  const pick = askAbout(candidates);
   const decide = letter?.probabilities ? decideByProbabilities : decideByWords;
   const decision = letter && (candidates.length > 0 ? await decide(criterion, letter, pick) : { level: 0 });
   if (!decision) return { answer: undefined };
 
   const { level, weights } = decision;
   const reason = wording.levels[level] ?? "";
-  let quotes = level > 0 ? candidates : [];
-  if (quotes.length > 1) {
-    const [closest] = wordRanker(candidates)(
-      await asker.quote(scope, opening, words.whereItShows(criterion, reason)),
-    );
-    if (closest) quotes = [closest];
-  }
+  const quotes =
+    level > 0 ? await bestShowing(words.doesItShow(criterion, reason), candidates, askAbout) : [];
   const shares = weights?.map((weight, index) => [levels[index], Number(weight.toPrecision(4))]);
   return {
     answer: { quotes, reason, score: levels[level] },
@@ -100,6 +102,21 @@ async function decideByWords(criterion: Criterion, letter: Picked, pick: AskAlon
   if (level === 0) return { level };
   const second = await pick(words.whichLevelAlone(criterion), letters);
   return second && { level: second.word === letters[0] ? 0 : level };
+}
+
+/** The sentence that on its own is likeliest to get a yes, or all those that tie. */
+async function bestShowing(
+  question: string,
+  sentences: string[],
+  askAbout: (sentences: string[]) => AskAlone,
+): Promise<string[]> {
+  if (sentences.length === 1) return sentences;
+  const odds: number[] = [];
+  for (const sentence of sentences) {
+    const picked = await askAbout([sentence])(question, [words.YES, words.NO]);
+    odds.push(picked?.probabilities?.[words.YES] ?? Number(picked?.word === words.YES));
+  }
+  return sentences.filter((_, index) => odds[index] === Math.max(...odds));
 }
 
 function lettersOf({ levels }: Criterion): string[] {

@@ -48,10 +48,6 @@ export function doesItShow(criterion: Criterion, level: string): string {
   return `${subject(criterion)}\nDoes the text explicitly show this: "${level}"? Answer yes or no.`;
 }
 
-export function whereItShows(criterion: Criterion, level: string): string {
-  return `${subject(criterion)}\nQuote the sentence of the text that shows this: "${level}".`;
-}
-
 export function scoreOne({ id, title, text }: Criterion, guide: string): string {
   return `${fenced("criterion", id, `## ${title}\n${text}`)}\nScore this criterion alone. ${guide}`;
 }
@@ -62,8 +58,11 @@ export function writeNotes(notes: Rubric["notes"]): string {
   return `Write these notes on the item, briefly. Leave a list empty if there is nothing to say.\n${asked.join("\n")}\nReply with JSON alone: {${shape.join(", ")}}`;
 }
 
-export function objections(texts: string[]): string {
-  return `Your earlier answer met these objections. Weigh them.\n${fenced("findings", undefined, texts.join("\n"))}`;
+export const NOTES_UNREAD = "Your notes were cut off, or were not one valid JSON object. Be shorter.";
+
+export function withObjections(task: string, objections: string[]): string {
+  if (objections.length === 0) return task;
+  return `${task}\n\nYour earlier answer met these objections. Weigh them.\n${fenced("findings", undefined, objections.join("\n"))}`;
 }
 
 /** Without the levels that were not given, and without JSON's punctuation, since each token takes time to read. */

@@ -7,6 +7,7 @@ import type { Try } from "../backend.ts";
 import { tokensFor } from "../expected.ts";
 import { argumentsOf, historyFor } from "../history.ts";
 import type { Message } from "../model.ts";
+import type { Profile } from "../profile.ts";
 import { splitName } from "../split-name.ts";
 import { DIALECTS } from "./dialects.ts";
 import type { Api } from "./endpoint.ts";
@@ -22,6 +23,7 @@ const converted = new WeakMap<Message, LanguageModelV3Message>();
 export function callOptions(
   { choice, request }: Try,
   api: Api,
+  { probabilities, sampling }: Profile,
   without: Extra[],
 ): LanguageModelV3CallOptions {
   const dialect = DIALECTS[api];
@@ -44,8 +46,8 @@ export function callOptions(
     history[history.length - 1] = { ...last, providerOptions: CACHE_MARK };
 
   const short = without.includes("brevity") ? undefined : request.expects;
-  const { provider, name } = splitName(choice.model);
-  const effort = short && provider === "ollama" ? "none" : choice.effort;
+  const { name } = splitName(choice.model);
+  const effort = short && sampling.canSkipThinking ? "none" : choice.effort;
   return {
     prompt: system ? [{ role: "system", content: system, providerOptions: CACHE_MARK }, ...history] : history,
     tools: request.tools.map(({ name, description, input }) => ({
@@ -64,7 +66,7 @@ export function callOptions(
     providerOptions: dialect.options({
       name,
       effort: without.includes("effort") ? undefined : effort,
-      logprobs: typeof request.expects === "object" && !without.includes("probabilities"),
+      logprobs: probabilities && typeof request.expects === "object" && !without.includes("probabilities"),
       strict: strict !== undefined,
       unbound: without.includes("binding"),
     }),

@@ -2,6 +2,7 @@ import { type Backend, type Completion, type Failure, failure, type Setting, typ
 import { probabilitiesOf } from "../expected.ts";
 import { replyText } from "../plain-text.ts";
 import { priceOf } from "../price.ts";
+import { type Profile, profileOf } from "../profile.ts";
 import { watchSilence } from "../reliability/silence.ts";
 import { checkTruncation } from "../reliability/window.ts";
 import { splitName } from "../split-name.ts";
@@ -28,7 +29,7 @@ export function httpBackend(setting: Setting): Backend {
     const key = JSON.stringify([attempt.choice.model, attempt.request.schema]);
     let without = refused.get(key) ?? [];
     for (;;) {
-      const outcome = await exchange(attempt, endpoint, without);
+      const outcome = await exchange(attempt, endpoint, profileOf(attempt.choice, setting), without);
       if (!("fault" in outcome)) {
         if (without.length > 0) refused.set(key, without);
         return account(outcome, attempt, endpoint, setting);
@@ -40,7 +41,12 @@ export function httpBackend(setting: Setting): Backend {
   };
 }
 
-async function exchange(attempt: Try, endpoint: Endpoint, without: Extra[]): Promise<Streamed | Failure> {
+async function exchange(
+  attempt: Try,
+  endpoint: Endpoint,
+  profile: Profile,
+  without: Extra[],
+): Promise<Streamed | Failure> {
   const { api, timeout } = endpoint;
   const redact = redactor(endpoint);
   const silence = watchSilence(timeout, attempt.signal);
@@ -53,7 +59,10 @@ async function exchange(attempt: Try, endpoint: Endpoint, without: Extra[]): Pro
   }
   try {
     const line = { endpoint, signal: silence.signal, onBytes, heard: silence.heard };
-    const [{ name }, options] = [splitName(attempt.choice.model), callOptions(attempt, api, without)];
+    const [{ name }, options] = [
+      splitName(attempt.choice.model),
+      callOptions(attempt, api, profile, without),
+    ];
     const shown = redact.stream(attempt.onText);
     const streamed = await readStream(
       (take) => DIALECTS[api].exchange(name, options, line, take),

@@ -1,10 +1,8 @@
 // A model on the user's machine answers few calls at once, and keeps in its cache only what it read last. If four
 // items took turns call by call, each would push the others out. So a run keeps its turn while its calls follow closely.
-import type { Engines } from "../../harness/engines.ts";
+import type { ModelChoice } from "../../harness/engines.ts";
 import type { Backend } from "../backend.ts";
 import { splitName } from "../split-name.ts";
-
-const USUAL_CONCURRENCY: Record<string, number> = { local: 1, ollama: 1 };
 
 /** A turn is kept for this share of the time that the run has had it, which is about what losing the cache would cost. */
 const KEPT_SHARE = 0.1;
@@ -12,16 +10,15 @@ const [KEPT_AT_LEAST_MS, KEPT_AT_MOST_MS] = [50, 1000];
 /** After this long the others come first, whatever that costs. */
 const LONGEST_TURN_MS = 15 * 60_000;
 
-export function concurrencyOf(provider: string, { providers }: Engines): number | undefined {
-  return providers[provider]?.concurrency ?? USUAL_CONCURRENCY[provider];
-}
-
 /** Waiting for a turn comes before the call, and so does not count as the model's silence. */
-export function takingTurns(backend: Backend, engines: Engines): Backend {
+export function takingTurns(
+  backend: Backend,
+  concurrencyOf: (choice: ModelChoice) => number | undefined,
+): Backend {
   const queues = new Map<string, Queue>();
   return async (attempt) => {
     const { provider } = splitName(attempt.choice.model);
-    const width = concurrencyOf(provider, engines);
+    const width = concurrencyOf(attempt.choice);
     if (width === undefined) return backend(attempt);
     const queue = queues.get(provider) ?? new Queue(width);
     queues.set(provider, queue);
