@@ -105,14 +105,14 @@ export async function runForEach(context: Context, grant: Grant, unfinished: Sto
   );
 }
 
-/** The first item always fits, and each later one if it would end in time at the pace so far. */
+/** The first item always fits. A later one fits if, at the pace so far, most of it would be done in time. */
 function timeLimit(seconds: number): { fitsAnother(): boolean } {
   const started = Date.now();
   let taken = 0;
   return {
     fitsAnother() {
       const spent = Date.now() - started;
-      const fits = taken === 0 || spent + spent / taken <= seconds * 1000;
+      const fits = taken === 0 || spent + spent / taken / 2 <= seconds * 1000;
       if (fits) taken++;
       return fits;
     },
