@@ -29,10 +29,13 @@ async function screen(side, checkout) {
   const started = performance.now();
   const harness = await openHarness(folder, { model });
   try {
-    const { items, usage } = await harness.run();
+    const { items } = await harness.run();
     const seconds = (performance.now() - started) / 1000;
     for (const item of items) console.log(`  ${describe(item)}`);
-    const tokens = `${usage.input - usage.cached} tokens read and ${usage.output} written`;
+    const records = await Promise.all(items.map(({ run }) => harness.show(run)));
+    const usages = records.flatMap(({ steps }) => steps.flatMap(({ usage }) => usage ?? []));
+    const sum = (count) => usages.reduce((total, usage) => total + count(usage), 0);
+    const tokens = `${sum(({ input, cached }) => input - cached)} tokens read and ${sum(({ output }) => output)} written`;
     console.log(`${side}: ${items.length} resumes in ${seconds.toFixed(0)} s, with ${tokens}`);
     // A job that gives up early would look fast.
     if (items.some(({ status }) => status === "failed")) throw new Error(`The model failed for ${side}.`);
