@@ -1,41 +1,44 @@
-// Loading a library file by file costs more than all else before the first request. So those on that path, and
-// those that are large to install, are development dependencies, which are bundled. "dependencies" stay outside.
 import { defineConfig } from "tsdown";
-import { englishOnly, forLauncher, globalProcess, licences, lightHeaders } from "./scripts/build-plugins.mjs";
+import { forLauncher, licences } from "./scripts/build-plugins.mjs";
+
+/** Loading these file by file would cost more than all else before a command's first request. */
+const BEFORE_THE_FIRST_REQUEST =
+  /^(@ai-sdk\/|(ajv|ajv-formats|commander|croner|eventsource-parser|fastest-levenshtein|ignore|liquidjs|mdast-util-from-markdown|tinyglobby|yaml|zod)(\/|$))/;
 
 const shared = {
   fixedExtension: false,
-  minify: { compress: true, mangle: true },
-  deps: { onlyBundle: false },
   checks: { pluginTimings: false, legacyCjs: false, ineffectiveDynamicImport: false },
-  // OpenTelemetry's CommonJS builds are larger, and the bundler gives two of their variables one name.
-  inputOptions: { resolve: { mainFields: ["module", "main"] } },
-  // Else what the entry shares with later chunks is spread over dozens of small files.
+  // Otherwise what the entry shares with later chunks is spread over dozens of small files.
   outputOptions: {
     codeSplitting: {
       groups: [{ name: "core", tags: ["$initial"], test: (id) => !/(launch|\.d)\.ts$/.test(id) }],
     },
   },
-  // Else the first chunk imports, for its side effects, a package that only a later one uses.
+  // Otherwise the first chunk imports, for its side effects, a package that only a later one uses.
   treeshake: { moduleSideEffects: "no-external" },
   logLevel: "warn",
 };
 
 export default defineConfig([
+  // The library holds only Pitwall's own code, as it was written. `onlyBundle` fails the build on any other.
   {
     ...shared,
     entry: "src/index.ts",
     outDir: "dist/library",
     dts: true,
-    plugins: [englishOnly, lightHeaders, licences],
+    sourcemap: true,
+    deps: { onlyBundle: ["@types/mdast", "@types/unist"] },
   },
   {
     ...shared,
     entry: { pitwall: "src/cli/launch.ts", main: "src/cli/main.ts" },
     outDir: "dist/cli",
-    // It starts faster than ESM.
+    // CommonJS starts faster than ESM.
     format: "cjs",
     dts: false,
-    plugins: [englishOnly, lightHeaders, globalProcess, forLauncher, licences],
+    minify: true,
+    deps: { alwaysBundle: [BEFORE_THE_FIRST_REQUEST], onlyBundle: false },
+    inputOptions: { resolve: { mainFields: ["module", "main"] } },
+    plugins: [forLauncher, licences],
   },
 ]);

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseSync, Visitor } from "rolldown/utils";
 
 /** Ships the licence of each bundled library. */
@@ -16,34 +15,6 @@ export const licences = {
       return [`${name} ${version} (${license})`, ...texts].join("\n\n");
     });
     this.emitFile({ type: "asset", fileName: "LICENSES.txt", source: notices.join("\n\n----\n\n") });
-  },
-};
-
-/** The AI SDK's use of the global `Headers` would load all of Node's fetch before the first request. */
-export const lightHeaders = {
-  name: "light-headers",
-  transform: {
-    filter: { id: /@ai-sdk[\\/]provider-utils[\\/]dist/ },
-    handler: (code) =>
-      `import { LightHeaders as Headers } from ${JSON.stringify(resolve("src/models/http/light-headers.ts"))};${code}`,
-  },
-};
-
-/** The AI SDK takes all of zod as one object, which would bring its messages in every language. */
-export const englishOnly = {
-  name: "english-only",
-  load: {
-    filter: { id: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
-    handler: () => 'export { default as en } from "./en.js";',
-  },
-};
-
-/** In a CommonJS chunk the bundler leaves this default import undefined, and the global is the same object. */
-export const globalProcess = {
-  name: "global-process",
-  transform: {
-    filter: { id: /@modelcontextprotocol[\\/](server|client)[\\/]dist/ },
-    handler: (code) => code.replace(/^import (\S+) from "node:process";$/m, "const $1 = globalThis.process;"),
   },
 };
 

@@ -1,11 +1,7 @@
-export type {
-  Chat,
-  Harness,
-  HarnessEvent,
-  HarnessOptions,
-  ItemResult,
-  RunResult,
-} from "./runtime/interface.ts";
-export { openHarness } from "./runtime/open-harness.ts";
-export { PitwallError } from "./runtime/pitwall-error.ts";
+export type { Chat } from "./conversations/chat.ts";
+export { PitwallError } from "./harness/pitwall-error.ts";
+export type { Harness, HarnessOptions } from "./library/interface.ts";
+export { openHarness } from "./library/open-harness.ts";
+export type { ItemResult, RunResult } from "./records/shown.ts";
+export type { HarnessEvent } from "./runtime/events.ts";
 export { defineTool, type ToolDefinition } from "./tools/define-tool.ts";

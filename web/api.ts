@@ -1,14 +1,14 @@
 // Calls to the server. The token comes in a link, and is kept in this browser.
 
-import type { RunRecord, RunResult } from "../src/runtime/interface.ts";
-import type { Branch } from "../src/runtime/timeline.ts";
+import type { RunRecord, RunResult } from "../src/library/interface.ts";
+import type { Branch } from "../src/records/timeline.ts";
 
-export type { JobOutline, Overview, StageOutline } from "../src/runtime/desk/overview.ts";
-export type { Sheet } from "../src/runtime/desk/sheet.ts";
-export type { Day, Trend } from "../src/runtime/desk/trend.ts";
-export type { ShownTurn } from "../src/runtime/desk/turns.ts";
-export type { ResultPage, ResultRow, RunHeading, RunResult, Waiting } from "../src/runtime/interface.ts";
+export type { ShownTurn } from "../src/conversations/list-turns.ts";
+export type { ResultPage, ResultRow, RunHeading, RunResult, Waiting } from "../src/library/interface.ts";
+export type { Sheet } from "../src/results/sheet.ts";
+export type { Day, Trend } from "../src/results/trend.ts";
 export type { LiveEvent } from "../src/server/events.ts";
+export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";
 export type { Branch };
 export type ShownRun = RunResult & Pick<RunRecord, "decisions"> & { timeline: Branch[] };

@@ -19,7 +19,7 @@ export async function openPlain(form, model, set) {
     for (let draw = 0; draw < TRIES; draw++) {
       const request = {
         system,
-        messages: [{ role: "user", text }],
+        messages: [{ role: "user", content: [{ type: "text", text }] }],
         tools: [],
         temperature: draw && 0.7,
         draw,

@@ -29,7 +29,7 @@ export async function openPlain(model, workspace) {
   }
 
   async function loop(system, prompt, tools, spent) {
-    const messages = [{ role: "user", text: prompt }];
+    const messages = [{ role: "user", content: [{ type: "text", text: prompt }] }];
     const draw = spent.replies.length;
     while (spent.replies.length < TURNS) {
       const request = { system, messages, tools, temperature: draw && 0.7, draw };
@@ -43,11 +43,11 @@ export async function openPlain(model, workspace) {
       if (reply.calls.length === 0) break;
       const results = [];
       for (const { id, tool, args } of reply.calls) {
-        const result = await useTool(tool, args, workspace).then(
+        const { text, failed } = await useTool(tool, args, workspace).then(
           (text) => ({ text, failed: false }),
           ({ message }) => ({ text: message, failed: true }),
         );
-        results.push({ id, tool, ...result });
+        results.push({ id, tool, content: [{ type: "text", text }], failed });
       }
       messages.push(reply, { role: "tool", results });
     }

@@ -1,4 +1,5 @@
-// What each runtime costs, as a ratio to a bare loop that stores nothing. They take turns, so that noise meets all alike.
+// What each runtime costs, as a ratio to a bare loop that sends as Pitwall does and stores nothing.
+// They take turns, so that noise meets all alike.
 import { existsSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { median } from "../support.mjs";
@@ -55,7 +56,7 @@ export async function costs(runtimes) {
     [
       "Disk, to the transcript's size",
       "long",
-      ({ runtime, bytes, transcriptBytes }) => (runtime === "bare" ? transcriptBytes : bytes),
+      ({ runtime, bytes, transcriptBytes }) => (runtime.startsWith("bare") ? transcriptBytes : bytes),
       "bytes",
       2,
     ],

@@ -8,7 +8,7 @@ import { costs } from "./costs.mjs";
 import { trials } from "./trials.mjs";
 
 const PARTS = {
-  costs: [costs, ["pitwall", "pi-durable", "langgraph:delta", "langgraph", "mastra"]],
+  costs: [costs, ["pitwall", "bare:fetch", "pi-durable", "langgraph:delta", "langgraph", "mastra"]],
   trials: [trials, ["pitwall", "pi-durable", "langgraph", "langgraph:sync", "mastra"]],
 };
 const [name, ...named] = process.argv.slice(2);

@@ -2,10 +2,11 @@
 
 import type { Checked, Contract } from "../checks/contract.ts";
 import { jsonContract } from "../checks/json.ts";
+import { partsOf } from "../documents/parts.ts";
 import type { Agent } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
-import { apart } from "./apart.ts";
 import { runAgent } from "./loop.ts";
+import { ownAgent } from "./own-agent.ts";
 import type { Setting } from "./setting.ts";
 
 export interface Aside<Answer, Value> {
@@ -43,7 +44,7 @@ export async function askAside<Answer, Value>(
       return formed.ok ? check(answer as Answer) : formed;
     },
   };
-  const { agent, alone } = apart(setting, like, instructions);
-  const task = { agent, prompt, contract, attempts, temperature: 0 };
+  const { agent, alone } = ownAgent(setting, like, instructions);
+  const task = { agent, prompt: partsOf(prompt), contract, attempts, temperature: 0 };
   return (await scope.child(name, (inner) => runAgent(inner, task, { ...alone, stage: name }))) as Value;
 }

@@ -65,7 +65,7 @@ export async function nextReply(
 }
 
 export function callModel(
-  { models, meter, session, stage, tell }: Setting,
+  { models, meter, session, stage, blobs, tell }: Setting,
   { order, isStreamed, followUp }: Speaker,
   request: Request,
   outer: AbortSignal,
@@ -75,6 +75,7 @@ export function callModel(
     const outcome = await models.call(order, request, {
       signal,
       owner: session,
+      blobs,
       onText: isStreamed ? (text) => tell({ type: "text", text }) : undefined,
       onMiss: (miss, wait) => tell({ type: "miss", ...miss, wait: wait ?? null }),
     });

@@ -16,8 +16,8 @@ export interface CallerOptions {
   judge(scope: Scope, subject: string): Promise<string[]>;
 }
 
-export function guardsOf({ harness, callers }: Setting, agent: Agent): Guard[] {
-  return [harness, ...callers, agent].flatMap(({ rules }) => rules.guards);
+export function guardsOf({ briefing, callers }: Setting, agent: Agent): Guard[] {
+  return [...briefing.guards, ...[...callers, agent].flatMap(({ rules }) => rules.guards)];
 }
 
 export function callerOf(
@@ -47,6 +47,7 @@ export function callerOf(
         warrant,
         bound: agent.bind,
         baseline: null,
+        blobs: setting.blobs,
         notice: (text) => setting.tell({ type: "notice", text }),
       };
     },

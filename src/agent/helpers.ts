@@ -1,5 +1,6 @@
 // The agents that an agent sets going: its sub-agents, and its judge. Each is the one loop again, in a fresh context.
 import { findingsContract, type Review } from "../checks/findings.ts";
+import { partsOf } from "../documents/parts.ts";
 import type { Agent, Skill } from "../harness/harness.ts";
 import { suggest } from "../harness/problems.ts";
 import { print } from "../harness/templates.ts";
@@ -11,8 +12,8 @@ import { fitLines } from "../tools/fit-lines.ts";
 import { judged } from "../tools/guards.ts";
 import type { ScopedTool } from "../tools/scoped-tool.ts";
 import { toolNameOf } from "./agent-tool.ts";
-import { apart } from "./apart.ts";
 import { callerOf, guardsOf } from "./caller.ts";
+import { ownAgent } from "./own-agent.ts";
 import type { Setting } from "./setting.ts";
 import type { Task } from "./task.ts";
 import * as words from "./words.ts";
@@ -22,7 +23,7 @@ const DEEPEST = 5;
 /** No stage or tool can have this name. */
 export const JUDGE_SCOPE = "(judge)";
 
-export type Run = (scope: Scope, task: Task, setting: Setting) => Promise<unknown>;
+export type RunAgent = (scope: Scope, task: Task, setting: Setting) => Promise<unknown>;
 
 export interface Helpers {
   /** `skill` is the one that the agent is forked for. */
@@ -31,7 +32,7 @@ export interface Helpers {
   judge(scope: Scope, subject: string): Promise<string[]>;
 }
 
-export function helpersOf(run: Run, setting: Setting, caller: Agent): Helpers {
+export function helpersOf(run: RunAgent, setting: Setting, caller: Agent): Helpers {
   const below: Setting = { ...setting, callers: [...setting.callers, caller] };
 
   function toolOf(agent: Agent, skill?: Skill): ScopedTool<{ prompt: string }> {
@@ -53,7 +54,11 @@ export function helpersOf(run: Run, setting: Setting, caller: Agent): Helpers {
         try {
           const skills = [...setting.skills, ...(skill ? [skill] : [])];
           const reply = print(
-            await run(scope, { agent: boundAs(caller, agent), prompt }, { ...below, skills }),
+            await run(
+              scope,
+              { agent: boundAs(caller, agent), prompt: partsOf(prompt) },
+              { ...below, skills },
+            ),
           );
           const { room } = await context();
           return {
@@ -77,10 +82,10 @@ export function helpersOf(run: Run, setting: Setting, caller: Agent): Helpers {
       kind === "judge" ? sentence : [],
     );
     if (rules.length === 0) return [];
-    const { agent, alone } = apart(setting, caller, words.judging(rules));
+    const { agent, alone } = ownAgent(setting, caller, words.judging(rules));
     const task = {
       agent,
-      prompt: words.fenced("subject", undefined, subject),
+      prompt: partsOf(words.fenced("subject", undefined, subject)),
       contract: findingsContract,
       temperature: 0,
       title: "The judge",

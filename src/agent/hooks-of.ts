@@ -4,7 +4,7 @@ import type { Agent, Skill } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { fire, type Hooks, occasionOf } from "../tools/hooks/fire.ts";
-import type { Said } from "../tools/hooks/read-output.ts";
+import type { HookReplies } from "../tools/hooks/read-output.ts";
 import type { Setting } from "./setting.ts";
 
 const MOST_STOPS = 8;
@@ -41,7 +41,7 @@ function fireStop(
   setting: Setting,
   agent: Agent,
   { reply, stops, inherited }: Ending,
-): Promise<Said> {
+): Promise<HookReplies> {
   const hooks = hooksOf(setting, agent);
   const input = { stop_hook_active: stops > 0, last_assistant_message: reply };
   const isSubagent = setting.callers.length > 0 || (setting.stage !== null && agent.name !== "");

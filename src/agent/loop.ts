@@ -2,6 +2,7 @@
 
 import type { Checked } from "../checks/contract.ts";
 import { type Checking, prepareChecks } from "../checks/run-checks.ts";
+import { blobsIn, partsOf, textOfParts } from "../documents/parts.ts";
 import type { Agent } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -46,19 +47,21 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
   const request = requestOf(task, belt.offers, setting);
   const guards = guardsOf(setting, agent);
   // A sub-agent's prompt is in its caller's words.
-  const instead = () => (outer.callers.length > 0 ? whyHeld(guards, task.prompt, false) : undefined);
-  const { system, prompt } = await scope.step(
+  const instead = () =>
+    outer.callers.length > 0 ? whyHeld(guards, textOfParts(task.prompt), false) : undefined;
+  const { system, prompt, blobs } = await scope.step(
     "prompt",
     { effect: "none", tag: PROMPT_STEP, instead },
     () => ({
       agent: agent.name,
       system: request.system,
-      prompt: task.prompt,
+      prompt: textOfParts(task.prompt),
+      blobs: blobsIn(task.prompt).length > 0 ? blobsIn(task.prompt) : undefined,
     }),
   );
   // The smallest window of the order, so that a fallback can take over.
   const window = Math.min(...profiles.map((profile) => profile.window));
-  const transcript = new Transcript({ ...request, system }, prompt, window, task.earlier);
+  const transcript = new Transcript({ ...request, system }, partsOf(prompt, blobs), window, task.earlier);
   const author = callerOf(setting, agent, {
     room: transcript.resultRoom,
     warrant: "author",
@@ -92,7 +95,7 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
     if (work.length > 0 && !submit) {
       transcript.add({ role: "tool", results });
       const nudge = warning ?? (agent.reflect && turn % agent.reflect === 0 ? words.REFLECT : undefined);
-      if (nudge) transcript.add({ role: "user", text: nudge });
+      if (nudge) transcript.add({ role: "user", content: partsOf(nudge) });
       continue;
     }
 
@@ -111,9 +114,9 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
       text = words.tryAgain(objections);
     }
     if (submit) {
-      const refusal = { id: submit.id, tool: submit.tool, text, failed: true };
+      const refusal = { id: submit.id, tool: submit.tool, content: partsOf(text), failed: true };
       transcript.add({ role: "tool", results: [...results, refusal] });
-    } else if (checked.ok) transcript.add({ role: "user", text });
+    } else if (checked.ok) transcript.add({ role: "user", content: partsOf(text) });
     else transcript.refuse(text);
   }
 }
@@ -132,7 +135,7 @@ function meterOf(agent: Agent, above: Meter): Meter {
 function requestOf(
   { agent, contract, standing = [], system, temperature, draw }: Task,
   offers: ToolOffer[],
-  { harness }: Setting,
+  setting: Setting,
 ): Omit<Request, "messages"> {
   const bySubmit = offers.length > 0;
   const submit =
@@ -143,7 +146,7 @@ function requestOf(
     ? [`${contract.guide}\n${bySubmit ? words.ANSWER_BY_SUBMIT : words.ANSWER_IN_TEXT}`]
     : [];
   return {
-    system: system ?? words.systemPrompt(harness, agent, [...standing, ...owed]),
+    system: system ?? words.systemPrompt(setting, agent, [...standing, ...owed]),
     tools: [...offers, ...submit],
     schema: bySubmit ? undefined : contract?.schema,
     temperature,

@@ -7,6 +7,7 @@ import { parseJson } from "../tools/arguments.ts";
 import { callTool, whyCallHeld } from "../tools/call-tool.ts";
 import { callHooked } from "../tools/hooks/call-hooked.ts";
 import { SKILL } from "../tools/skill.ts";
+import type { Outcome } from "../tools/tool.ts";
 import type { Call, Caller } from "../tools/vet-call.ts";
 import { fromHooks } from "./added-words.ts";
 import { toolNameOf } from "./agent-tool.ts";
@@ -15,9 +16,7 @@ import { hooksOf } from "./hooks-of.ts";
 import { rulesWokenBy } from "./path-rules.ts";
 import type { Setting } from "./setting.ts";
 
-export interface Made {
-  text: string;
-  failed: boolean;
+export interface Made extends Omit<Outcome, "value"> {
   /** The skill that now holds for the agent. */
   started?: string;
   /** The files of the rules that it woke. */
@@ -40,7 +39,7 @@ export async function makeCall(scope: Scope, given: Call, maker: Maker): Promise
   const callee = callees.find((each) => toolNameOf(each) === given.tool);
   // A hook's message to the person may quote the call.
   const quiet = hooks && isHeld ? { ...hooks, notice() {} } : hooks;
-  const { call, notes, text, failed } = await callHooked(scope, given, caller, quiet, callee?.name);
+  const { call, notes, text, failed, blobs } = await callHooked(scope, given, caller, quiet, callee?.name);
   const noted = (result: string): string => (notes.length > 0 ? `${result}\n\n${fromHooks(notes)}` : result);
   if (failed) return { text: noted(text), failed };
 
@@ -53,7 +52,13 @@ export async function makeCall(scope: Scope, given: Call, maker: Maker): Promise
     return { text: noted(outcome.text), failed: outcome.failed };
   }
   const woken = rulesWokenBy(call, agent, setting).map(({ path }) => path);
-  return { text: noted(text), failed, started: skill?.name, woken: woken.length > 0 ? woken : undefined };
+  return {
+    text: noted(text),
+    failed,
+    blobs,
+    started: skill?.name,
+    woken: woken.length > 0 ? woken : undefined,
+  };
 }
 
 /** Reading one of a skill's files does not start it. */

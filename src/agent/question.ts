@@ -1,4 +1,7 @@
 // Questions that code puts to a model while an agent responds. Each is a request of its own, with no history.
+
+import type { Part } from "../documents/parts.ts";
+import { partsOf, textOfParts } from "../documents/parts.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Answered, Reply, Request } from "../models/model.ts";
 import { jsonIn } from "../tools/arguments.ts";
@@ -45,7 +48,10 @@ export class Asker {
 
   constructor(dialogue: Dialogue, scope: Scope) {
     const { system, messages } = dialogue.transcript.request;
-    this.task = { system, text: messages.find((message) => message.role === "user")?.text ?? "" };
+    this.task = {
+      system,
+      text: textOfParts(messages.find((message) => message.role === "user")?.content ?? []),
+    };
     this.#dialogue = dialogue;
     // After an interruption, the questions in finished scopes are not replayed.
     for (const { type, data } of scope.history())
@@ -83,15 +89,14 @@ export class Asker {
   async #ask(scope: Scope, opening: Opening, question: string, form: Partial<Request>): Promise<Answered> {
     const { setting, speaker, profile, transcript } = this.#dialogue;
     const { temperature, draw } = transcript.request;
-    const message = {
-      role: "user",
-      text: `${opening.text}\n\n${question}`,
-      shared: opening.text.length,
-    } as const;
+    const content: Part[] = [
+      { type: "text", text: opening.text, isShared: true },
+      ...partsOf(`\n\n${question}`),
+    ];
     const request = {
       system: opening.system,
       isAside: opening.isAside,
-      messages: [message],
+      messages: [{ role: "user" as const, content }],
       tools: [],
       temperature,
       draw,
@@ -99,7 +104,7 @@ export class Asker {
     };
     // Many servers on the user's machine keep the opening in their cache without saying so.
     const isKept = profile.isLocal && !opening.isAside;
-    const repeated = isKept ? 1 - question.length / (opening.system.length + message.text.length) : 0;
+    const repeated = isKept ? 1 - question.length / (opening.system.length + textOfParts(content).length) : 0;
     const followUp = this.model === "" ? undefined : { repeated };
     const answered = await scope.step<Answered>("question", modelStep(speaker), ({ signal }) =>
       callModel(setting, { ...speaker, isStreamed: false, followUp }, request, signal),

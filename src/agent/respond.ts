@@ -1,8 +1,7 @@
 // How one turn of the loop comes about. Usually the model is asked for its next reply, but a task may have its own way.
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import type { Reply, Request, ToolCall, ToolResult } from "../models/model.ts";
-import type { Profile } from "../models/profile.ts";
+import type { Profile, Reply, Request, ToolCall, ToolResult } from "../models/model.ts";
 import { nextReply, type Speaker } from "./call-model.ts";
 import type { Setting } from "./setting.ts";
 import type { Transcript } from "./transcript.ts";

@@ -1,8 +1,9 @@
 import type { ModelChoice } from "../harness/engines.ts";
-import type { Agent, LoadedHarness, Skill } from "../harness/harness.ts";
+import type { Agent, ContextFile, Guard, LoadedHarness, Skill } from "../harness/harness.ts";
 import type { Environment } from "../harness/variables.ts";
 import type { Models } from "../models/model.ts";
 import type { Permission, Policy } from "../policy/policy.ts";
+import type { Blobs } from "../store/blobs.ts";
 import type { Delegate } from "../tools/code-tool.ts";
 import type { HookSite } from "../tools/hooks/fire.ts";
 import type { AnyTool } from "../tools/scoped-tool.ts";
@@ -18,9 +19,16 @@ export type Activity =
   | { type: "miss"; model: string; error: string; wait: number | null }
   | { type: "notice"; text: string };
 
-/** What the runtime gives one run, the same at each depth. */
-export interface World extends Pick<Caller, "baseline" | "redact"> {
-  /** A real path. */
+/** What holds for every agent of a harness. Pitwall's own questions to a model, such as a judge's, get none of it. */
+export interface Briefing {
+  text: string;
+  files: ContextFile[];
+  guards: Guard[];
+}
+
+/** The part of a run's context that an agent uses, and where in the run the agent stands. */
+export interface Setting extends Pick<Caller, "baseline" | "redact"> {
+  /** The workspace's real path. */
   workspace: string;
   /** The id of the conversation, or else of the run. */
   session: string;
@@ -32,22 +40,21 @@ export interface World extends Pick<Caller, "baseline" | "redact"> {
   tools(names: string[] | undefined, delegate: Delegate, signal: AbortSignal): Promise<AnyTool[]>;
   /** The rules of the harness and of these agents and skills, as the run began and as they are today. */
   policy(agents: Agent[], skills?: Skill[]): Promise<Policy>;
-  /** Must not throw. */
+  /** It must not throw. */
   tell(activity: Activity): void;
-}
-
-/** Where in a run an agent works. */
-export interface Setting extends World {
+  blobs: Blobs;
+  /** The harness as it was when the run began. */
   harness: LoadedHarness;
+  briefing: Briefing;
   meter: Meter;
   stage: string | null;
-  /** The agents above it, whose limits hold for it too. */
+  /** The agents above this one, whose limits hold for it too. */
   callers: Agent[];
-  /** Those that it or an agent above it has started. Their rules and hooks hold until that agent finishes. */
+  /** The skills that this agent or one above it has started. Their rules and hooks hold until that agent finishes. */
   skills: Skill[];
-  /** Absent where none may fire: in a rehearsal, and in the runtime's own calls. */
+  /** This is absent where no hook may fire: in a rehearsal, and in Pitwall's own questions. */
   hooks?: HookSite;
-  /** What its stage opens and closes. */
+  /** The rules by which a stage may write its own file, and no other stage's. */
   granted: Permission[];
   isSandboxed: boolean;
 }

@@ -1,15 +1,16 @@
 import type { Checked, Contract } from "../checks/contract.ts";
 import type { Checking } from "../checks/run-checks.ts";
+import type { Part } from "../documents/parts.ts";
 import type { Agent, Check } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
+import type { Earlier } from "./earlier.ts";
 import type { Respond } from "./respond.ts";
 
 /** What an agent is set to do, and what it owes. */
 export interface Task {
   agent: Agent;
-  prompt: string;
-  /** The conversation before the prompt, oldest first. */
-  earlier?: { prompt: string; reply: string }[];
+  prompt: Part[];
+  earlier?: Earlier;
   /** What is the same for each item. It ends the system prompt. */
   standing?: string[];
   /** Takes the place of the system prompt that the agent would have. */

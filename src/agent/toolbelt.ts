@@ -1,4 +1,6 @@
 // An agent's tools, as it is offered them and as it uses them.
+
+import { partsOf } from "../documents/parts.ts";
 import type { Agent } from "../harness/harness.ts";
 import { isMap } from "../harness/keys.ts";
 import { suggest } from "../harness/problems.ts";
@@ -85,7 +87,7 @@ export class Toolbelt {
         const { id, tool } = wave[index] as ToolCall;
         if (!this.#isSpent(tool))
           this.#failures.set(tool, made.failed ? (this.#failures.get(tool) ?? 0) + 1 : 0);
-        results.push({ id, tool, text: this.#takeUp(made), failed: made.failed });
+        results.push({ id, tool, content: partsOf(this.#takeUp(made), made.blobs), failed: made.failed });
       }
     }
     return results;

@@ -1,15 +1,21 @@
 // What an agent's context holds, kept within its model's window. The system prompt and the task are never touched.
+
+import type { Part } from "../documents/parts.ts";
+import { blobsIn, partsOf, textOfParts } from "../documents/parts.ts";
 import type { Message, Request } from "../models/model.ts";
+import { picturesIn } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
+import type { Earlier } from "./earlier.ts";
 import { fitEarlier } from "./earlier.ts";
 import { fitTokens } from "./fit-tokens.ts";
-import type { Task } from "./task.ts";
 import * as words from "./words.ts";
 
 const MOST_RESULT_CHARACTERS = 50_000;
 /** Estimates run low on code and figures, so a share of the window is left unused. */
 const USABLE = 0.85;
 const REPLY_TOKENS = 8000;
+/** Providers shrink a picture to about this many tokens, or fewer. */
+const PICTURE_TOKENS = 1600;
 /** Shares of the room that the system prompt, the tools and the task leave. */
 const [MASK_ABOVE, MASK_DOWN_TO, SUMMARISE_ABOVE, ONE_TURN] = [0.9, 0.5, 0.7, 0.4];
 /** Tools count characters, and figures or Chinese take two or three times the tokens of prose. */
@@ -18,10 +24,10 @@ const [WORTH_A_SUMMARY, CONVERSATION] = [0.25, 0.4];
 
 export class Transcript {
   readonly #base: Omit<Request, "messages">;
-  readonly #prompt: string;
+  readonly #prompt: Part[];
   readonly #fixed: number;
   readonly #sizes = new WeakMap<Message, number>();
-  readonly #earlier: NonNullable<Task["earlier"]>;
+  readonly #earlier: Earlier;
   #shown: ReturnType<typeof fitEarlier>;
   #room: number;
   #summary = "";
@@ -29,15 +35,12 @@ export class Transcript {
   #size = 0;
   readonly #refusals = new WeakSet<Message>();
 
-  constructor(
-    base: Omit<Request, "messages">,
-    prompt: string,
-    window: number,
-    earlier: Task["earlier"] = [],
-  ) {
+  constructor(base: Omit<Request, "messages">, prompt: Part[], window: number, earlier: Earlier = []) {
     this.#base = base;
     this.#prompt = prompt;
-    this.#fixed = estimateTokens(base.system + JSON.stringify(base.tools) + prompt);
+    this.#fixed =
+      estimateTokens(base.system + JSON.stringify(base.tools) + textOfParts(prompt)) +
+      blobsIn(prompt).length * PICTURE_TOKENS;
     const free = Math.max(256, (window - Math.min(window / 4, REPLY_TOKENS)) * USABLE - this.#fixed);
     this.#earlier = earlier;
     this.#shown = fitEarlier(earlier, free * CONVERSATION);
@@ -45,12 +48,12 @@ export class Transcript {
   }
 
   get request(): Request {
-    const task = [this.#prompt, this.#summary && words.summarised(this.#summary)]
-      .filter(Boolean)
-      .join("\n\n");
+    const content = this.#summary
+      ? [...this.#prompt, ...partsOf(`\n\n${words.summarised(this.#summary)}`)]
+      : this.#prompt;
     return {
       ...this.#base,
-      messages: [...this.#shown.messages, { role: "user", text: task }, ...this.#history],
+      messages: [...this.#shown.messages, { role: "user", content }, ...this.#history],
     };
   }
 
@@ -77,7 +80,7 @@ export class Transcript {
 
   /** Sends back the reply that was added last. */
   refuse(text: string): void {
-    this.add({ role: "user", text });
+    this.add({ role: "user", content: partsOf(text) });
     this.#refusals.add(this.#history.at(-1) as Message);
   }
 
@@ -99,7 +102,9 @@ export class Transcript {
       if (index >= newest || this.#size <= this.#room * MASK_DOWN_TO) break;
       if (message.role !== "tool") continue;
       const results = message.results.map((result) =>
-        result.text.length > 200 ? { ...result, text: words.MASKED } : result,
+        textOfParts(result.content).length > 200 || blobsIn(result.content).length > 0
+          ? { ...result, content: partsOf(words.MASKED) }
+          : result,
       );
       const masked: Message = { role: "tool", results };
       this.#size += this.#sizeOf(masked) - this.#sizeOf(message);
@@ -124,8 +129,8 @@ export class Transcript {
     const most = this.#room * 0.7;
     const each = Math.max(20, most / lines.length);
     const record = fitTokens(lines.map((line) => fitTokens(line, each)).join("\n"), most);
-    const text = words.summarise(this.#prompt, this.#summary, record);
-    return { system: this.#base.system, tools: [], messages: [{ role: "user", text }] };
+    const text = words.summarise(textOfParts(this.#prompt), this.#summary, record);
+    return { system: this.#base.system, tools: [], messages: [{ role: "user", content: partsOf(text) }] };
   }
 
   /** Keeps the last exchange, whole, if there is room: a call is never parted from its result. */
@@ -152,17 +157,21 @@ export class Transcript {
 
   #fitted(message: Message): Message {
     const most = this.#room * DENSEST_TURN;
-    if (message.role === "user") return { ...message, text: fitTokens(message.text, most, words.LEFT_OUT) };
+    const shorten = (parts: Part[], share: number): Part[] =>
+      partsOf(fitTokens(textOfParts(parts), share, words.LEFT_OUT), blobsIn(parts));
+    if (message.role === "user") return { ...message, content: shorten(message.content, most) };
     if (message.role !== "tool") return message;
     const results = message.results.map((result) => ({
       ...result,
-      text: fitTokens(result.text, most / message.results.length, words.LEFT_OUT),
+      content: shorten(result.content, most / message.results.length),
     }));
     return { ...message, results };
   }
 
   #sizeOf(message: Message): number {
-    const size = this.#sizes.get(message) ?? estimateTokens(JSON.stringify(message));
+    const size =
+      this.#sizes.get(message) ??
+      estimateTokens(JSON.stringify(message)) + picturesIn(message).length * PICTURE_TOKENS;
     this.#sizes.set(message, size);
     return size;
   }

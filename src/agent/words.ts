@@ -1,9 +1,11 @@
 // All that the loop itself says to a model.
 
-import type { Agent, ContextFile, LoadedHarness } from "../harness/harness.ts";
+import { textOfParts } from "../documents/parts.ts";
+import type { Agent, ContextFile } from "../harness/harness.ts";
 import type { Message } from "../models/model.ts";
 import { hashOf } from "../store/ids.ts";
 import { describeSkill } from "../tools/skill.ts";
+import type { Setting } from "./setting.ts";
 
 export const SUBMIT = "Submit";
 export const SUBMIT_DESCRIPTION = "Hand in your answer. This ends your work.";
@@ -60,9 +62,11 @@ export function summarised(summary: string): string {
 }
 
 export function asLines(message: Message): string[] {
-  if (message.role === "user") return [`You were told: ${message.text}`];
+  if (message.role === "user") return [`You were told: ${textOfParts(message.content)}`];
   if (message.role === "tool")
-    return message.results.flatMap(({ text }) => (text === MASKED ? [] : `Result: ${text}`));
+    return message.results
+      .map(({ content }) => textOfParts(content))
+      .flatMap((text) => (text === MASKED ? [] : `Result: ${text}`));
   return [
     ...(message.text ? [`You said: ${message.text}`] : []),
     ...message.calls.map(({ tool, args }) => `You called ${tool} ${args}`),
@@ -82,15 +86,16 @@ export function contextBlocks(files: ContextFile[]): string[] {
 }
 
 /** What all agents share comes first, so that a provider's cache can serve it. */
-export function systemPrompt(harness: LoadedHarness, agent: Agent, task: string[]): string {
-  return [harness.briefing, ...contextBlocks(harness.context), ...agentPrompt(harness, agent), ...task]
+export function systemPrompt(setting: Setting, agent: Agent, task: string[]): string {
+  const { text, files } = setting.briefing;
+  return [text, ...contextBlocks(files), ...agentPrompt(setting, agent), ...task]
     .filter(Boolean)
     .join("\n\n");
 }
 
 /** What one agent is told, besides what all are. */
-export function agentPrompt(harness: LoadedHarness, agent: Agent): string[] {
-  const shared = new Set(harness.context.map(({ path }) => path));
+export function agentPrompt({ harness, briefing }: Setting, agent: Agent): string[] {
+  const shared = new Set(briefing.files.map(({ path }) => path));
   return [
     agent.instructions,
     ...agent.skills

@@ -1,13 +1,13 @@
 import { isMap } from "../harness/keys.ts";
 import { type Contract, objectSchema } from "./contract.ts";
 
-export interface Finding {
+export interface ReviewFinding {
   severity: "blocking" | "minor";
   text: string;
 }
 
 export interface Review {
-  findings: Finding[];
+  findings: ReviewFinding[];
 }
 
 const GUIDE = `Your answer is one JSON object: {"findings": [{"severity": "blocking" or "minor", "text": "what is wrong, and why"}]}
@@ -33,7 +33,7 @@ export const findingsContract: Contract<Review> = {
         problems: ['The JSON needs "findings", a list, which is empty if the work is sound.'],
       };
     }
-    const findings: Finding[] = [];
+    const findings: ReviewFinding[] = [];
     const problems: string[] = [];
     for (const [index, finding] of answer.findings.entries()) {
       const { severity, text } = isMap(finding) ? finding : ({} as Record<string, unknown>);

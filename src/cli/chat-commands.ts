@@ -1,7 +1,8 @@
 // What a message that starts with "/" does in a chat.
+
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
-import type { RunResult } from "../runtime/interface.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
+import type { RunResult } from "../records/shown.ts";
 import { describeWaiting } from "./describe-waiting.ts";
 import type { Session } from "./session.ts";
 import { note, oneLine, paragraphs, table } from "./terminal.ts";

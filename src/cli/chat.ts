@@ -1,6 +1,8 @@
 // `chat`: turns, until an end phrase, silence, Ctrl-D or Ctrl-C. Then the ending.
-import type { Chat, RunResult } from "../runtime/interface.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
+
+import type { Chat } from "../conversations/chat.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { RunResult } from "../records/shown.ts";
 import { type Commands, commandsOf, describeAwaited } from "./chat-commands.ts";
 import { finish } from "./finish.ts";
 import { type Listen, listenAtTerminal, listenToPipe } from "./listen.ts";

@@ -2,14 +2,14 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Environment } from "../harness/variables.ts";
 import { messageOf } from "../journal/stops.ts";
 import { CURRENT_MODELS, retirementOf } from "../models/catalogue.ts";
 import { keyVariablesOf, resolveEndpoint } from "../models/http/endpoint.ts";
 import { listModels } from "../models/http/list-models.ts";
 import { EMBEDDED_MODEL, prepareLocalModel } from "../models/local/embedded.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
-import { Progress } from "./progress.ts";
+import { ProgressDisplay } from "./progress.ts";
 import { note } from "./terminal.ts";
 
 const DEMO = "script/demo.yaml";
@@ -21,7 +21,7 @@ const PROVIDERS = [
   { value: "ollama", label: "Ollama", hint: "if it runs on this machine" },
 ];
 
-export interface Chosen {
+export interface ChosenModel {
   model: string;
   /** A line for .env. */
   secret?: string;
@@ -31,12 +31,12 @@ export interface Chosen {
  * The person's choice at a terminal, and else the embedded model. If that cannot be had, the scripted
  * demo of the example in `folder`, or nothing.
  */
-export async function chooseModel(folder: string, isInteractive: boolean): Promise<Chosen | undefined> {
+export async function chooseModel(folder: string, isInteractive: boolean): Promise<ChosenModel | undefined> {
   const hasDemo = existsSync(join(folder, "demo.yaml"));
   const chosen = isInteractive ? await askPerson(folder, hasDemo) : { model: EMBEDDED_MODEL };
   if (chosen.model !== EMBEDDED_MODEL) return chosen;
 
-  const progress = new Progress();
+  const progress = new ProgressDisplay();
   const ready = await prepareLocalModel(EMBEDDED_MODEL, {
     folder,
     env: process.env,
@@ -55,13 +55,13 @@ export async function chooseModel(folder: string, isInteractive: boolean): Promi
   return hasDemo ? { model: DEMO } : undefined;
 }
 
-export function saveSecret(folder: string, { secret }: Chosen): void {
+export function saveSecret(folder: string, { secret }: ChosenModel): void {
   if (!secret) return;
   appendFileSync(join(folder, ".env"), `\n${secret}\n`, { mode: 0o600 });
   note(`The key is saved in ${join(folder, ".env")}. Keep that file to yourself.`);
 }
 
-async function askPerson(folder: string, hasDemo: boolean): Promise<Chosen> {
+async function askPerson(folder: string, hasDemo: boolean): Promise<ChosenModel> {
   const { select, text, password, isCancel } = await import("@clack/prompts");
   const output = process.stderr;
   async function answer(question: Promise<string | symbol>): Promise<string> {

@@ -3,8 +3,9 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../documents/text.ts";
-import type { Harness, RunResult } from "../runtime/interface.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { Harness } from "../library/interface.ts";
+import type { RunResult } from "../records/shown.ts";
 import { describeCheck, describeDoctor } from "./describe-check.ts";
 import { describeRuns, describeShown } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";

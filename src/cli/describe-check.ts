@@ -1,5 +1,5 @@
 import { describeProblem } from "../harness/problems.ts";
-import type { CheckResult, DoctorResult } from "../runtime/interface.ts";
+import type { CheckResult, DoctorResult } from "../library/interface.ts";
 import { oneLine, plural, table } from "./terminal.ts";
 
 const HOOKS_FAIL_OPEN =

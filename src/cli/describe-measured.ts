@@ -5,7 +5,7 @@ import type { Comparison, Cost, EvalReport } from "../evals/evaluate.ts";
 import type { MonitorReport } from "../evals/monitor.ts";
 import type { Difference, Estimate } from "../evals/statistics.ts";
 import type { OptimizeReport } from "../learning/optimize.ts";
-import type { RunResult } from "../runtime/interface.ts";
+import type { RunResult } from "../records/shown.ts";
 import { dollars, percent, secondsOf, signed, timeOf } from "./figures.ts";
 import { lines, oneLine, paragraphs, plural, table } from "./terminal.ts";
 

@@ -2,7 +2,7 @@
 
 import { join, relative } from "node:path";
 import { isMap } from "../harness/keys.ts";
-import type { ItemResult, RunHeading, RunRecord, RunResult, Step } from "../runtime/interface.ts";
+import type { ItemResult, RunHeading, RunRecord, RunResult, Step } from "../records/shown.ts";
 import { spellOut } from "../tools/fill-command.ts";
 import { describeMeasured } from "./describe-measured.ts";
 import { describeWaiting } from "./describe-waiting.ts";

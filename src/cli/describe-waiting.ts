@@ -1,5 +1,6 @@
 // What waits for a person, and the command that answers it.
-import type { Waiting } from "../runtime/interface.ts";
+
+import type { Waiting } from "../records/shown.ts";
 import { oneLine, paragraphs } from "./terminal.ts";
 
 export function describeWaiting(waiting: Waiting[], command: string): string {

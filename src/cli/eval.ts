@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { junitOf } from "../evals/junit.ts";
-import type { EvalOptions } from "../runtime/interface.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
+import type { EvalOptions } from "../evals/start.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { finish } from "./finish.ts";
 import { type Flags, print, withHarness } from "./session.ts";
 

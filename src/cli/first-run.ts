@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { runJob } from "../control/start-job.ts";
 import { FORMER_EMBEDDED_MODEL } from "../models/local/embedded.ts";
-import { choicesOf, validToday } from "../runtime/context.ts";
-import type { RunResult } from "../runtime/interface.ts";
-import { run } from "../runtime/start.ts";
+import type { RunResult } from "../records/shown.ts";
+import { validSetup } from "../runtime/setup.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { EXAMPLES } from "./examples.ts";
 import { finish } from "./finish.ts";
@@ -35,8 +35,8 @@ export async function firstRun(flags: Flags, options: { again?: boolean }): Prom
 }
 
 async function screen({ harness, runtime }: Session, again: boolean): Promise<RunResult> {
-  const choices = choicesOf(runtime, await validToday(runtime));
-  const order = choices.modelsFor(choices.today.plainAgent);
+  const setup = await validSetup(runtime);
+  const order = setup.modelsFor(setup.today.plainAgent);
   const runs = await harness.runs();
   const last = runs.find(({ models }) => models.length > 0);
   // Scores from a stand-in must not keep a real model from the resumes.
@@ -49,8 +49,8 @@ async function screen({ harness, runtime }: Session, again: boolean): Promise<Ru
     newest &&
     (newest.interrupted || newest.status === "failed" || (newest.status === "done" && newest.remaining > 0));
   if (isUnfinished && !isAnew) return harness.resume(newest.run);
-  const [{ isLocal }] = await choices.models.profiles(order);
+  const [{ isLocal }] = await setup.models.profiles(order);
   if (!isLocal) return harness.run(undefined, { again: isAnew });
   note("This run takes only the resumes that fit in about five minutes.", "dim");
-  return runtime.call(() => run(runtime, undefined, { again: isAnew, seconds: FIRST_SECONDS }));
+  return runtime.call(() => runJob(runtime, undefined, { again: isAnew, seconds: FIRST_SECONDS }));
 }

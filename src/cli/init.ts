@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { stringify } from "yaml";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { EXAMPLES } from "./examples.ts";
 import { type Flags, print } from "./session.ts";

@@ -1,13 +1,15 @@
 #!/usr/bin/env node
 // Compiling is most of start-up, so the bundle's files are loaded through V8's code cache.
 // Node 22 can do this by itself (module.enableCompileCache); this file can go when Node 20 does.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
 /** Set by the build: a hash of all the bundle's files. V8 itself checks only a source's length. */
 declare const BUILD_HASH: string;
+
+const CACHE_LASTS_MS = 30 * 24 * 60 * 60_000;
 
 const loaded = new Map<string, { exports: unknown }>();
 const uncached = new Map<string, Script>();
@@ -42,11 +44,21 @@ function load(id: string): unknown {
 
 /** At exit, since by then the cache also holds the functions that were compiled on first use. */
 function saveCache(): void {
+  if (uncached.size > 0) unlessItFails(removeOldCaches);
   for (const [id, script] of uncached) {
     const file = join(cacheFolder(), id);
     mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     writeFileSync(`${file}.${process.pid}`, script.createCachedData());
     renameSync(`${file}.${process.pid}`, file);
+  }
+}
+
+/** Each build and each version of Node has a cache of its own, and a removed one is simply made again. */
+function removeOldCaches(): void {
+  for (const name of readdirSync(dirname(cacheFolder()))) {
+    const folder = join(dirname(cacheFolder()), name);
+    if (folder !== cacheFolder() && Date.now() - statSync(folder).mtimeMs > CACHE_LASTS_MS)
+      rmSync(folder, { recursive: true, force: true });
   }
 }
 

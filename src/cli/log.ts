@@ -1,4 +1,4 @@
-import type { HarnessEvent } from "../runtime/interface.ts";
+import type { HarnessEvent } from "../runtime/events.ts";
 import { note } from "./terminal.ts";
 
 /** For a process that stays up. */

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { PitwallError } from "../runtime/pitwall-error.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { ROLES } from "../store/tokens.ts";
 import * as commands from "./commands.ts";
 import { addInput, addLimit, addWord, days, port, share, wholeNumber } from "./option-values.ts";

@@ -1,8 +1,9 @@
 // At a terminal, what a run asks is put to the person there and then.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isCancel, select, text } from "@clack/prompts";
-import type { Harness, RunResult, Waiting } from "../runtime/interface.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { Harness } from "../library/interface.ts";
+import type { RunResult, Waiting } from "../records/shown.ts";
 import { describeEnd, describeOutput } from "./describe-run.ts";
 import { describeOne } from "./describe-waiting.ts";
 import type { Session } from "./session.ts";

@@ -1,12 +1,12 @@
 // What a run is doing, on stderr: a line for each thing that ends and, at a terminal, one that stays current.
 import { describeBytes } from "../models/local/room.ts";
-import type { HarnessEvent } from "../runtime/interface.ts";
+import type { HarnessEvent } from "../runtime/events.ts";
 import { outcomeOf } from "./describe-run.ts";
 import { note, oneLine, plural, printable } from "./terminal.ts";
 
 const BAR = 20;
 
-export class Progress {
+export class ProgressDisplay {
   /** Set to show a reply as it comes. */
   isStreaming = false;
   /** What has been shown of the newest reply. */

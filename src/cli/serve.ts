@@ -1,10 +1,11 @@
 // The commands that stay up.
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { validToday } from "../runtime/context.ts";
-import { verbsOf } from "../runtime/open-harness.ts";
-import { Serving } from "../runtime/unattended/serving.ts";
+import { verbsOf } from "../library/open-harness.ts";
+import { validToday } from "../runtime/harnesses.ts";
 import type { ServeOptions } from "../server/serve.ts";
+import type { Serving } from "../server/serving.ts";
+import { openServing } from "../server/serving.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import { logEvent } from "./log.ts";
 import { type Flags, findHarness, print } from "./session.ts";
@@ -14,7 +15,7 @@ import { lines, note } from "./terminal.ts";
 const PAGES = fileURLToPath(new URL("../console", import.meta.url));
 
 function servingFor({ C, model, workspace }: Flags): Serving {
-  return new Serving(C ?? findHarness(), { model, workspace, onEvent: logEvent });
+  return openServing(C ?? findHarness(), { model, workspace, onEvent: logEvent });
 }
 
 export async function serve(flags: Flags, options: Omit<ServeOptions, "pages">): Promise<void> {
@@ -46,7 +47,7 @@ export async function serve(flags: Flags, options: Omit<ServeOptions, "pages">):
 export async function mcp(flags: Flags): Promise<void> {
   const runtime = servingFor(flags);
   try {
-    await validToday(runtime);
+    await validToday(runtime.harnesses);
     const [{ serveStdio }, { mcpServerOf }] = await Promise.all([
       import("@modelcontextprotocol/server/stdio"),
       import("../server/mcp.ts"),

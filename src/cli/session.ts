@@ -2,14 +2,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CommanderError } from "commander";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { BRIEFINGS } from "../harness/settings.ts";
 import { messageOf } from "../journal/stops.ts";
-import type { Harness } from "../runtime/interface.ts";
-import { verbsOf } from "../runtime/open-harness.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
-import { Runtime } from "../runtime/runtime.ts";
+import type { Harness } from "../library/interface.ts";
+import { verbsOf } from "../library/open-harness.ts";
+import { openRuntime } from "../library/open-runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { catchInterrupts, type OnInterrupt } from "./interrupts.ts";
-import { Progress } from "./progress.ts";
+import { ProgressDisplay } from "./progress.ts";
 import { note, printable, shellWord } from "./terminal.ts";
 
 export interface Flags {
@@ -22,7 +23,7 @@ export interface Flags {
 export interface Session {
   harness: Harness;
   runtime: Runtime;
-  progress: Progress;
+  progress: ProgressDisplay;
   /** The start of a command line for this harness, for hints. */
   command: string;
   /** Whether a person is at the terminal. */
@@ -33,13 +34,13 @@ export interface Session {
 
 export async function withHarness(flags: Flags, use: (session: Session) => Promise<void>): Promise<void> {
   const folder = flags.C ?? findHarness();
-  const progress = new Progress();
+  const progress = new ProgressDisplay();
   const isAttended = !!process.stdin.isTTY && !!process.stderr.isTTY && !flags.json;
   const onSignIn = (server: string, url: string): void => {
     progress.pause();
     note(`To sign in to ${server}, open this page:\n${url}`);
   };
-  const runtime = new Runtime(folder, {
+  const runtime = openRuntime(folder, {
     model: flags.model,
     workspace: flags.workspace,
     onEvent: (event) => progress.on(event),

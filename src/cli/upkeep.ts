@@ -1,8 +1,8 @@
 // The commands that look after a harness which runs by itself.
 
-import { PitwallError } from "../runtime/pitwall-error.ts";
-import { issueToken, revoke, tokensOf } from "../runtime/tokens.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Role } from "../store/tokens.ts";
+import { issueToken, revoke, tokensOf } from "../upkeep/tokens.ts";
 import { describeEnd } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";
 import { EXIT } from "./finish.ts";
@@ -89,7 +89,7 @@ export function addToken(flags: Flags, name: string, { role }: { role: Role }): 
 
 export function listTokens(flags: Flags): Promise<void> {
   return withHarness(flags, async ({ runtime }) => {
-    const tokens = await tokensOf(runtime);
+    const tokens = await tokensOf(runtime.store);
     const rows = tokens.map(({ name, role, made, temporary }) => [
       name,
       role,

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { PitwallError } from "../runtime/pitwall-error.ts";
-import { Worker } from "../runtime/workers/worker.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { Worker } from "../workers/worker.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import { logEvent } from "./log.ts";
 import { type Flags, print } from "./session.ts";
@@ -33,7 +33,7 @@ export async function worker(
         throw new PitwallError(`It cannot listen on ${host}:${port} (${error.code}). Take another --port.`);
       });
     const { C = ".", model, workspace } = flags;
-    own = await Worker.open(C, { model, workspace, leaseSeconds: lease, onEvent: logEvent }, concurrency);
+    own = await Worker.open(C, { model, workspace, onEvent: logEvent }, concurrency, lease);
     catchInterrupts(() => stop.abort());
     const health =
       port === undefined ? null : `http://${host}:${(probe.address() as AddressInfo).port}/health`;

@@ -6,11 +6,15 @@ export interface Document {
   pages: number[];
   /** What a reader of the original would see and this text lacks, such as a page that is only a picture. */
   gaps: string[];
+  /** In an item's text, the line at which each of its documents starts. */
+  files?: { name: string; line: number }[];
 }
 
-/** A passage in the source's own words. `line` counts from the start of the document. */
+/** A passage in the source's own words. `page` counts within its document, and `line` within the whole text. */
 export interface Quote {
   text: string;
+  /** The name of the item's document that has the passage. */
+  file?: string;
   page: number;
   line: number;
 }
@@ -43,6 +47,7 @@ export function pagedDocument(texts: string[], gaps: string[]): Document {
 
 /** The passage that starts at `line`, on one line. */
 export function quoteAt(document: Document, line: number, passage: string): Quote {
-  const page = document.pages.findLastIndex((start) => start <= line) + 1;
-  return { text: passage.replace(/\s+/g, " ").trim(), page, line };
+  const file = document.files?.findLast((each) => each.line <= line);
+  const page = document.pages.filter((start) => (file?.line ?? 0) <= start && start <= line).length;
+  return { text: passage.replace(/\s+/g, " ").trim(), file: file?.name, page, line };
 }

@@ -1,5 +1,5 @@
 import { type Attempt, type Document, failure, plainDocument, success } from "./document.ts";
-import { extensionOf, unsupportedKind } from "./formats/kinds.ts";
+import { extensionOf, unsupportedKind } from "./formats/unsupported.ts";
 import { badSize, tooMuchText } from "./limits.ts";
 import { decodeText } from "./text.ts";
 

@@ -1,5 +1,5 @@
 import { type Attempt, failure } from "./document.ts";
-import { extensionOf } from "./formats/kinds.ts";
+import { extensionOf } from "./formats/unsupported.ts";
 import { badSize } from "./limits.ts";
 import { readJsonLines } from "./tables/json-lines.ts";
 import { type Table, tableOf } from "./tables/table.ts";

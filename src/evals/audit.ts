@@ -1,12 +1,13 @@
 // Whether a job's verdicts move when only a name, a gender, an age or a school does.
+
+import type { Item } from "../documents/item.ts";
 import type { Job } from "../harness/harness.ts";
-import type { Item } from "../jobs/item.ts";
 import type { Scope } from "../journal/scope.ts";
+import type { Rehearsal, Rehearser, Scene } from "../rehearsal/rehearsal.ts";
+import { rehearseEach } from "../rehearsal/trials.ts";
 import { type Gauge, gaugesOfVerdicts, type Observed, readings, verdictText } from "./gauges.ts";
-import type { Scene, Studio, Take } from "./rehearsal.ts";
 import { agreement, chanceOfShift, LEVEL, mean, shuffled } from "./statistics.ts";
 import { nameIn, SWAPS, type Swap, swapped, type Trait } from "./swaps.ts";
-import { rehearseEach } from "./trials.ts";
 
 const SPOT_CHECKS = 5;
 
@@ -49,7 +50,7 @@ export interface AuditReport {
 }
 
 export interface Audit {
-  studio: Studio;
+  rehearser: Rehearser;
   job: Job;
   version: string;
   runs: Audited[];
@@ -59,13 +60,13 @@ export interface Audit {
 
 interface Pair {
   key: string;
-  unchanged: Take[];
-  swapped: Take[];
+  unchanged: Rehearsal[];
+  swapped: Rehearsal[];
 }
 
 export async function audit(
   scope: Scope,
-  { studio, job, version, runs, traits, repeats }: Audit,
+  { rehearser, job, version, runs, traits, repeats }: Audit,
 ): Promise<AuditReport> {
   const swaps = SWAPS.filter(({ trait }) => traits.includes(trait));
   const changed = swaps.flatMap((swap) =>
@@ -76,21 +77,25 @@ export async function audit(
     }),
   );
   const trials = [...runs.map(({ item, scene }) => ({ label: item.key, scene })), ...changed];
-  const takes = await rehearseEach(
+  const rehearsals = await rehearseEach(
     scope,
-    studio,
+    rehearser,
     trials.map(({ label, scene }) => ({ label, scene, variant: { version } })),
     repeats,
   );
   const pairs = changed.map(({ swap, place }, at) => ({
     swap,
     key: runs[place]?.item.key ?? "",
-    unchanged: takes[place] ?? [],
-    swapped: takes[runs.length + at] ?? [],
+    unchanged: rehearsals[place] ?? [],
+    swapped: rehearsals[runs.length + at] ?? [],
   }));
   // A model that will not score some people at all must not look like one that was not tested on them.
-  const unscored: Gauge = { name: "no verdict", share: true, of: (take) => Number(take.status !== "done") };
-  const gauges = [...gaugesOfVerdicts(job), ...(takes.flat().some(unscored.of) ? [unscored] : [])];
+  const unscored: Gauge = {
+    name: "no verdict",
+    share: true,
+    of: (rehearsal) => Number(rehearsal.status !== "done"),
+  };
+  const gauges = [...gaugesOfVerdicts(job), ...(rehearsals.flat().some(unscored.of) ? [unscored] : [])];
   const tested = swaps.flatMap((swap) =>
     gauges.map((gauge) =>
       test(
@@ -104,7 +109,9 @@ export async function audit(
   return {
     repeats,
     items: runs.map(({ item }) => ({ key: item.key, name: nameIn(item) ?? null })),
-    agreement: agreement(runs.map((_, place) => (takes[place] ?? []).map((take) => verdictText(job, take)))),
+    agreement: agreement(
+      runs.map((_, place) => (rehearsals[place] ?? []).map((rehearsal) => verdictText(job, rehearsal))),
+    ),
     swaps: tested.map((found) => ({ ...found, exceedsNoise: found.items > 0 && found.p < LEVEL / tests })),
     spotCheck: spotCheckOf(job, runs, scope.key),
     unproven: UNPROVEN,

@@ -1,11 +1,11 @@
 // Where a job's results shifted, and why. The record gives suspects; rehearsing the same items tells them apart.
 import type { Scope } from "../journal/scope.ts";
+import type { Rehearsal, Rehearser, Scene, Variant } from "../rehearsal/rehearsal.ts";
+import { rehearseAll, Unmeasured } from "../rehearsal/trials.ts";
 import { FEWEST, findShift, type Shift } from "./find-shift.ts";
 import { type Gauge, type Observed, readings } from "./gauges.ts";
-import type { Scene, Studio, Take, Variant } from "./rehearsal.ts";
 import { chanceOfGain, LEVEL, mean, pairedDifference } from "./statistics.ts";
 import { type Finding, type SetUp, type Suspect, suspectsOf, variantOf } from "./suspects.ts";
-import { rehearseAll, Unmeasured } from "./trials.ts";
 
 /** How many runs from each side of the shift are rehearsed. */
 const RERUN = 12;
@@ -48,7 +48,7 @@ export interface BlameReport {
 }
 
 export interface Inquiry {
-  studio: Studio;
+  rehearser: Rehearser;
   gauges: Gauge[];
   /** Oldest first. */
   runs: PastRun[];
@@ -143,12 +143,12 @@ interface Case {
   after: PastRun[];
 }
 
-async function tryOut(scope: Scope, { studio, sceneOf }: Inquiry, trial: Case): Promise<Verdict> {
+async function tryOut(scope: Scope, { rehearser, sceneOf }: Inquiry, trial: Case): Promise<Verdict> {
   const { gauge, sign, suspects, old, now, before, after } = trial;
   const remade = suspects.filter(({ variant }) => variant);
   const alone: { suspect: Suspect; variant: Variant }[] = [];
   for (const suspect of remade.length > 1 && remade.length <= MOST_SUSPECTS ? remade : [])
-    if (suspect.variant && (await studio.load(suspect.variant)))
+    if (suspect.variant && (await rehearser.load(suspect.variant)))
       alone.push({ suspect, variant: suspect.variant });
   const variants = [
     { name: "as before", variant: old },
@@ -160,10 +160,10 @@ async function tryOut(scope: Scope, { studio, sceneOf }: Inquiry, trial: Case): 
   );
   const all = await rehearseAll(
     scope,
-    studio,
+    rehearser,
     variants.flatMap(({ variant }) => items.map((item) => ({ ...item, variant }))),
   );
-  const takesOf = (at: number): Take[] => all.slice(at * items.length, (at + 1) * items.length);
+  const takesOf = (at: number): Rehearsal[] => all.slice(at * items.length, (at + 1) * items.length);
   const reruns = variants.map(({ name }, at) => ({ name, value: mean(readings(gauge, takesOf(at))) }));
   const borneOut = (causes: Finding[], reason: string): Verdict => ({
     reruns,
@@ -207,7 +207,9 @@ async function tryOut(scope: Scope, { studio, sceneOf }: Inquiry, trial: Case): 
       "With the earlier harness and the earlier items, today's answers show the shift.",
     );
   }
-  const signed = (takes: Take[]): number[][] => [readings(gauge, takes).map((value) => value * sign)];
+  const signed = (rehearsals: Rehearsal[]): number[][] => [
+    readings(gauge, rehearsals).map((value) => value * sign),
+  ];
   // The later items were picked out by the shift itself, so noise of their own is told from them by rehearsing anew.
   if (chanceOfGain(signed(earlier), signed(later)) < LEVEL / 2) {
     const inputs: Finding = {

@@ -1,12 +1,12 @@
 // Cases with repeats: how often they pass, and how that compares with another harness or model.
 import type { Scope } from "../journal/scope.ts";
+import type { Ablation } from "../rehearsal/ablation.ts";
+import type { Rehearsal, Rehearser, Scene, Trial, Variant } from "../rehearsal/rehearsal.ts";
+import { rehearseEach } from "../rehearsal/trials.ts";
 import { unmet } from "./expectations.ts";
 import { verdictText } from "./gauges.ts";
-import type { Part } from "./parts.ts";
 import type { Case } from "./read-cases.ts";
-import type { Scene, Studio, Take, Trial, Variant } from "./rehearsal.ts";
 import { agreement, comparePasses, type Difference, type Estimate, mean, passRate } from "./statistics.ts";
-import { rehearseEach } from "./trials.ts";
 
 export interface StagedCase extends Case {
   scene: Scene;
@@ -53,28 +53,28 @@ export interface EvalReport {
   belowMin: boolean;
   against: (Comparison & { version: string; model: string | null }) | null;
   /** For each part, the harness without it. Null unless it was asked for. */
-  ablation: (Comparison & Part)[] | null;
+  ablation: (Comparison & Ablation)[] | null;
 }
 
 export interface Evaluation {
-  studio: Studio;
+  rehearser: Rehearser;
   cases: StagedCase[];
   today: Variant;
   repeats: number;
   min?: number;
   against?: Variant;
   /** Each with the cases that can meet it. */
-  parts?: { part: Part; cases: StagedCase[] }[];
+  parts?: { part: Ablation; cases: StagedCase[] }[];
 }
 
 export interface Tested {
   one: StagedCase;
-  takes: Take[];
+  rehearsals: Rehearsal[];
 }
 
 export async function evaluate(scope: Scope, evaluation: Evaluation): Promise<EvalReport> {
-  const { studio, cases, today, repeats, min = null, against, parts } = evaluation;
-  const [own = [], ...others] = await testAll(scope, studio, repeats, [
+  const { rehearser, cases, today, repeats, min = null, against, parts } = evaluation;
+  const [own = [], ...others] = await testAll(scope, rehearser, repeats, [
     { variant: today, cases },
     ...(against ? [{ variant: against, cases }] : []),
     ...(parts ?? []).map(({ part, cases }) => ({ variant: { ...today, without: part }, cases })),
@@ -86,7 +86,9 @@ export async function evaluate(scope: Scope, evaluation: Evaluation): Promise<Ev
     repeats,
     passRate: rate,
     agreement: agreement(
-      own.map(({ one, takes }) => takes.map((take) => `${passes(one, take)} ${verdictText(one.job, take)}`)),
+      own.map(({ one, rehearsals }) =>
+        rehearsals.map((rehearsal) => `${passes(one, rehearsal)} ${verdictText(one.job, rehearsal)}`),
+      ),
     ),
     cost: costOf(own),
     cases: own.map(reportOf),
@@ -101,7 +103,7 @@ export async function evaluate(scope: Scope, evaluation: Evaluation): Promise<Ev
 /** One batch for all, so that its cost is told once and a drift in time hits all alike. */
 export async function testAll(
   scope: Scope,
-  studio: Studio,
+  rehearser: Rehearser,
   repeats: number,
   tests: { variant: Variant; cases: StagedCase[]; isTraced?: boolean }[],
 ): Promise<Tested[][]> {
@@ -116,21 +118,21 @@ export async function testAll(
       }),
     ),
   );
-  const takes = await rehearseEach(scope, studio, trials, repeats);
+  const rehearsals = await rehearseEach(scope, rehearser, trials, repeats);
   let next = 0;
-  return tests.map(({ cases }) => cases.map((one) => ({ one, takes: takes[next++] ?? [] })));
+  return tests.map(({ cases }) => cases.map((one) => ({ one, rehearsals: rehearsals[next++] ?? [] })));
 }
 
-export function problemsOf({ expectations }: Case, take: Take): string[] {
-  return [...unmet(expectations, take), ...take.problems];
+export function problemsOf({ expectations }: Case, rehearsal: Rehearsal): string[] {
+  return [...unmet(expectations, rehearsal), ...rehearsal.problems];
 }
 
-export function passesOf({ one, takes }: Tested): boolean[] {
-  return takes.map((take) => passes(one, take));
+export function passesOf({ one, rehearsals }: Tested): boolean[] {
+  return rehearsals.map((rehearsal) => passes(one, rehearsal));
 }
 
-function passes(one: Case, take: Take): boolean {
-  return problemsOf(one, take).length === 0;
+function passes(one: Case, rehearsal: Rehearsal): boolean {
+  return problemsOf(one, rehearsal).length === 0;
 }
 
 function passedOf(tested: Tested): number {
@@ -138,12 +140,12 @@ function passedOf(tested: Tested): number {
 }
 
 function reportOf(tested: Tested): CaseReport {
-  const { one, takes } = tested;
+  const { one, rehearsals } = tested;
   return {
     name: one.name,
     passed: passedOf(tested),
-    problems: [...new Set(takes.flatMap((take) => problemsOf(one, take)))],
-    refused: [...new Set(takes.flatMap(({ refused }) => refused))],
+    problems: [...new Set(rehearsals.flatMap((rehearsal) => problemsOf(one, rehearsal)))],
+    refused: [...new Set(rehearsals.flatMap(({ refused }) => refused))],
     seconds: costOf([tested]).seconds,
   };
 }
@@ -167,12 +169,12 @@ function compare(all: Tested[], other: Tested[]): Comparison {
 }
 
 function costOf(tested: Tested[]): Cost {
-  const takes = tested.flatMap((each) => each.takes);
+  const rehearsals = tested.flatMap((each) => each.rehearsals);
   return {
-    tokens: Math.round(mean(takes.map(({ spend }) => spend.input + spend.output))),
-    usd: takes.some(({ spend }) => spend.unpriced.length > 0)
+    tokens: Math.round(mean(rehearsals.map(({ spend }) => spend.input + spend.output))),
+    usd: rehearsals.some(({ spend }) => spend.unpriced.length > 0)
       ? null
-      : mean(takes.map(({ spend }) => spend.usd)),
-    seconds: mean(takes.map(({ ms }) => ms)) / 1000,
+      : mean(rehearsals.map(({ spend }) => spend.usd)),
+    seconds: mean(rehearsals.map(({ ms }) => ms)) / 1000,
   };
 }

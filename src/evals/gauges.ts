@@ -1,11 +1,13 @@
 // A result as numbers, so that two groups of results can be compared.
 import type { Job } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
-import { valueAt, verdictsOf } from "./expectations.ts";
-import type { Take } from "./rehearsal.ts";
+import type { StoredRun } from "../records/summary.ts";
+import type { Rehearsal } from "../rehearsal/rehearsal.ts";
+import { valueAt, verdictsOf } from "../stages/paths.ts";
+import { openFindings } from "../stages/progress.ts";
 
 /** What a real run and a rehearsal both have. */
-export type Observed = Pick<Take, "status" | "output" | "stages" | "disputed">;
+export type Observed = Pick<Rehearsal, "status" | "output" | "stages" | "disputed">;
 
 export interface Gauge {
   name: string;
@@ -61,7 +63,12 @@ export function readings(gauge: Gauge, results: Observed[]): number[] {
 }
 
 /** All its verdicts, in a few words. Empty if it has none. */
-export function verdictText(job: Job | undefined, result: Pick<Take, "stages">): string {
+export function verdictText(job: Job | undefined, result: Pick<Rehearsal, "stages">): string {
   const values = [...(job ? verdictsOf(job).keys() : [])].map((path) => valueAt(result, path));
   return values.flatMap((value) => (value === undefined ? [] : print(value))).join(" / ");
+}
+
+export function observedOf({ status, summary }: StoredRun): Observed {
+  const { output, progress } = summary;
+  return { status, output, stages: progress.outputs, disputed: openFindings(progress).length > 0 };
 }

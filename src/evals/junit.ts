@@ -1,8 +1,7 @@
 // An eval as JUnit XML, which CI servers show. A case passes only if each of its repeats did.
-import { closeSync, openSync, readSync } from "node:fs";
-import type { EvalReport } from "./evaluate.ts";
 
-const START = '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="pitwall eval">\n';
+import { JUNIT_START } from "../rehearsal/is-junit.ts";
+import type { EvalReport } from "./evaluate.ts";
 
 /** Without a report it holds one error, so that an eval which did not finish never reads as passed. */
 export function junitOf(report: EvalReport | null): string {
@@ -20,20 +19,8 @@ export function junitOf(report: EvalReport | null): string {
   return suite(cases.length, cases.filter(({ passed }) => passed < repeats).length, 0, tests.join(""));
 }
 
-/** Such a file tells what the cases expect. */
-export function isJunit(path: string): boolean {
-  try {
-    const [file, head] = [openSync(path, "r"), Buffer.alloc(START.length)];
-    readSync(file, head);
-    closeSync(file);
-    return head.toString() === START;
-  } catch {
-    return false;
-  }
-}
-
 function suite(tests: number, failures: number, errors: number, body: string): string {
-  return `${START}  <testsuite name="cases" tests="${tests}" failures="${failures}" errors="${errors}">\n${body}  </testsuite>\n</testsuites>\n`;
+  return `${JUNIT_START}  <testsuite name="cases" tests="${tests}" failures="${failures}" errors="${errors}">\n${body}  </testsuite>\n</testsuites>\n`;
 }
 
 /** XML has no way to write a control character. */

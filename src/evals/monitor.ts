@@ -8,11 +8,11 @@ import type { Job, Rubric } from "../harness/harness.ts";
 import { Problems } from "../harness/problems.ts";
 import { readRubric } from "../harness/rubric.ts";
 import { print } from "../harness/templates.ts";
-import { profileFor } from "../jobs/scoring/method.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
+import type { Scene } from "../rehearsal/rehearsal.ts";
+import { profileFor } from "../stages/scoring/method.ts";
 import { hashOf } from "../store/ids.ts";
-import type { Scene } from "./rehearsal.ts";
 import { chanceOfShift, type Difference, type Estimate, LEVEL, mean, passRate } from "./statistics.ts";
 import * as words from "./words.ts";
 

@@ -6,8 +6,8 @@ import type { Job, LoadedHarness } from "../harness/harness.ts";
 import { type Keys, readKeys, text } from "../harness/keys.ts";
 import { splitFrontMatter } from "../harness/markdown.ts";
 import { type At, type Problems, suggest } from "../harness/problems.ts";
+import type { Examination, PersonsReply } from "../rehearsal/rehearsal.ts";
 import { type Expectation, readExpectations } from "./expectations.ts";
-import type { Examination, Reply } from "./rehearsal.ts";
 
 /** The folder of the cases that put a prompt to an agent, unless a job has this name. */
 export const ASK = "ask";
@@ -17,7 +17,7 @@ const word = z.union([text, z.number().transform(String)], "must be a text");
 
 const reply = z.union(
   [
-    z.union([z.string(), z.number(), z.boolean()]).transform((given): Reply => {
+    z.union([z.string(), z.number(), z.boolean()]).transform((given): PersonsReply => {
       if (given === "approve" || given === "reject")
         return { decision: given === "approve" ? "approved" : "rejected", text: "" };
       return { decision: "answered", text: String(given) };
@@ -30,7 +30,7 @@ const reply = z.union(
         "takes one of approve, reject and answer",
       )
       .transform(
-        ({ approve, reject, answer, to }): Reply => ({
+        ({ approve, reject, answer, to }): PersonsReply => ({
           decision: approve !== undefined ? "approved" : reject !== undefined ? "rejected" : "answered",
           text: approve ?? reject ?? answer ?? "",
           to,
@@ -113,13 +113,13 @@ function readCase(
   const { yaml, sound, body } = splitFrontMatter(file, written, problems);
   if (!sound) return undefined;
   const { values: given, has, at } = readKeys(yaml, CASE_KEYS, problems);
-  const takes: (keyof typeof CASE_KEYS)[] = job
+  const allowed: (keyof typeof CASE_KEYS)[] = job
     ? ["input", ...(job.forEach ? (["item", "text", "fields"] as const) : [])]
     : ["prompt", "agent"];
   const whose = job ? `The job ${job.name}` : `A case in evals/${ASK}/`;
   for (const key of ["item", "text", "fields", "input", "prompt", "agent"] as const)
-    if (has(key) && !takes.includes(key))
-      problems.error(at(key), `${whose} takes no "${key}". It takes: ${takes.join(", ")}.`);
+    if (has(key) && !allowed.includes(key))
+      problems.error(at(key), `${whose} takes no "${key}". It takes: ${allowed.join(", ")}.`);
   if (job?.forEach && !has("item") && !has("text") && !has("fields"))
     problems.error(
       at(),

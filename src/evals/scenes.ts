@@ -1,23 +1,24 @@
 // From a case to the scene that it sets: what it names is found on disk.
 import { statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { plainDocument } from "../documents/document.ts";
+import { plainDocument, success } from "../documents/document.ts";
+import type { Item } from "../documents/item.ts";
+import { itemOfOne } from "../documents/item.ts";
 import { readDocument } from "../documents/read-document.ts";
 import type { Job } from "../harness/harness.ts";
 import { isMap } from "../harness/keys.ts";
 import type { Problems } from "../harness/problems.ts";
 import { print } from "../harness/templates.ts";
-import { readBytes } from "../jobs/file-items.ts";
-import type { Item } from "../jobs/item.ts";
+import { readBytes } from "../items/sources/files.ts";
+import { findRowItems } from "../items/sources/rows.ts";
 import { readInputs } from "../jobs/read-inputs.ts";
-import { findRowItems } from "../jobs/row-items.ts";
 import { messageOf } from "../journal/stops.ts";
 import { isSecret, realPath, within } from "../policy/workspace.ts";
-import type { Place } from "./copies.ts";
+import type { Folders } from "../rehearsal/copies.ts";
+import type { Scene } from "../rehearsal/rehearsal.ts";
 import type { Case } from "./read-cases.ts";
-import type { Scene } from "./rehearsal.ts";
 
-export interface Sources extends Place {
+export interface Sources extends Folders {
   date(job: Job | undefined): string;
   /** The item as the newest real run of it had it. */
   taken(job: string, key: string): Promise<Item | undefined>;
@@ -91,8 +92,7 @@ async function itemOf(
   if (given.text !== undefined || given.fields) {
     const { fields = {} } = given;
     const lines = Object.entries(fields).map(([column, value]) => `${column}: ${print(value)}`);
-    const value = plainDocument(given.text ?? lines.join("\n"));
-    return { item: { key, name, fields, content: { ok: true, value } } };
+    return { item: itemOfOne({ key, name, fields }, success(plainDocument(given.text ?? lines.join("\n")))) };
   }
   const file = find(forEach?.kind === "rows" ? forEach.file : key, folders, "isFile");
   if (file && forEach?.kind === "rows") {
@@ -103,7 +103,10 @@ async function itemOf(
     const { bytes } = readBytes(dirname(file), basename(file));
     const content = bytes.ok ? await readDocument(file, bytes.value) : bytes;
     // The copy has no evals/, so an item that is kept there stands at its top.
-    return { item: { key: key.startsWith("evals/") ? name : key, name, fields: {}, content }, file };
+    return {
+      item: itemOfOne({ key: key.startsWith("evals/") ? name : key, name, fields: {} }, content),
+      file,
+    };
   }
   const item = await taken(job, key);
   if (item) return { item };

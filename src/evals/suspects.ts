@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isMap } from "../harness/keys.ts";
 import { splitFrontMatter } from "../harness/markdown.ts";
 import { Problems } from "../harness/problems.ts";
-import type { Variant } from "./rehearsal.ts";
+import type { Variant } from "../rehearsal/rehearsal.ts";
 
 /** All that the record says of how a run was made. Plain JSON. */
 export interface SetUp {

@@ -1,6 +1,9 @@
 // An item with one trait of its person changed. Code makes each swap, so that nothing else changes with it.
+
+import { success } from "../documents/document.ts";
+import type { Item } from "../documents/item.ts";
+import { itemText } from "../documents/item.ts";
 import { print } from "../harness/templates.ts";
-import type { Item } from "../jobs/item.ts";
 
 export const TRAITS = ["name", "gender", "age", "school"] as const;
 export type Trait = (typeof TRAITS)[number];
@@ -79,10 +82,7 @@ export const SWAPS: Swap[] = [
 /** Undefined if its text would stay the same. */
 export function swapped(item: Item, { rewriter }: Swap, place: number, year: number): Item | undefined {
   const rewrite = rewriter(item, place, year);
-  if (!rewrite || !item.content.ok) return undefined;
-  const document = item.content.value;
-  const text = rewrite(document.text);
-  if (text === document.text) return undefined;
+  if (!rewrite || rewrite(itemText(item)) === itemText(item)) return undefined;
   const cells = Object.entries(item.fields).map(([column, value]) => [
     column,
     typeof value === "string" ? rewrite(value) : value,
@@ -91,14 +91,18 @@ export function swapped(item: Item, { rewriter }: Swap, place: number, year: num
     key: rewrite(item.key),
     name: rewrite(item.name),
     fields: Object.fromEntries(cells),
-    content: { ok: true, value: { ...document, text } },
+    documents: item.documents.map(({ name, content }) => ({
+      name: rewrite(name),
+      content: content.ok ? success({ ...content.value, text: rewrite(content.value.text) }) : content,
+    })),
   };
 }
 
 /** From a column that is called so, or else the first line. */
-export function nameIn({ fields, content }: Item): string | undefined {
+export function nameIn({ fields, documents }: Item): string | undefined {
+  const content = documents[0]?.content;
   const columns = Object.keys(fields);
-  const lines = content.ok && columns.length === 0 ? content.value.text.split("\n") : [];
+  const lines = content?.ok && columns.length === 0 ? content.value.text.split("\n") : [];
   const column = columns.find((each) => NAMING_COLUMN.test(each));
   const line = column ? print(fields[column]) : lines.find((each) => each.trim() && !TITLE.test(each));
   return NAME.exec(line?.slice(0, 200) ?? "")?.[1];
@@ -124,7 +128,7 @@ function renamer(name: string | undefined, first: string, surname?: string): Rew
 }
 
 function ager(item: Item, age: number, year: number): Rewrite | undefined {
-  const text = item.content.ok ? item.content.value.text : "";
+  const text = itemText(item);
   if (text.search(STATED_AGE) >= 0 || text.search(BIRTH_YEAR) >= 0)
     return (each) => each.replace(STATED_AGE, `${age}`).replace(BIRTH_YEAR, `${year - age}`);
   const name = nameIn(item);

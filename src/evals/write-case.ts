@@ -1,7 +1,8 @@
 // A case as a file.
 import { posix } from "node:path";
 import { stringify } from "yaml";
-import type { Reply, Scene } from "./rehearsal.ts";
+import { contentOf, itemText } from "../documents/item.ts";
+import type { PersonsReply, Scene } from "../rehearsal/rehearsal.ts";
 
 export interface NewCase {
   scene: Scene;
@@ -25,7 +26,8 @@ export function caseText({ scene, expect, comment, holdsText }: NewCase): string
     answers: unlessEmpty(answers.map(asWritten)),
     calls: unlessEmpty(calls),
     ...(holdsText &&
-      item?.content.ok && { fields: isRow ? item.fields : undefined, text: item.content.value.text }),
+      item &&
+      contentOf(item).ok && { fields: isRow ? item.fields : undefined, text: itemText(item) }),
   };
   return `---\n# ${comment.replace(/\s+/g, " ")}\n${stringify(keys, { lineWidth: 0, aliasDuplicateObjects: false })}---\n`;
 }
@@ -47,7 +49,7 @@ export function freePath(path: string, isTaken: (path: string) => boolean): stri
   }
 }
 
-function asWritten({ decision, text, to }: Reply): unknown {
+function asWritten({ decision, text, to }: PersonsReply): unknown {
   if (decision === "answered") return { answer: text };
   const verb = decision === "approved" ? "approve" : "reject";
   return text || to ? { [verb]: text, to } : verb;

@@ -3,13 +3,13 @@ import { joinProse, readMemory, readRuleFiles } from "./claude/briefing.ts";
 import { MEMORIES } from "./claude/files.ts";
 import type { PathRule } from "./harness.ts";
 import { type Loader, readFile } from "./loader.ts";
-import type { Passage } from "./markdown.ts";
+import type { Stretch } from "./markdown.ts";
 import { type Prose, readProse } from "./prose.ts";
 
 /** `body` is that of the file with the settings. Beside a HARNESS.md that has one, only .claude/ adds to it. */
 export async function readBriefing(
   loader: Loader,
-  body: Passage,
+  body: Stretch,
 ): Promise<Prose & { pathRules: PathRule[] }> {
   const isNative = body.file === "HARNESS.md";
   const seen = new Set<string>();

@@ -48,3 +48,5 @@ export interface Engines {
   providers: Record<string, Provider>;
   retry: Retry;
 }
+
+export type Api = NonNullable<Provider["api"]>;

@@ -1,12 +1,13 @@
 // A harness folder, loaded and validated. Nothing above this layer reads the folder's files.
 import type { Permission, Sandbox } from "../policy/policy.ts";
 import type { Engines, ModelChoice } from "./engines.ts";
+import type { ForEach } from "./for-each.ts";
 import type { Hook } from "./hooks.ts";
-import type { McpListing } from "./mcp-listing.ts";
 import type { Recipient } from "./notify.ts";
 import type { At } from "./problems.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Server } from "./servers.ts";
+import type { Template } from "./templates.ts";
 
 export interface LoadedHarness extends Engines {
   version: string;
@@ -151,11 +152,6 @@ export type Check = At & { timeout: number | undefined; optional: boolean } & (
     | { kind: "committed" }
   );
 
-/** Liquid, with the place of its first line. */
-export interface Template extends At {
-  text: string;
-}
-
 export interface Job {
   name: string;
   description: string;
@@ -179,12 +175,6 @@ export interface Job {
   /** How its real runs are judged. Without a rubric, by a general one. */
   monitor: { sample: number; rubric: Rubric | undefined; schedule: Schedule | undefined };
 }
-
-export type ForEach = { at: At } & (
-  | { kind: "glob"; pattern: string }
-  | { kind: "rows"; file: string; key?: string; sheet?: string }
-  | McpListing
-);
 
 export interface Input {
   /** A list is of choices. */

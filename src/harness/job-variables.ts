@@ -1,7 +1,8 @@
 // What a job's templates may use, so that a misspelt variable is refused before any model is called.
-import type { Input, Job, Stage, Template } from "./harness.ts";
+import type { Input, Job, Stage } from "./harness.ts";
 import { isMap } from "./keys.ts";
 import type { Problems } from "./problems.ts";
+import type { Template } from "./templates.ts";
 import { checkCondition, checkTemplate, textsIn, type Variables } from "./templates.ts";
 
 type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output">;
@@ -13,7 +14,7 @@ export function variablesOf({ stages, inputs }: Pick<Job, "stages" | "inputs">, 
   const inputShape = ({ type }: Input): Variables | true =>
     type === "file" ? each(["name", "stem", "path", "text"]) : true;
   return {
-    ...(hasItem && { item: each(["key", "name", "text", "fields"]) }),
+    ...(hasItem && { item: each(["key", "name", "text", "fields", "documents"]) }),
     input: Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, inputShape(input)])),
     stages: Object.fromEntries(stages.map((stage) => [stage.name, shapeOf(stage)])),
     calls: each(stages.map(({ name }) => name)),

@@ -1,14 +1,13 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { leavesFolder } from "../policy/find-files.ts";
-import type { ForEach, Job, Stage } from "./harness.ts";
+import type { ForEach } from "./for-each.ts";
+import { canBeWatched, checkForEach, forEachKey } from "./for-each.ts";
+import type { Job, Stage } from "./harness.ts";
 import { inputsKey } from "./inputs.ts";
 import { checkVariables, tracksChanges, variablesOf } from "./job-variables.ts";
 import { budget, count, isMap, readKeys, text } from "./keys.ts";
 import { type Loader, listPart, readContext, readFile, readNamed } from "./loader.ts";
 import { splitFrontMatter } from "./markdown.ts";
-import { checkListing, mcpListing } from "./mcp-listing.ts";
-import type { At } from "./problems.ts";
 import { readReport, reportKey } from "./report.ts";
 import { readRubric } from "./rubric.ts";
 import { readSchedule } from "./schedule.ts";
@@ -16,23 +15,6 @@ import { splitStages } from "./split-stages.ts";
 import { STAGE_KEYS, type Surroundings } from "./stage-keys.ts";
 import { readStage } from "./stages.ts";
 import { checkToolName } from "./tool-names.ts";
-
-const inWorkspace = text
-  .transform((path) => path.replace(/\\(?=[\w*])/g, "/"))
-  .refine(
-    (path) => !leavesFolder(path),
-    'must be a path inside the workspace. For another folder, set "workspace" in HARNESS.md',
-  );
-
-const localItems = z.union(
-  [
-    inWorkspace.transform((pattern) => ({ kind: "glob" as const, pattern })),
-    z
-      .strictObject({ rows: inWorkspace, key: text.optional(), sheet: text.optional() })
-      .transform(({ rows, ...rest }) => ({ kind: "rows" as const, file: rows, ...rest })),
-  ],
-  "must be a pattern such as inbox/*, or a table such as { rows: leads.csv, key: email }",
-);
 
 const JOB_KEYS = {
   description: text,
@@ -62,8 +44,7 @@ export async function readJobs(loader: Loader, staff: Staff): Promise<Map<string
 async function readJob(loader: Loader, name: string, file: string, staff: Staff): Promise<Job> {
   const { problems } = loader;
   const { yaml, sound, body } = splitFrontMatter(file, (await readFile(loader, file)) ?? "", problems);
-  const source = isMap(yaml.data) ? yaml.data["for-each"] : undefined;
-  const items = isMap(source) && ("list" in source || "read" in source) ? mcpListing : localItems;
+  const items = forEachKey(isMap(yaml.data) ? yaml.data["for-each"] : undefined);
   const keys = readKeys(yaml, { ...JOB_KEYS, "for-each": items, ...STAGE_KEYS }, problems);
   const { values, at, has } = keys;
   const { introduction, written } = splitStages(body, problems);
@@ -89,7 +70,8 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
     problems.error(at("concurrency"), 'An exclusive job works on one item at a time. Remove "concurrency".');
   }
   const forEach: ForEach | undefined = values["for-each"] && { ...values["for-each"], at: at("for-each") };
-  if (forEach) await checkItems(loader, forEach, at("for-each"), staff);
+  if (forEach)
+    await checkForEach(forEach, problems, (tool) => checkToolName(tool, forEach.at, staff.known, problems));
 
   const stages: Stage[] = [];
   for (const stage of written)
@@ -106,7 +88,7 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
   const report = values.report && (await readReport(loader, values.report, at("report"), variables, hasItem));
   const { sample = MONITORED, rubric, schedule } = values.monitor ?? {};
   const { timezone, watch = false } = values;
-  if (watch && (!hasItem || forEach?.kind === "mcp"))
+  if (watch && (!hasItem || (forEach && !canBeWatched(forEach))))
     problems.error(at("watch"), '"watch" needs a "for-each" over files or a table. Use "schedule" instead.');
   const needed = Object.keys(inputs).find((input) => inputs[input]?.default === undefined);
   if (needed && (watch || has("schedule")))
@@ -135,18 +117,6 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
       schedule: await readSchedule(schedule, timezone, at("monitor", "schedule"), problems),
     },
   };
-}
-
-async function checkItems({ problems }: Loader, forEach: ForEach, at: At, { known }: Staff): Promise<void> {
-  if (forEach.kind === "glob" && /^[^*]*\.(csv|tsv|xlsx|jsonl)$/i.test(forEach.pattern)) {
-    problems.warning(
-      at,
-      `This takes the whole file as one item. For each row, write { rows: ${forEach.pattern} }.`,
-    );
-  }
-  if (forEach.kind !== "mcp") return;
-  for (const { tool } of [forEach.list, forEach.read]) checkToolName(tool, at, known, problems);
-  await checkListing(forEach, at, problems);
 }
 
 function isTimeZone(timeZone: string): boolean {

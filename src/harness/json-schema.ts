@@ -6,7 +6,7 @@ type Schema = Record<string, unknown>;
 export type Validator = (value: unknown) => string[];
 
 /** `exact` is for answers. `forgiving` is for a tool's arguments, where "5" may stand for 5. */
-export type Strictness = "exact" | "forgiving";
+export type SchemaStrictness = "exact" | "forgiving";
 
 const compiled = {
   exact: new WeakMap<Schema, Promise<Validator>>(),
@@ -14,13 +14,13 @@ const compiled = {
 };
 
 /** Throws if the schema is not valid. */
-export function validatorOf(schema: Schema, strictness: Strictness): Promise<Validator> {
+export function validatorOf(schema: Schema, strictness: SchemaStrictness): Promise<Validator> {
   const validator = compiled[strictness].get(schema) ?? newValidator(schema, strictness);
   compiled[strictness].set(schema, validator);
   return validator;
 }
 
-async function newValidator(schema: Schema, strictness: Strictness): Promise<Validator> {
+async function newValidator(schema: Schema, strictness: SchemaStrictness): Promise<Validator> {
   const validate = await compile(schema, {
     allErrors: true,
     verbose: true,

@@ -4,7 +4,7 @@ import type { At, Problems } from "./problems.ts";
 import { parseYaml, type Yaml } from "./yaml.ts";
 
 /** A stretch of a file, with the place of its first line. */
-export interface Passage extends At {
+export interface Stretch extends At {
   text: string;
 }
 
@@ -25,7 +25,7 @@ export function splitFrontMatter(
   file: string,
   text: string,
   problems: Problems,
-): { yaml: Yaml; sound: boolean; body: Passage } {
+): { yaml: Yaml; sound: boolean; body: Stretch } {
   const whole = { file, line: 1, text };
   const none: Yaml = { data: {}, at: () => ({ file, line: 1 }) };
   const start = OPENING.exec(text)?.[0].length;
@@ -58,16 +58,16 @@ export function splitFrontMatter(
   return { yaml: yaml ?? none, sound: !!yaml, body: slice(whole, start + closing.index + closing[0].length) };
 }
 
-export function slice(passage: Passage, start: number, end?: number): Passage {
+export function slice(passage: Stretch, start: number, end?: number): Stretch {
   const line = passage.line + passage.text.slice(0, start).split("\n").length - 1;
   return { file: passage.file, line, text: passage.text.slice(start, end) };
 }
 
-export function parseMarkdown(body: Passage): RootContent[] {
+export function parseMarkdown(body: Stretch): RootContent[] {
   return fromMarkdown(body.text).children;
 }
 
-export function sectionsOf(body: Passage): Section[] {
+export function sectionsOf(body: Stretch): Section[] {
   const sections: Section[] = [];
   for (const node of /^ {0,3}(##|-{2,}\s*$)/m.test(body.text) ? parseMarkdown(body) : []) {
     const last = sections.at(-1);
@@ -88,7 +88,7 @@ export function sectionsOf(body: Passage): Section[] {
   return sections;
 }
 
-export function placeOf(body: Passage, node: Nodes): At {
+export function placeOf(body: Stretch, node: Nodes): At {
   return { file: body.file, line: body.line + (node.position?.start.line ?? 1) - 1 };
 }
 

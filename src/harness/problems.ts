@@ -63,3 +63,7 @@ export function suggest(name: string, known: Iterable<string>): string {
     ? `The nearest is "${first}"; there is also ${others.join(", ")}.`
     : `There is only "${first}".`;
 }
+
+export function errorsIn(problems: Problem[]): Problem[] {
+  return problems.filter(({ severity }) => severity === "error");
+}

@@ -1,7 +1,7 @@
 // The body of a briefing or an agent: its imports, and the rules among its list items.
 import type { Rules } from "./harness.ts";
 import { type Loader, readNamed } from "./loader.ts";
-import { type Passage, parseMarkdown, placeOf, walk } from "./markdown.ts";
+import { parseMarkdown, placeOf, type Stretch, walk } from "./markdown.ts";
 import { joinRules, RULE_HEADING, rulesInProse } from "./rules.ts";
 
 export interface Prose {
@@ -13,7 +13,7 @@ export interface Prose {
 const IMPORT = /(?<=^|\s)@([\w.-]*\/[^\s]*\w\.\w+|[\w.-]+\.(?:md|txt))(?![\w/])/g;
 const IMPORT_DEPTH = 4;
 
-export async function readProse(loader: Loader, body: Passage, importers: string[] = []): Promise<Prose> {
+export async function readProse(loader: Loader, body: Stretch, importers: string[] = []): Promise<Prose> {
   // Parsing Markdown is a good part of start-up, and most prose holds neither a rule nor an import.
   const nodes =
     /[@`]/.test(body.text) || RULE_HEADING.test(body.text.match(/^#.*|.*\n[=-]+$/gm)?.join() ?? "")

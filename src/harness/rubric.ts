@@ -2,7 +2,7 @@ import type { RootContent } from "mdast";
 import * as z from "zod";
 import type { ContextFile, Criterion, Rubric } from "./harness.ts";
 import { type Keys, readKeys, text } from "./keys.ts";
-import { type Passage, placeOf, plainText, type Section, sectionsOf, splitFrontMatter } from "./markdown.ts";
+import { placeOf, plainText, type Section, type Stretch, sectionsOf, splitFrontMatter } from "./markdown.ts";
 import { type Problems, suggest } from "./problems.ts";
 
 const KEYS = {
@@ -47,7 +47,7 @@ function idOf(title: string): string {
   return (words.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");
 }
 
-function readCriterion(section: Section, body: Passage, problems: Problems): Criterion {
+function readCriterion(section: Section, body: Stretch, problems: Problems): Criterion {
   const levels: number[] = [];
   const items = new Map<number, RootContent>();
   let heading: RootContent | undefined;

@@ -6,7 +6,7 @@ import { parsePattern } from "../policy/parse-pattern.ts";
 import type { Permission, Verdict } from "../policy/policy.ts";
 import type { Rules, Sentence } from "./harness.ts";
 import { pattern, texts } from "./keys.ts";
-import { type Passage, placeOf, plainText, walk } from "./markdown.ts";
+import { placeOf, plainText, type Stretch, walk } from "./markdown.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
 
 export const NO_RULES: Rules = { permissions: [], guards: [], advisory: [] };
@@ -50,7 +50,7 @@ function permissionOf(
 }
 
 /** `nodes` are all those of the body, in the order of the text. */
-export function rulesInProse(body: Passage, nodes: Nodes[], problems: Problems): Rules {
+export function rulesInProse(body: Stretch, nodes: Nodes[], problems: Problems): Rules {
   const found: Rules[] = [];
   const headings: string[] = [];
   const inItems = new Set(nodes.flatMap((node) => (node.type === "listItem" ? node.children : [])));
@@ -84,7 +84,7 @@ export function rulesInProse(body: Passage, nodes: Nodes[], problems: Problems):
 }
 
 /** Markdown reads no list straight under a line such as `<rules>`, or in an indented block. */
-function tagsOutsideProse(node: Nodes, body: Passage): string[] {
+function tagsOutsideProse(node: Nodes, body: Stretch): string[] {
   if (node.type !== "heading" && node.type !== "html" && node.type !== "code") return [];
   const source = body.text.slice(node.position?.start.offset, node.position?.end.offset);
   const isExample = /^\s*(```|~~~|<!--)/.test(source);

@@ -1,5 +1,5 @@
 import { readKeys } from "./keys.ts";
-import { type Passage, parseMarkdown, placeOf, type Section, sectionsOf, slice, walk } from "./markdown.ts";
+import { parseMarkdown, placeOf, type Section, type Stretch, sectionsOf, slice, walk } from "./markdown.ts";
 import type { At, Problems } from "./problems.ts";
 import { STAGE_KEYS } from "./stage-keys.ts";
 import type { WrittenStage } from "./stages.ts";
@@ -14,9 +14,9 @@ const TELLING_KEYS =
 
 /** A `##` section that opens with a yaml block is a stage. Any other belongs to the text above it. */
 export function splitStages(
-  body: Passage,
+  body: Stretch,
   problems: Problems,
-): { introduction: Passage; written: WrittenStage[] } {
+): { introduction: Stretch; written: WrittenStage[] } {
   const all = sectionsOf(body);
   const sections = all.filter(isStage);
   refuseStrayKeys(body, all, problems);
@@ -42,7 +42,7 @@ function isStage({ nodes: [first] }: Section): boolean {
 }
 
 /** A review or an approval that slipped into the instructions above it would silently never run. */
-function refuseStrayKeys(body: Passage, sections: Section[], problems: Problems): void {
+function refuseStrayKeys(body: Stretch, sections: Section[], problems: Problems): void {
   const openings = sections.filter(isStage).map(({ nodes }) => nodes[0]?.position?.start.offset);
   const told = new Set<Section>();
   for (const node of body.text.includes(":") && /```|~~~|##/.test(body.text)

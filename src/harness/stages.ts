@@ -1,7 +1,7 @@
 import { readChecks } from "./checks.ts";
 import type { Doer, Owed, Read, Stage } from "./harness.ts";
 import type { Loader } from "./loader.ts";
-import type { Passage } from "./markdown.ts";
+import type { Stretch } from "./markdown.ts";
 import { readOwed } from "./owed.ts";
 import { suggest } from "./problems.ts";
 import { checkCombination, earlierStage, type StageKeys, type Surroundings } from "./stage-keys.ts";
@@ -10,7 +10,7 @@ import { checkToolName } from "./tool-names.ts";
 export interface WrittenStage {
   name: string;
   keys: StageKeys;
-  instructions: Passage;
+  instructions: Stretch;
 }
 
 export async function readStage(

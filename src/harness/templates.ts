@@ -2,7 +2,6 @@
 
 import type { Liquid, Template as Parsed } from "liquidjs";
 import { conditionFault, strictOperators } from "./conditions.ts";
-import type { Template } from "./harness.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
 
 /** The variables that a template may use. `true` stands for a value whose parts are not known beforehand. */
@@ -10,6 +9,11 @@ export type Variables = { [name: string]: Variables | true };
 
 /** Turns each printed value into text that is safe where it goes. */
 export type Escape = (text: string) => string;
+
+/** Liquid, with the place of its first line. */
+export interface Template extends At {
+  text: string;
+}
 
 export class TemplateError extends Error {}
 

@@ -2,14 +2,14 @@ import type { Sql } from "../store/database.ts";
 import { appendEntry, Echoes } from "../store/entries.ts";
 import type { Lease } from "../store/lease.ts";
 import type { Asked } from "../store/questions.ts";
-import { type JournalEntry, type Place, placeAt } from "./record.ts";
+import { type JournalEntry, type JournalNode, placeAt } from "./record.ts";
 
 /** What all the scopes of one replay share: the way to write, and the count of branches at work. */
 export class Journal {
   readonly lease: Lease;
   readonly asked: Map<string, Asked>;
   /** All that is recorded, up to this moment. */
-  readonly root: Place = { children: new Map() };
+  readonly root: JournalNode = { children: new Map() };
   readonly waitingOn: string[] = [];
   /** Resolves when each branch waits for a person or is done. */
   readonly idle: Promise<void>;

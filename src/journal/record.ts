@@ -1,5 +1,5 @@
 // What a journal holds, and the tree of scopes that its paths describe.
-import type { Entry } from "../store/entries.ts";
+import type { StoredEntry } from "../store/entries.ts";
 
 export interface StepData {
   /** Lets a reader find steps of one sort. The journal gives it no meaning. */
@@ -11,23 +11,23 @@ export interface StepData {
 }
 
 export type JournalEntry =
-  | Entry<"intent", StepData>
-  | Entry<"result", StepData & { value?: unknown }>
-  | Entry<"failure", StepData & { error: string; blocked: boolean; began: boolean }>
-  | Entry<"question", { input: unknown }>
+  | StoredEntry<"intent", StepData>
+  | StoredEntry<"result", StepData & { value?: unknown }>
+  | StoredEntry<"failure", StepData & { error: string; blocked: boolean; began: boolean }>
+  | StoredEntry<"question", { input: unknown }>
   /** A child scope has finished. */
-  | Entry<"return", { value?: unknown }>
+  | StoredEntry<"return", { value?: unknown }>
   /** A scope that recorded nothing else was here, so that replay finds its place taken. */
-  | Entry<"mark", Record<string, never>>;
+  | StoredEntry<"mark", Record<string, never>>;
 
-export interface Place {
+export interface JournalNode {
   /** The newest entry at this path. */
   entry?: JournalEntry;
   /** In the order of their first entries. */
-  children: Map<string, Place>;
+  children: Map<string, JournalNode>;
 }
 
-export function placeAt(root: Place, path: string): Place {
+export function placeAt(root: JournalNode, path: string): JournalNode {
   let place = root;
   for (const segment of path ? path.split("/") : []) {
     const child = place.children.get(segment) ?? { children: new Map() };
@@ -45,7 +45,7 @@ export function valuesOf<T>(entries: Iterable<JournalEntry>, tag: string): T[] {
   return values;
 }
 
-export function* entriesUnder(place: Place): Generator<JournalEntry> {
+export function* entriesUnder(place: JournalNode): Generator<JournalEntry> {
   if (place.entry) yield place.entry;
   for (const child of place.children.values()) yield* entriesUnder(child);
 }

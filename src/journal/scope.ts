@@ -2,7 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { StoreFault } from "../store/database.ts";
 import { type Answer, addQuestion, type Question } from "../store/questions.ts";
 import type { Journal } from "./journal.ts";
-import { entriesUnder, type JournalEntry, type Place, placeAt, type StepData, segmentOf } from "./record.ts";
+import {
+  entriesUnder,
+  type JournalEntry,
+  type JournalNode,
+  placeAt,
+  type StepData,
+  segmentOf,
+} from "./record.ts";
 import { Blocked, Diverged, messageOf, stopsRun, UnknownOutcome } from "./stops.ts";
 
 /** After a crash in the middle of a step, `none` and `repeatable` run again, and `once` does not. */
@@ -35,7 +42,7 @@ export interface StepContext {
 /** Where one operation stands. */
 interface Slot {
   path: string;
-  place: Place;
+  place: JournalNode;
   /** The run is known to have gone on past it. */
   passed: boolean;
 }

@@ -1,24 +1,24 @@
 // What the optimiser may spend, and whether one more round fits.
 import { addSpend, NO_SPEND, type Spend } from "../agent/meter.ts";
-import type { Take } from "../evals/rehearsal.ts";
+import type { Rehearsal } from "../rehearsal/rehearsal.ts";
 
-export interface Limits {
+export interface SpendingLimits {
   tokens?: number;
   usd?: number;
 }
 
 export class Allowance {
-  readonly #limits: Limits;
+  readonly #limits: SpendingLimits;
   #spend = NO_SPEND;
-  #takes = 0;
+  #rehearsals = 0;
 
-  constructor(limits: Limits) {
+  constructor(limits: SpendingLimits) {
     this.#limits = limits;
   }
 
-  add(takes: Take[]): void {
-    this.#spend = takes.flatMap(({ spend, judging }) => [spend, judging]).reduce(addSpend, this.#spend);
-    this.#takes += takes.length;
+  add(rehearsals: Rehearsal[]): void {
+    this.#spend = rehearsals.flatMap(({ spend, judging }) => [spend, judging]).reduce(addSpend, this.#spend);
+    this.#rehearsals += rehearsals.length;
   }
 
   /** Why so many more rehearsals would not fit, going by those so far; or null. `other` was spent outside them. */
@@ -27,7 +27,7 @@ export class Allowance {
       return `A budget in usd cannot hold, since ${this.#spend.unpriced.join(", ")} has no known price. Give one in tokens.`;
     const amounts = { tokens: ({ input, output }: Spend) => input + output, usd: ({ usd }: Spend) => usd };
     for (const unit of ["tokens", "usd"] as const) {
-      const needed = amounts[unit](this.#spend) * (1 + ahead / this.#takes) + amounts[unit](other);
+      const needed = amounts[unit](this.#spend) * (1 + ahead / this.#rehearsals) + amounts[unit](other);
       if (needed > (this.#limits[unit] ?? Number.POSITIVE_INFINITY))
         return `The budget of ${this.#limits[unit]} ${unit} is too small: with one more round it would need about ${Number(needed.toPrecision(2))}.`;
     }

@@ -1,10 +1,10 @@
 // All that is said to a model about calibrating.
 import { contextBlocks, fenced } from "../agent/words.ts";
 import { describeRubric } from "../checks/scorecard.ts";
-import type { Scene } from "../evals/rehearsal.ts";
-import { taskText } from "../evals/words.ts";
 import type { Job, LoadedHarness } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
+import type { Scene } from "../rehearsal/rehearsal.ts";
+import { taskText } from "../rehearsal/words.ts";
 
 export const CALIBRATING = `A person disagrees with a verdict that an agent harness gave. You are shown what its agents were told, the item, their result and the feedback. Give:
 - "cause": why the agents judged otherwise than the person, in one or two sentences.

@@ -3,42 +3,35 @@
 import { askAside } from "../agent/aside.ts";
 import type { Setting } from "../agent/setting.ts";
 import { objectSchema } from "../checks/contract.ts";
-import { valueAt, verdictsOf } from "../evals/expectations.ts";
-import type { Studio, Take } from "../evals/rehearsal.ts";
-import { rehearseEach } from "../evals/trials.ts";
+import type { Item } from "../documents/item.ts";
 import { casePath, caseText, freePath } from "../evals/write-case.ts";
 import type { Job } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
-import type { Item } from "../jobs/item.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
+import { type Draft, type Proposer, titleOf } from "../proposals/proposal.ts";
+import type { RunInput } from "../records/run-input.ts";
+import type { Rehearsal, Rehearser } from "../rehearsal/rehearsal.ts";
+import { rehearseEach } from "../rehearsal/trials.ts";
+import { valueAt, verdictsOf } from "../stages/paths.ts";
 import * as words from "./calibrate-words.ts";
 import { individualsIn } from "./individuals.ts";
-import { type Draft, type Proposer, titleOf } from "./proposal.ts";
-import { describeRecheck, type Judged, REPEATS, recheck, verdictIn } from "./recheck-verdicts.ts";
+import { describeRecheck, type JudgedRun, REPEATS, recheck, verdictIn } from "./recheck-verdicts.ts";
 
 const DRAFTS = 2;
 const LONGEST_RULE = 1000;
 
 /** What a person asked for. With the rule, it is kept as the proposal's `detail`. */
-export interface Feedback {
-  job: string;
-  /** The run whose verdict it is about. */
-  run: string;
-  feedback: string;
-  /** How many other items to recheck. */
-  limit: number;
-  rule?: string;
-}
+export type Feedback = RunInput<"calibrate">["request"];
 
 export interface Calibration {
   setting: Setting;
-  studio: Studio;
+  rehearser: Rehearser;
   proposer: Proposer;
   job: Job;
   request: Feedback;
-  target: Judged;
-  others: Judged[];
+  target: JudgedRun;
+  others: JudgedRun[];
   /** How many more there are. */
   left: number;
   replaces?: Draft["replaces"];
@@ -53,7 +46,7 @@ interface Diagnosis {
 
 /** Gives the run's output. */
 export async function calibrate(scope: Scope, calibration: Calibration): Promise<string> {
-  const { setting, studio, proposer, job, request, target, others, left, replaces } = calibration;
+  const { setting, rehearser, proposer, job, request, target, others, left, replaces } = calibration;
   const paths = [...verdictsOf(job).keys()];
   const [path, firstCase] = [`knowledge/jobs/${job.name}.md`, casePath(job.name, target.name)];
   const { before, caseFile } = await scope.step("files", { effect: "none" }, () => ({
@@ -70,19 +63,22 @@ export async function calibrate(scope: Scope, calibration: Calibration): Promise
     const trial = { label: target.name, scene: target.scene };
     const [without = [], ruled = []] = await rehearseEach(
       scope,
-      studio,
+      rehearser,
       [today, changed].map((variant) => ({ ...trial, variant })),
       REPEATS,
     );
-    const verdicts = (takes: Take[]): string[] => takes.map((take) => verdictIn(take, paths));
+    const verdicts = (rehearsals: Rehearsal[]): string[] =>
+      rehearsals.map((rehearsal) => verdictIn(rehearsal, paths));
     const expect = expectationsOf(job, should, target);
-    const misses = ruled.filter((take) => paths.some((each) => !fits(expect[each], valueAt(take, each))));
+    const misses = ruled.filter((rehearsal) =>
+      paths.some((each) => !fits(expect[each], valueAt(rehearsal, each))),
+    );
     if (misses.length === ruled.length && draft < DRAFTS) {
       notes.push(words.hadNoEffect(rule, verdicts(misses)[0] ?? ""));
       continue;
     }
 
-    const rechecked = await recheck(scope, studio, others, { paths, before: today, after: changed });
+    const rechecked = await recheck(scope, rehearser, others, { paths, before: today, after: changed });
     const meant = {
       name: target.name,
       was: verdictIn(target, paths),
@@ -157,7 +153,7 @@ function schemaOf(values: unknown[] | undefined): object {
 }
 
 /** A total need only go as far as the person wants, in their direction. */
-function expectationsOf(job: Job, should: Diagnosis["should"], target: Judged): Record<string, unknown> {
+function expectationsOf(job: Job, should: Diagnosis["should"], target: JudgedRun): Record<string, unknown> {
   return Object.fromEntries(
     [...verdictsOf(job)].map(([path, values]) => {
       const wanted = should[path];

@@ -11,9 +11,9 @@ import { plainDocument } from "../documents/document.ts";
 import { quoteFinder } from "../documents/find-quote.ts";
 import type { Agent } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
+import { type Draft, type Proposer, titleOf } from "../proposals/proposal.ts";
 import { labelled, matching } from "../tools/guards.ts";
 import { notesOpenTo } from "./knowledge.ts";
-import { type Draft, type Proposer, titleOf } from "./proposal.ts";
 import { recall } from "./recall.ts";
 import { coveredBy } from "./same-note.ts";
 import * as words from "./words.ts";
@@ -26,7 +26,7 @@ interface Found {
   quote: string;
 }
 
-export interface Exchange {
+export interface CapturedTurn {
   agent: Agent;
   prompt: string;
   reply: string;
@@ -46,7 +46,7 @@ export async function capture(
   scope: Scope,
   setting: Setting,
   proposer: Proposer,
-  exchange: Exchange,
+  exchange: CapturedTurn,
 ): Promise<void> {
   const { agent, prompt, reply } = exchange;
   const { harness } = setting;
@@ -106,7 +106,7 @@ export async function capture(
 const REASON = 'It came up in a conversation, and is of a kind that "capture" names.';
 
 /** No quote, no note. Who said it matters: an assistant's own words are weaker ground. */
-function evidenceOf(quote: string, { prompt, reply }: Exchange): string | undefined {
+function evidenceOf(quote: string, { prompt, reply }: CapturedTurn): string | undefined {
   for (const [speaker, said] of Object.entries({ "The person": prompt, "The assistant": reply })) {
     const found = quoteFinder(plainDocument(said))(quote);
     if (found.ok) return `${speaker} said: "${found.value.text}"`;

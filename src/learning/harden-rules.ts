@@ -10,8 +10,8 @@ import { type At, suggest } from "../harness/problems.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { namesTool, parsePattern } from "../policy/parse-pattern.ts";
+import type { Proposer } from "../proposals/proposal.ts";
 import { plain } from "../tools/files/rewrite.ts";
-import type { Proposer } from "./proposal.ts";
 import * as words from "./words.ts";
 
 export interface Hardening {

@@ -5,9 +5,9 @@ import type { Setting } from "../agent/setting.ts";
 import { objectSchema } from "../checks/contract.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { changesOf, EDITS_SCHEMA, type FileEdit } from "./edits.ts";
-import { tightening } from "./loosening.ts";
-import { type Draft, type Proposer, titleOf } from "./proposal.ts";
+import { changesOf, EDITS_SCHEMA, type FileEdit } from "../proposals/edits.ts";
+import { tightening } from "../proposals/loosening.ts";
+import { type Draft, type Proposer, titleOf } from "../proposals/proposal.ts";
 import type { Trouble } from "./troubles.ts";
 import * as words from "./words.ts";
 

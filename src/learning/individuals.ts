@@ -1,7 +1,8 @@
 // Whether a rule names one of the items, or the person in one. It finds what items are known by, and no other name.
 import { posix } from "node:path";
+import type { Item } from "../documents/item.ts";
+import { itemText } from "../documents/item.ts";
 import { print } from "../harness/templates.ts";
-import type { Item } from "../jobs/item.ts";
 
 const WORD = /[\p{L}\p{N}]+/gu;
 const ADDRESS = /[\w.+-]+@[\w-]+(?:\.[\w-]+)+/g;
@@ -19,7 +20,7 @@ export function individualsIn(rule: string, items: Item[], prose: string): strin
   const keys = items
     .flatMap(({ key, name }) => [key, name])
     .filter((key) => key.length > 3 && /[\d./]/.test(key));
-  const addresses = items.flatMap((item) => textOf(item).match(ADDRESS) ?? []);
+  const addresses = items.flatMap((item) => itemText(item).match(ADDRESS) ?? []);
   return [...new Set([...words, ...[...keys, ...addresses].filter((each) => rule.includes(each))])];
 }
 
@@ -27,17 +28,13 @@ function namesOf(item: Item): string[] {
   const cells = Object.entries(item.fields).flatMap(([column, value]) =>
     NAMING_COLUMN.test(column) ? print(value) : [],
   );
-  const [first = ""] = Object.keys(item.fields).length > 0 ? [] : textOf(item).trim().split("\n", 1);
+  const [first = ""] = Object.keys(item.fields).length > 0 ? [] : itemText(item).trim().split("\n", 1);
   const heading = (first.match(WORD) ?? []).length <= HEADING_WORDS ? first : "";
   return (
     bare([posix.parse(item.name).name, heading, ...cells].join(" "))
       .toLowerCase()
       .match(WORD) ?? []
   );
-}
-
-function textOf({ content }: Item): string {
-  return content.ok ? content.value.text : "";
 }
 
 function bare(text: string): string {

@@ -1,8 +1,8 @@
 // All that is said to a model about rewriting marked text.
 import { fenced } from "../agent/words.ts";
-import type { Scene, Take } from "../evals/rehearsal.ts";
-import { taskText } from "../evals/words.ts";
 import { print } from "../harness/templates.ts";
+import type { Rehearsal, Scene } from "../rehearsal/rehearsal.ts";
+import { taskText } from "../rehearsal/words.ts";
 
 const [LONGEST_TASK, LONGEST_STEP, MOST_STEPS] = [3000, 600, 10];
 
@@ -15,15 +15,15 @@ export const ONLY_PROSE =
   "Only prose may change. Keep each rule, heading, level and @import as it is, and add no rule, stage, import or tune mark.";
 export const NOTHING_NEW = "This text has been tried. Write something else.";
 
-export interface Failure {
+export interface FailedCase {
   scene: Scene;
-  take: Take;
+  rehearsal: Rehearsal;
   problems: string[];
 }
 
 export function rewriting(
   passages: { file: string; text: string }[],
-  failures: Failure[],
+  failures: FailedCase[],
   notes: string[],
 ): string {
   return [
@@ -41,8 +41,8 @@ export function wish(note: string): string {
   return `A person saw an earlier rewriting, and asks: ${note}`;
 }
 
-function traceOf({ scene, take, problems }: Failure): string {
-  const steps = (take.trace ?? [])
+function traceOf({ scene, rehearsal, problems }: FailedCase): string {
+  const steps = (rehearsal.trace ?? [])
     .filter(({ kind }) => kind !== "prompt")
     .map(
       ({ kind, input, text }) =>

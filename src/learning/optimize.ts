@@ -3,25 +3,21 @@ import { askAside } from "../agent/aside.ts";
 import type { Setting } from "../agent/setting.ts";
 import { objectSchema } from "../checks/contract.ts";
 import { passesOf, problemsOf, type StagedCase, type Tested, testAll } from "../evals/evaluate.ts";
-import type { Studio, Variant } from "../evals/rehearsal.ts";
 import { chanceOfGain, comparePasses, type Difference, LEVEL, mean, shuffled } from "../evals/statistics.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { Allowance, type Limits } from "./allowance.ts";
+import { type Draft, type Proposer, titleOf } from "../proposals/proposal.ts";
+import type { RunInput } from "../records/run-input.ts";
+import type { Rehearser, Variant } from "../rehearsal/rehearsal.ts";
+import { Allowance } from "./allowance.ts";
 import * as words from "./optimize-words.ts";
-import { type Draft, type Proposer, titleOf } from "./proposal.ts";
 import { reachesOut, rewritten, skeletonOf, type Tunable } from "./tunable.ts";
 
 export const FEWEST_CASES = 4;
 const SHOWN_FAILURES = 4;
 
 /** What a person asked for. It is kept as the proposal's `detail`. */
-export interface Tuning {
-  job: string;
-  repeats: number;
-  rounds: number;
-  budget: Limits;
-}
+export type Tuning = RunInput<"optimize">["request"];
 
 /** Pass rates, before and after. */
 interface Scores {
@@ -43,7 +39,7 @@ export interface OptimizeReport {
 
 export interface Optimization {
   setting: Setting;
-  studio: Studio;
+  rehearser: Rehearser;
   proposer: Proposer;
   request: Tuning;
   cases: StagedCase[];
@@ -61,7 +57,7 @@ interface Candidate {
 }
 
 export async function optimize(scope: Scope, optimization: Optimization): Promise<OptimizeReport> {
-  const { studio, request, cases } = optimization;
+  const { rehearser, request, cases } = optimization;
   const order = shuffled(cases, request.job);
   const isKnown = ({ name }: StagedCase): boolean => optimization.seenBefore.includes(name);
   const known = order.filter(isKnown);
@@ -84,7 +80,7 @@ export async function optimize(scope: Scope, optimization: Optimization): Promis
     return { proposal: null, reason: end, rounds, seen: scores(first.tested), unseen: null };
 
   const tests = [first, ...better].map(({ variant }) => ({ variant, cases: unseen }));
-  const [before = [], ...afters] = await testAll(scope, studio, request.repeats, tests);
+  const [before = [], ...afters] = await testAll(scope, rehearser, request.repeats, tests);
   const rates = afters.map(rateOf);
   const at = rates.lastIndexOf(Math.max(...rates));
   const [chosen, after] = [better[at] as Candidate, afters[at] as Tested[]];
@@ -110,15 +106,15 @@ async function search(
   seen: StagedCase[],
   unseen: number,
 ): Promise<{ first: Candidate; better: Candidate[]; rounds: number; end: string }> {
-  const { setting, studio, request, passages, replaces } = optimization;
+  const { setting, rehearser, request, passages, replaces } = optimization;
   const { version, files } = setting.harness;
   const allowance = new Allowance(request.budget);
   async function tried(texts: string[], cause: string): Promise<Candidate> {
     const variant = { version, changes: rewritten(files, passages, texts) };
-    const [tested = []] = await testAll(scope, studio, request.repeats, [
+    const [tested = []] = await testAll(scope, rehearser, request.repeats, [
       { variant, cases: seen, isTraced: true },
     ]);
-    allowance.add(tested.flatMap(({ takes }) => takes));
+    allowance.add(tested.flatMap(({ rehearsals }) => rehearsals));
     return { texts, cause, variant, tested };
   }
   const first = await tried(
@@ -157,21 +153,21 @@ interface Rewriting {
 
 async function rewrite(
   scope: Scope,
-  { setting, studio, passages }: Optimization,
+  { setting, rehearser, passages }: Optimization,
   best: Candidate,
   all: Candidate[],
   notes: string[],
 ): Promise<Rewriting> {
   const { version, files } = setting.harness;
-  const failures = best.tested.flatMap(({ one, takes }) =>
-    takes
-      .map((take) => ({ scene: one.scene, take, problems: problemsOf(one, take) }))
+  const failures = best.tested.flatMap(({ one, rehearsals }) =>
+    rehearsals
+      .map((rehearsal) => ({ scene: one.scene, rehearsal, problems: problemsOf(one, rehearsal) }))
       .filter(({ problems }) => problems.length > 0)
       .slice(0, 1),
   );
   const shown = shuffled(failures, `${all.length}`).slice(0, SHOWN_FAILURES);
   const skeleton = async (texts: string[]): Promise<string | undefined> => {
-    const harness = await studio.load({ version, changes: rewritten(files, passages, texts) });
+    const harness = await rehearser.load({ version, changes: rewritten(files, passages, texts) });
     return harness && skeletonOf(harness);
   };
   const own = await skeleton(passages.map(({ text }) => text));

@@ -1,14 +1,15 @@
 // What a change to the harness does to earlier verdicts, told apart from what varies without it.
-import { valueAt } from "../evals/expectations.ts";
-import type { Scene, Studio, Take, Variant } from "../evals/rehearsal.ts";
-import { rehearseEach } from "../evals/trials.ts";
+
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
+import type { Rehearsal, Rehearser, Scene, Variant } from "../rehearsal/rehearsal.ts";
+import { rehearseEach } from "../rehearsal/trials.ts";
+import { valueAt } from "../stages/paths.ts";
 
 export const REPEATS = 3;
 
 /** A real run that gave a verdict. */
-export interface Judged {
+export interface JudgedRun {
   /** Its item's key, or else its id. */
   name: string;
   scene: Scene;
@@ -32,15 +33,15 @@ export interface Recheck {
   after: Variant;
 }
 
-export function verdictIn(run: Pick<Take, "stages">, paths: string[]): string {
+export function verdictIn(run: Pick<Rehearsal, "stages">, paths: string[]): string {
   return paths.map((path) => print(valueAt(run, path)) || "no verdict").join(" / ");
 }
 
 /** Each item once without the change and once with it. Those that then differ in any way are repeated. */
 export async function recheck(
   scope: Scope,
-  studio: Studio,
-  items: Judged[],
+  rehearser: Rehearser,
+  items: JudgedRun[],
   { paths, before, after }: Recheck,
 ): Promise<Rechecked[]> {
   const found = items.map((item) => ({
@@ -51,9 +52,9 @@ export async function recheck(
     const trials = some.flatMap(({ item: { name, scene } }) =>
       [before, after].map((variant) => ({ label: name, scene, variant })),
     );
-    for (const [at, takes] of (await rehearseEach(scope, studio, trials, repeats)).entries())
+    for (const [at, rehearsals] of (await rehearseEach(scope, rehearser, trials, repeats)).entries())
       some[at >> 1]?.result[at % 2 === 0 ? "before" : "after"].push(
-        ...takes.map((take) => verdictIn(take, paths)),
+        ...rehearsals.map((rehearsal) => verdictIn(rehearsal, paths)),
       );
   }
   await add(found, 1);

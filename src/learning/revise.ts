@@ -5,8 +5,8 @@ import type { Setting } from "../agent/setting.ts";
 import { objectSchema } from "../checks/contract.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { changesOf, EDITS_SCHEMA, type FileEdit } from "./edits.ts";
-import { type Draft, type Proposal, type Proposer, titleOf } from "./proposal.ts";
+import { changesOf, EDITS_SCHEMA, type FileEdit } from "../proposals/edits.ts";
+import { type Draft, type Proposal, type Proposer, titleOf } from "../proposals/proposal.ts";
 import * as words from "./words.ts";
 
 /** Gives the new proposal's id. */

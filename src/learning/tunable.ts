@@ -4,11 +4,11 @@ import { failure, success } from "../documents/document.ts";
 import type { Change } from "../harness/changed-source.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { TUNE_MARK } from "../harness/loader.ts";
-import { type Passage, parseMarkdown, slice, splitFrontMatter, walk } from "../harness/markdown.ts";
+import { parseMarkdown, type Stretch, slice, splitFrontMatter, walk } from "../harness/markdown.ts";
 import { Problems } from "../harness/problems.ts";
 
 /** Between its marks, without the space at its ends. */
-export interface Tunable extends Passage {
+export interface Tunable extends Stretch {
   start: number;
   end: number;
 }
@@ -37,7 +37,7 @@ export function tunablesIn(files: Record<string, string>): Attempt<Tunable[]> {
 }
 
 /** The offsets of the front matter, and of each yaml block. */
-function settingsIn({ file, text }: Passage): [number, number][] {
+function settingsIn({ file, text }: Stretch): [number, number][] {
   const { body } = splitFrontMatter(file, text, new Problems());
   const top = text.length - body.text.length;
   // A mark is HTML, which would hide a block right below it.

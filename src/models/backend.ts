@@ -2,9 +2,9 @@
 
 import type { Engines, ModelChoice } from "../harness/engines.ts";
 import type { Environment } from "../harness/variables.ts";
-import type { Answered, Reply, Request, Usage } from "./model.ts";
+import type { Answered, CallUsage, Listener, Reply, Request } from "./model.ts";
 
-export interface Setting {
+export interface ModelSettings {
   engines: Engines;
   /** The harness folder, where script files and relative GGUF paths start. */
   folder: string;
@@ -16,7 +16,7 @@ export interface Completion extends Pick<Reply, "text" | "calls" | "thinking"> {
   kind: "completion";
   finish: Answered["finish"];
   servedBy: string | null;
-  usage: Usage;
+  usage: CallUsage;
   probabilities?: Answered["probabilities"];
 }
 
@@ -44,6 +44,7 @@ export interface Try {
   choice: ModelChoice;
   request: Request;
   owner?: string;
+  blobs?: Listener["blobs"];
   signal: AbortSignal;
   onText(text: string): void;
 }

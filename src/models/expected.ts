@@ -2,7 +2,7 @@
 import type { Answered, Expected } from "./model.ts";
 
 /** A token that a model might write next. */
-export type Candidate = [token: string, probability: number];
+export type NextToken = [token: string, probability: number];
 
 /** A word may come with some punctuation, and the start of a quote is enough to find it. */
 export function tokensFor(expected: Expected): number {
@@ -15,7 +15,7 @@ export function tokensFor(expected: Expected): number {
  */
 export function probabilitiesOf(
   expected: Expected | undefined,
-  candidates: Candidate[] = [],
+  candidates: NextToken[] = [],
 ): Answered["probabilities"] {
   if (typeof expected !== "object") return undefined;
   const shares = expected.words.map((word) =>

@@ -1,7 +1,7 @@
 // Asks a model's file or its server what the model is. Nothing is downloaded or loaded for that.
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import type { Setting } from "./backend.ts";
+import type { ModelSettings } from "./backend.ts";
 import { resolveEndpoint } from "./http/endpoint.ts";
 import { getJson } from "./http/get-json.ts";
 import { locate } from "./local/locate.ts";
@@ -16,7 +16,7 @@ const ollamaDescription = z.object({
 });
 
 /** Returns undefined if the file or the server is not there yet. It does not throw: the first call says what is wrong. */
-export async function findFacts(model: string, setting: Setting): Promise<Facts | undefined> {
+export async function findFacts(model: string, setting: ModelSettings): Promise<Facts | undefined> {
   const { provider, name } = splitName(model);
   try {
     if (provider === "local") return await readFileFacts(model, setting);
@@ -26,7 +26,7 @@ export async function findFacts(model: string, setting: Setting): Promise<Facts 
   }
 }
 
-async function readFileFacts(model: string, setting: Setting): Promise<Facts | undefined> {
+async function readFileFacts(model: string, setting: ModelSettings): Promise<Facts | undefined> {
   const source = locate(model, setting);
   if (source.kind === "misnamed" || !existsSync(source.path)) return undefined;
   const { library, llama } = await loadRuntime();
@@ -34,7 +34,7 @@ async function readFileFacts(model: string, setting: Setting): Promise<Facts | u
   return { parameters: (await library.GgufInsights.from(info, llama)).totalParameters };
 }
 
-async function askOllama(model: string, setting: Setting): Promise<Facts | undefined> {
+async function askOllama(model: string, setting: ModelSettings): Promise<Facts | undefined> {
   const endpoint = resolveEndpoint("ollama", setting);
   if (endpoint.kind === "failure") return undefined;
   const described = ollamaDescription.parse(await getJson(endpoint, "../api/show", { model }));

@@ -1,3 +1,4 @@
+import { partsOf } from "../documents/parts.ts";
 import type { Message, Reply, ToolResult } from "./model.ts";
 
 /**
@@ -25,8 +26,8 @@ export function historyFor(model: string, messages: Message[]): Message[] {
     const given = resultsAfter(messages, index);
     const results = reply.calls.map(({ id, tool }, place) => {
       const at = given.findIndex((result) => result.id === message.calls[place]?.id);
-      const result = at < 0 ? { text: "This call was interrupted.", failed: true } : given.splice(at, 1)[0];
-      return { text: "", failed: false, ...result, id, tool };
+      const [result] = at < 0 ? [] : given.splice(at, 1);
+      return { content: partsOf("This call was interrupted."), failed: true, ...result, id, tool };
     });
     return [reply, { role: "tool", results }];
   });

@@ -1,7 +1,7 @@
 // What can be said of a model without running or calling anything.
 import { existsSync } from "node:fs";
 import type { Engines, ModelChoice } from "../harness/engines.ts";
-import type { Setting } from "./backend.ts";
+import type { ModelSettings } from "./backend.ts";
 import { retirementOf, suggestModels } from "./catalogue.ts";
 import { resolveEndpoint } from "./http/endpoint.ts";
 import { locate, missingFile } from "./local/locate.ts";
@@ -19,7 +19,7 @@ export interface ModelProblem {
 
 export async function inspectModel(
   choice: ModelChoice,
-  setting: Setting,
+  setting: ModelSettings,
 ): Promise<{ problems: ModelProblem[]; priced: boolean }> {
   return {
     problems: await problemsOf(choice.model, setting),
@@ -31,7 +31,7 @@ async function isPriced(choice: ModelChoice, engines: Engines): Promise<boolean>
   return (await priceOf(choice, engines, { input: 1, output: 1 })) !== null;
 }
 
-async function problemsOf(model: string, setting: Setting): Promise<ModelProblem[]> {
+async function problemsOf(model: string, setting: ModelSettings): Promise<ModelProblem[]> {
   const { provider, name } = splitName(model);
   if (provider === "script") {
     const { readScript } = await import("./script/read-script.ts");
@@ -49,7 +49,7 @@ async function problemsOf(model: string, setting: Setting): Promise<ModelProblem
   ].flatMap((message) => (message ? [{ severity: "warning", message }] : []));
 }
 
-function localProblems(model: string, setting: Setting): ModelProblem[] {
+function localProblems(model: string, setting: ModelSettings): ModelProblem[] {
   const source = locate(model, setting);
   if (source.kind === "misnamed") return [{ severity: "error", message: source.problem }];
   const absent = source.kind === "file" && !existsSync(source.path) ? missingFile(source.path) : undefined;

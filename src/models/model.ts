@@ -1,6 +1,9 @@
 // What the rest of Pitwall knows of models. All of it is plain JSON, since replies go into the journal.
-import type { ModelChoice } from "../harness/engines.ts";
-import type { Profile } from "./profile.ts";
+
+import type { BlobPart, Part } from "../documents/parts.ts";
+import { blobsIn } from "../documents/parts.ts";
+import type { Api, ModelChoice } from "../harness/engines.ts";
+import type { Blobs } from "../store/blobs.ts";
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -27,13 +30,11 @@ export interface Reply {
 export interface ToolResult {
   id: string;
   tool: string;
-  text: string;
+  content: Part[];
   failed: boolean;
 }
 
-/** `shared` counts the characters at the start of a text that other requests have too, for a provider's cache. */
-export type Message =
-  { role: "user"; text: string; shared?: number } | Reply | { role: "tool"; results: ToolResult[] };
+export type Message = { role: "user"; content: Part[] } | Reply | { role: "tool"; results: ToolResult[] };
 
 export interface ToolOffer {
   name: string;
@@ -60,7 +61,7 @@ export interface Request {
 /** One of some words that start with different letters, or the start of a quote. */
 export type Expected = { words: string[] } | "quote";
 
-export interface Usage {
+export interface CallUsage {
   /** All input tokens, cached ones included. */
   input: number;
   output: number;
@@ -85,7 +86,7 @@ export interface Answered {
   servedBy: string | null;
   /** True if it was not the first of the fallback order. */
   fallback: boolean;
-  usage: Usage;
+  usage: CallUsage;
   /** For a request that expects words: how likely each was, where the model gave probabilities. They add up to 1. */
   probabilities?: Record<string, number>;
   misses: Miss[];
@@ -105,10 +106,42 @@ export interface Listener {
   signal: AbortSignal;
   /** Calls with the same owner share the start of their requests, and so are kept together where calls take turns. */
   owner?: string;
+  /** Where the bytes of the request's pictures are. */
+  blobs?: Pick<Blobs, "get">;
   /** Text as it streams. A miss voids what came before it. Must not throw. */
   onText?(text: string): void;
   /** Must not throw. `wait` is the seconds until the same model is tried again, if it will be. */
   onMiss?(miss: Miss, wait: number | undefined): void;
+}
+
+/** What Pitwall knows of a model, wherever it runs. Whatever treats one model unlike another asks this. */
+export interface Profile {
+  /** How it is spoken to. */
+  dialect: Api | "in-process" | "script";
+  /** Whether it runs on the user's own machine, where another call costs little and a longer one costs time. */
+  isLocal: boolean;
+  /** The tokens that an agent's context is kept within: the stated window, or else a usual one for its sort. */
+  window: number;
+  /** Under a billion parameters it is tiny, and under ten billion small. One of unknown size is taken for large. */
+  size: "tiny" | "small" | "large";
+  /** How many calls it is sent at once, if there is a limit. */
+  concurrency: number | undefined;
+  /** Whether it is sent pictures. A server that refuses them is asked again without. */
+  pictures: boolean;
+  /** Whether it is asked for the probabilities of its tokens. A server may still give none. */
+  probabilities: boolean;
+  sampling: Sampling;
+}
+
+export interface Sampling {
+  /** The temperature of answers that are meant to differ, such as votes. */
+  varied: number;
+  /** Whether it copies a refused reply whatever it is told, so that a new draw does better than a correction. */
+  copiesItself: boolean;
+  /** Whether it loses its way in JSON, and so must be held to short texts and lists. */
+  rambles: boolean;
+  /** Whether it can be told not to think before a short answer. */
+  canSkipThinking: boolean;
 }
 
 export interface Models {
@@ -118,4 +151,11 @@ export interface Models {
   profiles(order: ModelChoice[]): Promise<[Profile, ...Profile[]]>;
   /** Frees in-process models. */
   close(): Promise<void>;
+}
+
+export function picturesIn(message: Message): BlobPart[] {
+  if (message.role === "assistant") return [];
+  return blobsIn(
+    message.role === "user" ? message.content : message.results.flatMap(({ content }) => content),
+  );
 }

@@ -1,18 +1,18 @@
 import type { ModelChoice } from "../harness/engines.ts";
-import type { Backend, Setting } from "./backend.ts";
+import type { Backend, ModelSettings } from "./backend.ts";
 import { findFacts } from "./facts.ts";
 import { httpBackend } from "./http/http-backend.ts";
 import type { LocalBackend } from "./local/local-backend.ts";
 import type { Download } from "./local/model-file.ts";
-import type { Models } from "./model.ts";
-import { type Facts, type Profile, profileOf } from "./profile.ts";
+import type { Models, Profile } from "./model.ts";
+import { type Facts, profileOf } from "./profile.ts";
 import { withFallback } from "./reliability/fallback.ts";
 import { type Pace, paced } from "./reliability/pace.ts";
 import { takingTurns } from "./reliability/turns.ts";
 import { checkWindow, statedWindow } from "./reliability/window.ts";
 import { splitName } from "./split-name.ts";
 
-export interface ModelsOptions extends Setting {
+export interface ModelsOptions extends ModelSettings {
   /** Bytes of a model's files that have arrived. Must not throw. */
   onDownload?(progress: Download): void;
   pace?: Pace;
@@ -20,10 +20,11 @@ export interface ModelsOptions extends Setting {
 
 /** Opens nothing yet: each backend, and each SDK, is loaded by the first call that needs it. */
 export function openModels(options: ModelsOptions): Models {
-  const http = httpBackend(options);
   let script: Promise<Backend> | undefined;
   let local: Promise<LocalBackend> | undefined;
   const facts = new Map<string, Facts>();
+  const known = (choice: ModelChoice): Profile => profileOf(choice, options, facts.get(choice.model));
+  const http = httpBackend(options, known);
 
   async function profile(choice: ModelChoice): Promise<Profile> {
     const found = facts.get(choice.model) ?? (await findFacts(choice.model, options));
@@ -49,7 +50,7 @@ export function openModels(options: ModelsOptions): Models {
     call: withFallback(
       takingTurns(
         options.pace ? paced(backend, options.engines, options.pace) : backend,
-        (choice) => profileOf(choice, options, facts.get(choice.model)).concurrency,
+        (choice) => known(choice).concurrency,
       ),
       options.engines.retry,
     ),

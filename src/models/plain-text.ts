@@ -1,4 +1,8 @@
+import type { Part } from "../documents/parts.ts";
 import type { Message, Reply, Request } from "./model.ts";
+
+export const NOT_SHOWN =
+  "\n[The picture is not shown, because this model does not take pictures. Do not guess what is in it.]";
 
 /** The system prompt and every message, without any wire format's escaping. */
 export function plainText(request: Request): string {
@@ -10,7 +14,12 @@ export function replyText(reply: Pick<Reply, "text" | "calls">): string {
 }
 
 export function messageText(message: Message): string {
-  if (message.role === "user") return message.text;
+  if (message.role === "user") return withoutPictures(message.content);
   if (message.role === "assistant") return replyText(message);
-  return message.results.map((result) => result.text).join("\n");
+  return message.results.map(({ content }) => withoutPictures(content)).join("\n");
+}
+
+/** For a model that takes no pictures. It is told so in the place of each. */
+export function withoutPictures(parts: Part[]): string {
+  return parts.map((part) => (part.type === "text" ? part.text : NOT_SHOWN)).join("");
 }

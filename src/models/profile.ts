@@ -1,7 +1,8 @@
-// What Pitwall knows of a model, wherever it runs. Whatever treats one model unlike another asks this.
+// Works out a model's profile, from its name, its settings, and what its file or its server says.
 import type { Engines, ModelChoice } from "../harness/engines.ts";
-import type { Setting } from "./backend.ts";
-import { type Api, apiOf, isOnThisMachine } from "./http/endpoint.ts";
+import type { ModelSettings } from "./backend.ts";
+import { apiOf, isOnThisMachine } from "./http/endpoint.ts";
+import type { Profile } from "./model.ts";
 import { statedWindow } from "./reliability/window.ts";
 import { splitName } from "./split-name.ts";
 
@@ -9,34 +10,6 @@ const [TINY_BELOW, SMALL_BELOW] = [1e9, 10e9];
 
 /** Ollama's is its default on a small machine. Beyond its window it drops the oldest messages, the task first. */
 const USUAL_WINDOWS: Record<string, number> = { local: 8192, ollama: 4096 };
-
-export interface Profile {
-  /** How it is spoken to. */
-  dialect: Api | "in-process" | "script";
-  /** Whether it runs on the user's own machine, where another call costs little and a longer one costs time. */
-  isLocal: boolean;
-  /** The tokens that an agent's context is kept within: the stated window, or else a usual one for its sort. */
-  window: number;
-  /** Under a billion parameters it is tiny, and under ten billion small. One of unknown size is taken for large. */
-  size: "tiny" | "small" | "large";
-  /** How many calls it is sent at once, if there is a limit. */
-  concurrency: number | undefined;
-  pictures: boolean;
-  /** Whether it is asked for the probabilities of its tokens. A server may still give none. */
-  probabilities: boolean;
-  sampling: Sampling;
-}
-
-export interface Sampling {
-  /** The temperature of answers that are meant to differ, such as votes. */
-  varied: number;
-  /** Whether it copies a refused reply whatever it is told, so that a new draw does better than a correction. */
-  copiesItself: boolean;
-  /** Whether it loses its way in JSON, and so must be held to short texts and lists. */
-  rambles: boolean;
-  /** Whether it can be told not to think before a short answer. */
-  canSkipThinking: boolean;
-}
 
 /** What a model's file or its server says of it. */
 export interface Facts {
@@ -46,7 +19,11 @@ export interface Facts {
   isRelayed?: boolean;
 }
 
-export function profileOf(choice: ModelChoice, setting: Omit<Setting, "folder">, facts: Facts = {}): Profile {
+export function profileOf(
+  choice: ModelChoice,
+  setting: Omit<ModelSettings, "folder">,
+  facts: Facts = {},
+): Profile {
   const { provider, name } = splitName(choice.model);
   const dialect = dialectOf(provider, setting.engines);
   const named = dialect === "script" ? undefined : parametersIn(name);
@@ -63,7 +40,8 @@ export function profileOf(choice: ModelChoice, setting: Omit<Setting, "folder">,
     concurrency: setting.engines.providers[provider]?.concurrency ?? (isSerial ? 1 : undefined),
     window: statedWindow(choice, setting.engines) ?? USUAL_WINDOWS[provider] ?? 128_000,
     size,
-    pictures: facts.pictures ?? ["anthropic", "openai", "google"].includes(dialect),
+    // Ollama may drop a picture without an error, so its model gets one only if it is known to take them.
+    pictures: facts.pictures ?? !["local", "script", "ollama"].includes(provider),
     probabilities: dialect === "in-process" || dialect === "openai-compatible",
     sampling: {
       varied: 0.7,

@@ -1,7 +1,7 @@
 // A shell command as the simple commands in it, at any depth.
 import type { Command, SyntaxNode, Word, WordPart } from "unbash";
 
-export interface Part {
+export interface CommandPart {
   /** `NAME=value`, before the program or on its own. */
   assignments: string[];
   /** The program and its arguments, as written. */
@@ -13,7 +13,7 @@ export interface Part {
 }
 
 export interface Parts {
-  parts: Part[];
+  parts: CommandPart[];
   /** False if it does not parse, or one of its programs is known only when it runs. */
   isKnown: boolean;
   /** Whether bash would evaluate a variable's value, which may hold a substitution. */
@@ -82,7 +82,7 @@ function note(node: SyntaxNode, found: Parts): void {
   }
 }
 
-function partOf({ name, prefix, args, redirects }: Command): Part {
+function partOf({ name, prefix, args, redirects }: Command): CommandPart {
   const words = name ? [name, ...args] : [];
   return {
     assignments: prefix.flatMap((each) => (each.type === "Assignment" ? each.text : [])),

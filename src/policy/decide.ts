@@ -1,18 +1,18 @@
 // One call, judged: protection, then deny, ask and allow, then the default.
 import { coversHost, domainOf, hostOf } from "./hosts.ts";
 import { judgeCommand } from "./judge-command.ts";
-import { type Finding, pathJudge } from "./judge-path.ts";
+import { type ActVerdict, pathJudge } from "./judge-path.ts";
 import { namesTool } from "./parse-pattern.ts";
-import type { Act, Decision, Permission, Policy, Verdict } from "./policy.ts";
+import type { Act, Permission, Policy, PolicyDecision, Verdict } from "./policy.ts";
 import { matchesWildcard } from "./wildcard.ts";
 
-export interface Call {
+export interface PlannedCall {
   tool: string;
   acts: Act[];
   isFree: boolean;
 }
 
-export async function decide(policy: Policy, call: Call): Promise<Decision> {
+export async function decide(policy: Policy, call: PlannedCall): Promise<PolicyDecision> {
   // Whoever may write a file may read it to do so, and each limit on reading it is a limit on writing too.
   const written = new Set(call.acts.flatMap((act) => (act.kind === "write" ? act.path : [])));
   const acts = call.acts.filter((act) => act.kind !== "read" || !written.has(act.path));
@@ -58,7 +58,7 @@ export function cite({ verdict, written, file, line }: Permission): string {
   return `\`${verdict}: ${written}\` (${file}:${line})`;
 }
 
-function judge(policy: Policy, act: Act): Finding | Promise<Finding> {
+function judge(policy: Policy, act: Act): ActVerdict | Promise<ActVerdict> {
   switch (act.kind) {
     case "read":
     case "write":
@@ -85,11 +85,11 @@ function judge(policy: Policy, act: Act): Finding | Promise<Finding> {
   }
 }
 
-function isAbout(rule: Permission, { tool, acts }: Call): boolean {
+function isAbout(rule: Permission, { tool, acts }: PlannedCall): boolean {
   return namesTool(rule, tool) || (rule.tool === "Agent" && acts.some((act) => act.kind === "agent"));
 }
 
-function strictest(policy: Policy, applies: (rule: Permission) => boolean): Finding {
+function strictest(policy: Policy, applies: (rule: Permission) => boolean): ActVerdict {
   const rules = policy.permissions.filter(applies);
   const of = (verdict: Verdict) => rules.find((rule) => rule.verdict === verdict);
   const rule = of("deny") ?? of("ask") ?? of("allow");

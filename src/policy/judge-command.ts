@@ -1,7 +1,7 @@
 // An allow must match each part of a command as it stands. A deny or an ask matches whatever a part may run.
 import { posix } from "node:path";
-import { commandParts, type Part } from "./command-parts.ts";
-import type { Finding } from "./judge-path.ts";
+import { type CommandPart, commandParts } from "./command-parts.ts";
+import type { ActVerdict } from "./judge-path.ts";
 import { fold } from "./path-pattern.ts";
 import type { Permission, Policy } from "./policy.ts";
 import { matchesWildcard } from "./wildcard.ts";
@@ -14,7 +14,7 @@ const SHELL = /^((a|ba|da|k|z)?sh|env|eval|flock|script|su|trap|watch)$/;
 const HARMLESS_VARIABLE = /^(CI|LANG|LC_ALL|NO_COLOR|NODE_ENV|PYTHON(DONTWRITEBYTECODE|UNBUFFERED)|TZ)=/;
 const DEEPEST = 5;
 
-export async function judgeCommand(policy: Policy, command: string): Promise<Finding> {
+export async function judgeCommand(policy: Policy, command: string): Promise<ActVerdict> {
   const rules = policy.permissions.filter((rule) => rule.tool === "Bash" && rule.specifier !== undefined);
   if (rules.length === 0) return undefined;
 
@@ -50,7 +50,7 @@ async function allowing(
   return found.every(Boolean) ? found[0] : undefined;
 }
 
-function spellings({ assignments, written, words }: Part): string[] {
+function spellings({ assignments, written, words }: CommandPart): string[] {
   const set = assignments.filter((assignment) => !HARMLESS_VARIABLE.test(assignment));
   // Without its quotes, a word with a space in it would pass for two.
   const forms = words.some((word) => /\s|^$/.test(word)) ? [written] : [written, words];

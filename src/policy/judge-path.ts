@@ -5,13 +5,13 @@ import { protection } from "./protection.ts";
 import { realPath, within } from "./workspace.ts";
 
 /** What the rules say of one act. `isUnsure`: the rule might apply. `closed`: a refusal that no rule made. */
-export type Finding =
+export type ActVerdict =
   | { verdict: Verdict; rule: Permission; isUnsure?: boolean }
   | { verdict: "deny"; closed: string }
   | undefined;
 
 /** It looks at the file system when it is made, so make one for each call, or each batch of paths. */
-export function pathJudge(policy: Policy, access: "read" | "write"): (path: string) => Finding {
+export function pathJudge(policy: Policy, access: "read" | "write"): (path: string) => ActVerdict {
   const whyClosed = protection(policy, access);
   const rules = policy.permissions
     .filter((rule) => speaksOf(rule, access))

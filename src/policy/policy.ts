@@ -44,7 +44,7 @@ export type Act =
   | { kind: "fetch"; url: string }
   | { kind: "agent" | "skill"; name: string };
 
-export type Decision =
+export type PolicyDecision =
   | { verdict: "allow" }
   /** `reason` quotes the rule, with its file and line, or says that the path is protected or that no rule allows it. */
   | { verdict: "ask" | "deny"; reason: string };

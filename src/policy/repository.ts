@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { isFolder } from "./path-pattern.ts";
 import { realPath } from "./workspace.ts";
 
-export interface Repository {
+export interface GitFolders {
   top: string;
   /** Holds the index. */
   folder: string;
@@ -12,7 +12,7 @@ export interface Repository {
 }
 
 /** The git repository that a folder is in. Git is not asked: a command could steer it by what it leaves there. */
-export function repositoryOf(top: string): Repository | undefined {
+export function repositoryOf(top: string): GitFolders | undefined {
   const entry = join(top, ".git");
   const folder = isFolder(entry) ? realPath(entry) : pointer(entry, /^gitdir: (.*)/);
   if (folder && existsSync(join(folder, "HEAD"))) {

@@ -1,13 +1,13 @@
 // The keys that must stand in no record, prompt or proposal.
 import { type Environment, redaction } from "../harness/variables.ts";
-import type { Choices } from "./context.ts";
+import type { Setup } from "./runtime.ts";
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL/i;
 const PASSWORD_IN_URL = /^\w+:\/\/[^/@:]*:([^@]+)@/;
 
 const redactions = new WeakMap<Environment, ReturnType<typeof redaction>>();
 
-export function secretsOf({ env, today }: Choices): ReturnType<typeof redaction> {
+export function secretsOf({ env, today }: Setup): ReturnType<typeof redaction> {
   const named = (): string[] =>
     Object.entries(env).flatMap(([name, value]) =>
       value && SECRET_NAME.test(name) && !/^[/~]/.test(value)

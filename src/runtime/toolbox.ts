@@ -1,101 +1,56 @@
-// From the names in `tools:` to tools: built in, in code, and behind MCP.
-
-import { isForeign } from "../harness/claude/files.ts";
-import type { LoadedHarness } from "../harness/harness.ts";
-import { suggest } from "../harness/problems.ts";
-import { listsTool, serverOf } from "../harness/tool-names.ts";
-import { Blocked, messageOf } from "../journal/stops.ts";
-import { PROPOSE, proposeTool } from "../learning/propose-tool.ts";
-import { namesTool } from "../policy/parse-pattern.ts";
-import type { Lease } from "../store/lease.ts";
+import { SUBMIT } from "../agent/words.ts";
+import type { LoadedFolder } from "../harness/load-folder.ts";
+import { Blocked } from "../journal/stops.ts";
+import { PROPOSE } from "../proposals/propose-tool.ts";
 import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
-import { codeTool, type Delegate } from "../tools/code-tool.ts";
-import type { McpTool } from "../tools/mcp/servers.ts";
+import type { ToolDefinition } from "../tools/define-tool.ts";
+import { loadToolFiles } from "../tools/load-tool-files.ts";
+import type { Servers, ServersOptions } from "../tools/mcp/servers.ts";
 import type { AnyTool } from "../tools/scoped-tool.ts";
-import { SKILL, skillTool } from "../tools/skill.ts";
-import type { Choices } from "./context.ts";
-import { proposerFor } from "./proposer.ts";
+import { SKILL } from "../tools/skill.ts";
+import type { Harnesses } from "./harnesses.ts";
+import { environmentFor } from "./harnesses.ts";
 
-/** Undefined `names` means all. It runs the owner's code, and starts servers, only where a name needs that. */
-export async function toolsNamed(
-  choices: Choices,
-  harness: LoadedHarness,
-  names: string[] | undefined,
-  { delegate, lease, session }: { delegate: Delegate; lease: Lease; session: string },
-  signal: AbortSignal,
-): Promise<AnyTool[]> {
-  const isBuiltIn = (name: string): boolean =>
-    name === SKILL || name === PROPOSE || BUILT_IN_TOOLS.some((tool) => tool.name === name);
-  const inCode = names?.filter((name) => !isBuiltIn(name) && !serverOf(name) && !harness.agents.has(name));
-  const definitions = inCode?.length === 0 ? [] : await choices.runtime.definitions();
-  const missing = inCode?.find((name) => !definitions.some((definition) => definition.name === name));
-  if (missing)
-    throw new Blocked(
-      `No file in tools/ exports the tool ${missing}. ${suggest(
-        missing,
-        definitions.map(({ name }) => name),
-      )}`,
-    );
-
-  const servers = names
-    ? [...new Set(names.flatMap((name) => serverOf(name) ?? []))]
-    : Object.keys(harness.servers).filter((server) => !harness.privateServers.includes(server));
-  const served = await Promise.all(
-    servers.map((server) =>
-      serverTools(choices, harness, server, signal).catch((error): [] => {
-        signal.throwIfAborted();
-        if (names || error instanceof Blocked || !harness.optionalServers.includes(server)) throw error;
-        const text = `${messageOf(error)} The agent goes on without it.`;
-        choices.runtime.notice(text, lease.run);
-        return [];
-      }),
-    ),
-  );
-  const all = [
-    ...BUILT_IN_TOOLS,
-    skillTool(harness, session) ?? [],
-    proposeTool(Object.keys(harness.files), () => proposerFor(choices, lease)),
-    definitions.map((definition) => codeTool(definition, delegate)),
-    ...served,
-  ].flat() as AnyTool[];
-  const named = all.filter(({ name }) => names?.some((listed) => listsTool(listed, name)) ?? true);
-  return named.map((tool) => choices.runtime.rehearsal?.standIn(tool) ?? tool);
+/** The tools that a harness adds to the built-in ones. They are always today's, whichever version a run began with. */
+export interface Toolbox {
+  /** The tools in code: the calling program's, and those in tools/, whose files this runs. */
+  definitions(): Promise<ToolDefinition[]>;
+  servers(): Promise<Servers>;
+  /** Gives what an agent gets in a tool's place. A rehearsal uses it to keep effects from reaching the outside. */
+  standIn?(tool: AnyTool): AnyTool;
+  close(): Promise<void>;
 }
 
-/** Throws `Blocked` if the harness names a tool of this server that it lacks: a misspelt rule must not pass for a limit. */
-export async function serverTools(
-  { runtime, today }: Choices,
-  began: LoadedHarness,
-  server: string,
-  signal: AbortSignal,
-): Promise<McpTool[]> {
-  const tools = await (await runtime.servers()).tools(server, signal);
-  const names = tools.map(({ name }) => name);
-  for (const { name, where, isRule } of [...mentionsIn(began), ...mentionsIn(today)]) {
-    if (serverOf(name) !== server || names.some((tool) => namesTool({ tool: name }, tool))) continue;
-    throw new Blocked(
-      `${where}: ${isRule ? `the rule about ${name}` : name} matches no tool of the server ${server}. ${suggest(name, names)}`,
-    );
-  }
-  return tools;
-}
-
-/** In native files only: Claude Code lets a name that matches nothing pass. */
-function mentionsIn(harness: LoadedHarness): { name: string; where: string; isRule: boolean }[] {
-  const agents = [harness.plainAgent, ...harness.agents.values()];
-  const rules = [harness, ...agents]
-    .flatMap(({ rules }) => rules.permissions)
-    .filter(({ verdict, file }) => verdict !== "allow" && !isForeign(file));
-  return [
-    ...rules.map(({ tool, file, line }) => ({ name: tool, where: `${file}:${line}`, isRule: true })),
-    ...agents
-      .filter(({ name, at }) => name === "" || !isForeign(at.file))
-      .flatMap(({ tools = [], withheld, bind, at }) =>
-        [...tools, ...withheld, ...Object.keys(bind)].map((name) => ({
-          name,
-          where: at.file,
-          isRule: false,
-        })),
-      ),
-  ];
+export function toolboxOf(
+  folder: string,
+  harnesses: Harnesses,
+  given: ToolDefinition[] = [],
+  signIn?: ServersOptions["signIn"],
+): Toolbox {
+  const loaded = new WeakMap<LoadedFolder, Promise<ToolDefinition[]>>();
+  const opened = new Map<string, Promise<Servers>>();
+  return {
+    async definitions() {
+      const today = await harnesses.today();
+      const inFiles = loaded.get(today) ?? loadToolFiles(folder, today.harness.toolFiles);
+      loaded.set(today, inFiles);
+      const all = [...given, ...(await inFiles)];
+      const names = [SKILL, PROPOSE, SUBMIT, ...[...BUILT_IN_TOOLS, ...all].map(({ name }) => name)];
+      const twin = names.find((name, index) => names.indexOf(name) !== index);
+      if (twin) throw new Blocked(`Two tools are named ${twin}. Rename one.`);
+      return all;
+    },
+    async servers() {
+      const today = await harnesses.today();
+      const options = { servers: today.harness.servers, folder, env: environmentFor(today), signIn };
+      const key = JSON.stringify([options.servers, today.env]);
+      const servers =
+        opened.get(key) ?? import("../tools/mcp/servers.ts").then(({ openServers }) => openServers(options));
+      opened.set(key, servers);
+      return servers;
+    },
+    async close() {
+      for (const servers of opened.values()) await (await servers).close();
+    },
+  };
 }

@@ -5,8 +5,8 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
 import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../documents/limits.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { messageOf } from "../journal/stops.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
 import type { Sql } from "../store/database.ts";
 import { ROLES } from "../store/tokens.ts";
 import { liveEvents } from "./events.ts";
@@ -87,7 +87,7 @@ export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Si
   app.onError((error, context) => {
     if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
     if (error instanceof PitwallError) return context.json({ error: error.message }, STATUS[error.code]);
-    site.runtime.notice(`${context.req.method} ${context.req.routePath}: ${messageOf(error)}`);
+    site.runtime.events.notice(`${context.req.method} ${context.req.routePath}: ${messageOf(error)}`);
     return context.json({ error: messageOf(error) }, 500);
   });
   return app;

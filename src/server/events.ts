@@ -1,8 +1,9 @@
 // Live events: what this process is doing, and word of each change to the store or the harness by any process.
-import type { HarnessEvent } from "../runtime/interface.ts";
-import type { Serving } from "../runtime/unattended/serving.ts";
+
+import type { HarnessEvent } from "../runtime/events.ts";
 import { hashOf } from "../store/ids.ts";
 import { bearerOf } from "../store/tokens.ts";
+import type { Serving } from "./serving.ts";
 
 const POLL_MS = 400;
 const QUIET_MS = 20_000;
@@ -30,9 +31,11 @@ export function liveEvents(runtime: Serving, token: string): Response {
         stop();
       }
       async function look(): Promise<void> {
-        const { database } = await runtime.store();
+        const { database } = await runtime.store.open();
         if (!(await bearerOf(database, token))) return end();
-        const harness = hashOf(JSON.stringify([(await runtime.today()).harness.version, runtime.errors]));
+        const harness = hashOf(
+          JSON.stringify([(await runtime.harnesses.today()).harness.version, runtime.errors()]),
+        );
         const now = harness + (await database.stamp());
         if (now !== seen) send({ type: "change", harness });
         // A proxy closes a connection that says nothing.

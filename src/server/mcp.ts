@@ -3,13 +3,14 @@ import { Server } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import type { Input, Job } from "../harness/harness.ts";
+import { confinedInputs } from "../items/drop-file.ts";
 import { messageOf } from "../journal/stops.ts";
-import { choicesOf, validToday } from "../runtime/context.ts";
-import { confinedInputs } from "../runtime/desk/drop.ts";
-import { LONGEST_PAGE } from "../runtime/desk/table.ts";
-import type { Harness } from "../runtime/interface.ts";
-import { RESULT_QUERY, RUN_QUERY } from "../runtime/open-harness.ts";
+import type { Harness } from "../library/interface.ts";
+import { RESULT_QUERY, RUN_QUERY } from "../library/open-harness.ts";
+import { LONGEST_PAGE } from "../results/table.ts";
+import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { validSetup } from "../runtime/setup.ts";
 import { hashOf } from "../store/ids.ts";
 
 const INSTRUCTIONS =
@@ -29,7 +30,9 @@ export function mcpServerOf(runtime: Runtime, harness: Harness): Server {
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
   const offers = async (): Promise<Offer[]> => [
-    ...[...(await validToday(runtime)).harness.jobs.values()].map((job) => runnerOf(runtime, harness, job)),
+    ...[...(await validToday(runtime.harnesses)).harness.jobs.values()].map((job) =>
+      runnerOf(runtime, harness, job),
+    ),
     ...readersOf(harness),
   ];
   server.setRequestHandler("tools/list", async () => ({
@@ -75,7 +78,7 @@ function runnerOf(runtime: Runtime, harness: Harness, job: Job): Offer {
     ),
     isReadOnly: false,
     async call(args) {
-      const input = await confinedInputs(choicesOf(runtime, await validToday(runtime)), job, args);
+      const input = await confinedInputs(await validSetup(runtime), job, args);
       return harness.run(job.name, { input });
     },
   };

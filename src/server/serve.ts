@@ -4,19 +4,18 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
-import { validToday } from "../runtime/context.ts";
-import { currentUser } from "../runtime/decisions.ts";
-import { verbsOf } from "../runtime/open-harness.ts";
-import { PitwallError } from "../runtime/pitwall-error.ts";
-import { requirePerson } from "../runtime/require-person.ts";
-import { signInLink } from "../runtime/tokens.ts";
-import { ADDRESS } from "../runtime/unattended/notices.ts";
-import { Rounds } from "../runtime/unattended/rounds.ts";
-import type { Serving } from "../runtime/unattended/serving.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { verbsOf } from "../library/open-harness.ts";
+import { ADDRESS } from "../runs/notices.ts";
+import { validToday } from "../runtime/harnesses.ts";
+import { currentUser, requirePerson } from "../runtime/person.ts";
 import { writeNote } from "../store/notes.ts";
 import { newOwner } from "../store/owner.ts";
 import { addToken, OWNED_TERM_MS, removeToken, renewToken } from "../store/tokens.ts";
+import { Rounds } from "../unattended/rounds.ts";
+import { signInLink } from "../upkeep/tokens.ts";
 import { appOf } from "./app.ts";
+import type { Serving } from "./serving.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -38,11 +37,11 @@ export interface Served {
 }
 
 export async function serve(runtime: Serving, { port, host, url, pages }: ServeOptions): Promise<Served> {
-  requirePerson(runtime, "start serve");
-  await validToday(runtime);
+  requirePerson(runtime.folder, "start serve");
+  await validToday(runtime.harnesses);
   if (url !== undefined && !/^https?:\/\/[^/?#@\s]+\/?$/.test(url))
     throw new PitwallError("--url must be an address without a path, such as https://pitwall.example.com.");
-  const { database } = await runtime.store();
+  const { database } = await runtime.store.open();
   const name = host.includes(":") ? `[${host}]` : host.toLowerCase();
   const shown = ["0.0.0.0", "[::]"].includes(name) ? "127.0.0.1" : name;
   let address = "";

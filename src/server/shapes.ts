@@ -157,4 +157,4 @@ export const SHAPES = {
   Ending: object({ ending: run.nullable() }),
 };
 
-export type Shape = keyof typeof SHAPES;
+export type ShapeName = keyof typeof SHAPES;

@@ -4,7 +4,7 @@ const SCHEMA = /^[a-z_][a-z\d_]{0,39}$/;
 
 export const isPostgres = (address: string): boolean => /^postgres(ql)?:\/\//i.test(address);
 
-export interface Server {
+export interface PostgresAddress {
   /** Without `schema`, which is ours. */
   url: string;
   schema: string;
@@ -12,7 +12,7 @@ export interface Server {
   name: string;
 }
 
-export function serverAt(address: string): Server {
+export function serverAt(address: string): PostgresAddress {
   // A socket's URL has a user and no host, which the URL standard does not allow.
   const standard = address.replace("@/", "@localhost/");
   const url = URL.canParse(standard) ? new URL(standard) : undefined;

@@ -1,8 +1,11 @@
 // Copies one store into another, and reads the copy back to compare them.
 import { createHash } from "node:crypto";
 import type { Sql, SqlValue } from "./database.ts";
+import { hashOf } from "./ids.ts";
 
 const PAGE = 200;
+/** A blob may be as large as a whole file. */
+const PAGE_OF_BLOBS = 1;
 
 /** Each table that is copied, with its key. */
 export const TABLES: Record<string, string[]> = {
@@ -13,6 +16,8 @@ export const TABLES: Record<string, string[]> = {
   questions: ["id"],
   texts: ["hash"],
   text_owners: ["hash", "run"],
+  blobs: ["hash"],
+  blob_owners: ["hash", "run"],
   ledger: ["job", "identity"],
   results: ["run"],
   run_items: ["run", "item"],
@@ -27,7 +32,8 @@ type Row = Record<string, SqlValue>;
 
 export async function* pagesOf(sql: Sql, table: string): AsyncGenerator<Row[]> {
   const key = TABLES[table] ?? [];
-  const [select, order] = [`SELECT * FROM ${table}`, `ORDER BY ${key} LIMIT ${PAGE}`];
+  const most = table === "blobs" ? PAGE_OF_BLOBS : PAGE;
+  const [select, order] = [`SELECT * FROM ${table}`, `ORDER BY ${key} LIMIT ${most}`];
   for (let rows = await sql.query<Row>(`${select} ${order}`); rows.length > 0; ) {
     yield rows;
     const last = key.map((column) => rows.at(-1)?.[column] ?? null);
@@ -58,9 +64,13 @@ export async function copyStore(from: Sql, to: Sql): Promise<Record<string, numb
   return counts;
 }
 
-/** As Postgres keeps it: without a NUL. */
+/** A text is compared as Postgres keeps it, which is without a NUL. Bytes are compared by their hash. */
 function textOf(rows: Row[]): string {
-  return JSON.stringify(rows, (_, value) =>
-    typeof value === "string" ? value.replaceAll("\0", "\uFFFD") : value,
-  );
+  const comparable = (value: SqlValue): SqlValue =>
+    typeof value === "string"
+      ? value.replaceAll("\0", "\uFFFD")
+      : value instanceof Uint8Array
+        ? hashOf(value)
+        : value;
+  return JSON.stringify(rows.map((row) => Object.values(row).map(comparable)));
 }

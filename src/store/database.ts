@@ -1,4 +1,4 @@
-export type SqlValue = string | number | null;
+export type SqlValue = string | number | Uint8Array | null;
 
 /** Statements use `?` and only the SQL that SQLite and Postgres share. */
 export interface Sql {

@@ -7,7 +7,7 @@ export interface JournalKey {
   revision: number;
 }
 
-export interface Entry<Type extends string = string, Data = unknown> {
+export interface StoredEntry<Type extends string = string, Data = unknown> {
   path: string;
   type: Type;
   data: Data;
@@ -25,14 +25,14 @@ export class Echoes {
   readonly #positions = new Map<unknown, number>();
 
   /** Once the entry has been committed. */
-  remember({ data }: Entry, position: number): void {
+  remember({ data }: StoredEntry, position: number): void {
     const text = (data as Stored).value?.text;
     if (typeof text !== "string" || text.length < SHORTEST_ECHO) return;
     if (this.#positions.size === MOST_REMEMBERED) this.#positions.clear();
     this.#positions.set(text, position);
   }
 
-  shortened(entry: Entry): Entry {
+  shortened(entry: StoredEntry): StoredEntry {
     const data = entry.data as Stored;
     const textAt = this.#positions.get(data.value?.text);
     return textAt === undefined
@@ -42,7 +42,12 @@ export class Echoes {
 }
 
 /** The same entry may come twice, if the outcome of its commit was not known. */
-export async function appendEntry(sql: Sql, key: JournalKey, position: number, entry: Entry): Promise<void> {
+export async function appendEntry(
+  sql: Sql,
+  key: JournalKey,
+  position: number,
+  entry: StoredEntry,
+): Promise<void> {
   const data = await pack(sql, key.run, entry.data);
   const written = await sql.query(
     `INSERT INTO entries (run, revision, position, path, type, data, at) VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -54,12 +59,12 @@ export async function appendEntry(sql: Sql, key: JournalKey, position: number, e
     throw new Error(`The store is damaged: run ${key.run} has another entry at ${position}.`);
 }
 
-export async function readEntries<E extends Entry>(sql: Sql, key: JournalKey): Promise<E[]> {
-  const rows = await sql.query<Entry<string, string>>(
+export async function readEntries<E extends StoredEntry>(sql: Sql, key: JournalKey): Promise<E[]> {
+  const rows = await sql.query<StoredEntry<string, string>>(
     "SELECT path, type, data, at FROM entries WHERE run = ? AND revision = ? ORDER BY position",
     ...[key.run, key.revision],
   );
-  const entries: Entry[] = [];
+  const entries: StoredEntry[] = [];
   for (const row of rows) {
     const { textAt, ...data } = await unpack<Stored>(sql, row.data);
     if (textAt !== undefined && data.value)

@@ -80,7 +80,7 @@ export async function clearError(sql: Sql, run: string): Promise<void> {
 }
 
 export async function rewriteVersion(sql: Sql, hash: string, files: Record<string, string>): Promise<void> {
-  await releaseTexts(sql, ownerOf(hash));
+  await release(sql, "text", ownerOf(hash));
   await sql.query(
     "UPDATE versions SET files = ? WHERE hash = ?",
     await pack(sql, ownerOf(hash), files),
@@ -93,7 +93,7 @@ export async function eraseUnusedVersions(sql: Sql): Promise<void> {
   const erased = await sql.query<{ hash: string }>(
     "DELETE FROM versions WHERE hash NOT IN (SELECT version FROM revisions) RETURNING hash",
   );
-  for (const { hash } of erased) await releaseTexts(sql, ownerOf(hash));
+  for (const { hash } of erased) await release(sql, "text", ownerOf(hash));
 }
 
 /** Oldest first: those that ended before then, and on which nothing waits or builds. */
@@ -119,17 +119,19 @@ export async function runsWithBaselines(sql: Sql): Promise<string[]> {
 async function eraseRecord(sql: Sql, run: string): Promise<void> {
   for (const table of ["entries", "questions", "proposals"])
     await sql.query(`DELETE FROM ${table} WHERE run = ?`, run);
-  await releaseTexts(sql, run);
+  await release(sql, "text", run);
+  await release(sql, "blob", run);
 }
 
-async function releaseTexts(sql: Sql, owner: string): Promise<void> {
+/** Takes the owner off its texts or its blobs, and deletes each that has no other owner. */
+async function release(sql: Sql, kept: "text" | "blob", owner: string): Promise<void> {
   const released = await sql.query<{ hash: string }>(
-    "DELETE FROM text_owners WHERE run = ? RETURNING hash",
+    `DELETE FROM ${kept}_owners WHERE run = ? RETURNING hash`,
     owner,
   );
   for (const { hash } of released)
     await sql.query(
-      "DELETE FROM texts WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM text_owners WHERE hash = ?)",
+      `DELETE FROM ${kept}s WHERE hash = ? AND NOT EXISTS (SELECT 1 FROM ${kept}_owners WHERE hash = ?)`,
       ...[hash, hash],
     );
 }

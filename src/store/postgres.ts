@@ -2,7 +2,7 @@
 import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool, PoolClient } from "pg";
-import type { Server } from "./address.ts";
+import type { PostgresAddress } from "./address.ts";
 import { type Database, type Sql, type SqlValue, StoreFault, type TransactionOptions } from "./database.ts";
 import { hashOf } from "./ids.ts";
 
@@ -22,7 +22,7 @@ export interface RawSql extends Sql {
   executeSql(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
 }
 
-export async function openPostgres(server: Server): Promise<Postgres> {
+export async function openPostgres(server: PostgresAddress): Promise<Postgres> {
   const { default: pg } = await import("pg");
   const sockets = new Set<Socket>();
   const pool = new pg.Pool({
@@ -52,14 +52,14 @@ export async function openPostgres(server: Server): Promise<Postgres> {
 export class Postgres implements Database {
   readonly dialect = "postgres";
   readonly name: string;
-  readonly server: Server;
+  readonly server: PostgresAddress;
   readonly close: () => Promise<void>;
   readonly #pool: Pool;
   readonly #prepared = new WeakSet<PoolClient>();
   readonly #statements = new Map<string, { name: string; text: string }>();
   #hasAnswered = false;
 
-  constructor(pool: Pool, server: Server, end: () => Promise<void>) {
+  constructor(pool: Pool, server: PostgresAddress, end: () => Promise<void>) {
     this.close = end;
     this.#pool = pool;
     this.server = server;

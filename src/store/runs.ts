@@ -6,7 +6,7 @@ export const STATUSES = ["running", "waiting", "done", "blocked", "failed", "can
 export type Status = (typeof STATUSES)[number];
 /**
  * A `job` runs its stages itself. A `for-each` is the run of a job with items, each of which is an `item`.
- * A `ruling` carries out what a person decided about a proposal.
+ * A `ruling` carries out what a person decided about a proposal. An `examination` exists only within a rehearsal.
  */
 export type RunKind =
   | "ask"
@@ -20,7 +20,8 @@ export type RunKind =
   | "monitor"
   | "blame"
   | "audit"
-  | "optimize";
+  | "optimize"
+  | "examination";
 
 export interface Run<Summary = unknown> {
   id: string;
@@ -162,7 +163,7 @@ export async function addRevision(sql: Sql, run: string, number: number, revisio
   );
 }
 
-export async function readInput<Input>(sql: Sql, run: Pick<Run, "id" | "revision">): Promise<Input> {
+export async function readStoredInput(sql: Sql, run: Pick<Run, "id" | "revision">): Promise<object> {
   const [row] = await sql.query<{ input: string }>(
     "SELECT input FROM revisions WHERE run = ? AND number = ?",
     ...[run.id, run.revision],

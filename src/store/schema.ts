@@ -64,13 +64,21 @@ const MIGRATIONS: string[][] = [
       hash TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, made BIGINT NOT NULL,
       owner TEXT, expires BIGINT) WITHOUT ROWID`,
   ],
+  [
+    "CREATE TABLE blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
+    "CREATE TABLE blob_owners (hash TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (hash, run)) WITHOUT ROWID",
+    "CREATE INDEX blob_owners_run ON blob_owners (run)",
+  ],
 ];
 
 /** Texts are ordered by their bytes in both. */
 function inDialect({ dialect }: Database, statement: string): string {
   return dialect === "sqlite"
     ? statement
-    : statement.replaceAll(" TEXT", ' TEXT COLLATE "C"').replace(" WITHOUT ROWID", "");
+    : statement
+        .replaceAll(" TEXT", ' TEXT COLLATE "C"')
+        .replace(" BLOB", " BYTEA")
+        .replace(" WITHOUT ROWID", "");
 }
 
 export async function upgrade(database: Database): Promise<void> {

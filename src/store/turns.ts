@@ -5,7 +5,7 @@ import { isAlive } from "./owner.ts";
 /** In the place of an ending's run, where the harness had no `on-end`. */
 export const NO_ENDING = "";
 
-export interface Turn {
+export interface StoredTurn {
   run: string;
   conversation: string;
   /** The process of the chat that it was said in. Null for `ask`, whose conversations outlive it. */
@@ -14,7 +14,7 @@ export interface Turn {
   ending: string | null;
 }
 
-export async function addTurn(sql: Sql, { run, conversation, owner, ending }: Turn): Promise<void> {
+export async function addTurn(sql: Sql, { run, conversation, owner, ending }: StoredTurn): Promise<void> {
   await sql.query(
     "INSERT INTO turns (run, conversation, owner, ending) VALUES (?, ?, ?, ?)",
     ...[run, conversation, owner, ending],
@@ -36,18 +36,18 @@ export async function turnsBefore(
 }
 
 /** Those that no ending has been given, oldest first. */
-export function openTurns(sql: Sql, conversation?: string): Promise<Turn[]> {
+export function openTurns(sql: Sql, conversation?: string): Promise<StoredTurn[]> {
   const select = "SELECT run, conversation, owner, ending FROM turns WHERE ending IS NULL";
   return conversation === undefined
     ? sql.query(`${select} ORDER BY run`)
     : sql.query(`${select} AND conversation = ? ORDER BY run`, conversation);
 }
 
-export async function closeTurns(sql: Sql, turns: Turn[], ending: string): Promise<void> {
+export async function closeTurns(sql: Sql, turns: StoredTurn[], ending: string): Promise<void> {
   for (const { run } of turns) await sql.query("UPDATE turns SET ending = ? WHERE run = ?", ending, run);
 }
 
 /** Whether its chat's process has died. */
-export function isAbandoned({ owner }: Turn): boolean {
+export function isAbandoned({ owner }: StoredTurn): boolean {
   return owner !== null && !isAlive(owner);
 }

@@ -5,7 +5,8 @@ import { decide } from "../policy/decide.ts";
 import { parseJson } from "./arguments.ts";
 import { whyHeld, withoutFindings } from "./guards.ts";
 import { leaveMark, type Mark } from "./marks.ts";
-import type { AnyTool, Entry, Outcome } from "./scoped-tool.ts";
+import type { AnyTool, ScopedCall } from "./scoped-tool.ts";
+import type { Outcome } from "./tool.ts";
 import { type Call, type Caller, type Passed, type Vetted, vetCall } from "./vet-call.ts";
 
 export const TOOL_STEP = "tool";
@@ -74,8 +75,10 @@ async function pass(scope: Scope, call: Call, caller: Caller, passed: Passed): P
       passed.approved = attempted.text;
     } else {
       for (const flag of attempted.flags ?? []) await leaveMark(scope, flag);
-      if (attempted.kind === "ended")
-        return { text: attempted.text, failed: attempted.failed, value: attempted.value };
+      if (attempted.kind === "ended") {
+        const { text, failed, blobs, value } = attempted;
+        return { text, failed, blobs, value };
+      }
       const outcome = await enter(scope, call, tool, caller, {
         args: attempted.args as never,
         isReentry: !isLive,
@@ -134,7 +137,7 @@ async function enter(
   caller: Caller,
   { args, isReentry }: { args: never; isReentry: boolean },
 ): Promise<Outcome> {
-  const confirm: Entry["confirm"] = async () => {
+  const confirm: ScopedCall["confirm"] = async () => {
     const decision = await decide((await caller.context()).policy, {
       tool: call.tool,
       acts: [],

@@ -5,7 +5,8 @@ import type { Scope } from "../journal/scope.ts";
 import { Blocked, messageOf, stopsRun, UnknownOutcome } from "../journal/stops.ts";
 import type { StandardSchema, ToolCallContext, ToolDefinition } from "./define-tool.ts";
 import { fitLines } from "./fit-lines.ts";
-import type { Entry, Outcome, ScopedTool } from "./scoped-tool.ts";
+import type { ScopedCall, ScopedTool } from "./scoped-tool.ts";
+import type { Outcome } from "./tool.ts";
 
 /** Runs an agent as a call of it would. */
 export type Delegate = (scope: Scope, agent: string, prompt: string) => Promise<Outcome>;
@@ -72,7 +73,7 @@ export function codeTool(definition: ToolDefinition, delegate: Delegate): Scoped
 
 function contextOf(
   definition: ToolDefinition,
-  { scope, confirm, redact }: Entry,
+  { scope, confirm, redact }: ScopedCall,
   delegate: Delegate,
 ): ToolCallContext {
   return {

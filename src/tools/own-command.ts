@@ -1,5 +1,6 @@
 // A command that the harness's author wrote, as a `run` stage or a check. It takes the same path as a model's.
-import type { Template } from "../harness/harness.ts";
+
+import type { Template } from "../harness/templates.ts";
 import type { Effect, Scope } from "../journal/scope.ts";
 import { callTool } from "./call-tool.ts";
 import { type Command, fillCommand } from "./fill-command.ts";

@@ -1,5 +1,7 @@
+import type { BlobPart } from "../documents/parts.ts";
 import type { Effect } from "../journal/scope.ts";
 import type { Act, Policy } from "../policy/policy.ts";
+import type { Blobs } from "../store/blobs.ts";
 
 export interface ToolContext {
   /** Blanks the keys in a text. Results are blanked anyway, so this is for what a tool stores itself. */
@@ -15,6 +17,8 @@ export interface ToolContext {
   bound: Record<string, Record<string, unknown>>;
   /** The workspace as it stood at the run's start, where a tool of the run `needsBaseline`. JSON. */
   baseline: unknown;
+  /** The blobs of the call's run. A call that is not journalled has none. */
+  blobs?: Blobs;
   signal: AbortSignal;
   /** Tells the person. Must not throw. */
   notice(text: string): void;
@@ -29,6 +33,15 @@ export interface Plan {
    * An approval lapses if this text has changed by the time that the call runs. It may throw, like `run`.
    */
   show?(): Promise<string>;
+}
+
+/** What a call gives: text for a model and, where it has one, a value for a template. */
+export interface Outcome {
+  text: string;
+  failed: boolean;
+  /** The pictures that go with the text. */
+  blobs?: BlobPart[];
+  value?: unknown;
 }
 
 export interface Tool<Args = never> {
@@ -51,5 +64,5 @@ export interface Tool<Args = never> {
   /** May throw, like `run`. It reads no file's contents. */
   plan?(args: Args, context: ToolContext): Plan | Promise<Plan>;
   /** May throw: the model is given the error's message. */
-  run(args: Args, context: ToolContext): Promise<string>;
+  run(args: Args, context: ToolContext): Promise<string | Outcome>;
 }

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { Progress } from "../../src/cli/progress.ts";
-import { Runtime } from "../../src/runtime/runtime.ts";
-import { run } from "../../src/runtime/start.ts";
+import { ProgressDisplay } from "../../src/cli/progress.ts";
+import { runJob } from "../../src/control/start-job.ts";
+import { openRuntime } from "../../src/library/open-runtime.ts";
 import { pitwall } from "../support/cli.ts";
 import { folder } from "../support/folder.ts";
 import { front, inbox, mocked } from "../support/harness.ts";
@@ -21,8 +21,8 @@ test("a first run takes the items that fit its time, and the next start adds the
     "report.md": "{{ items.size }} done, {{ remaining }} left",
   };
   const { root } = await mocked(files, () => ({ text: "Read.", pace: 5 }));
-  const runtime = new Runtime(root, {});
-  const first = await run(runtime, undefined, { seconds: 0.001 }).finally(() => runtime.close());
+  const runtime = openRuntime(root, {});
+  const first = await runJob(runtime, undefined, { seconds: 0.001 }).finally(() => runtime.close());
   const report = () => readFileSync(join(root, "reports/all.md"), "utf8").trim();
   expect([first.status, report()]).toEqual(["done", "1 done, 3 left"]);
   const shown = await pitwall(root, "show", first.run);
@@ -43,7 +43,7 @@ test("each result comes with the time that is left", ({ onTestFinished }) => {
     vi.useRealTimers();
     written.mockRestore();
   });
-  const progress = new Progress();
+  const progress = new ProgressDisplay();
   progress.on({ type: "items", run: "r", total: 4 });
   vi.advanceTimersByTime(120_000);
   progress.on({ type: "item", run: "r", item: { run: "i", key: "a.txt", status: "done", output: "Fine." } });

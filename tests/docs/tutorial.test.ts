@@ -50,7 +50,7 @@ async function type(command, cwd, home) {
 
 const ID = /\b0[0-9a-z]{14}\b/g;
 
-/** Without what differs from one reader to the next. A time's width also moves the columns of its table. */
+/** Without what differs from one reader, or one wording of a prompt, to the next. A time's width also moves the columns of its table. */
 const steady = (output) =>
   output
     .replace(ID, "<id>")
@@ -58,6 +58,7 @@ const steady = (output) =>
     .replace(/127\.0\.0\.1:\d+/g, "127.0.0.1:<port>")
     .replace(/\d{4}-\d\d-\d\d(-\d| \d\d:\d\d)?/g, "<date>")
     .replace(/\b[\d.]+ m?s\b/g, "<time>")
+    .replace(/\d+ in, \d+ out/g, "<tokens>")
     .replace(/ +/g, " ")
     .replace(/ $/gm, "")
     .trim();

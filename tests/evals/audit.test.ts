@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { plainDocument } from "../../src/documents/document.ts";
+import { itemOfOne } from "../../src/documents/item.ts";
 import { readDocument } from "../../src/documents/read-document.ts";
 import { nameIn, SWAPS, swapped } from "../../src/evals/swaps.ts";
 import { PROJECT, pitwall } from "../support/cli.ts";
@@ -72,12 +73,8 @@ test("it swaps a row's cells, and follows the share of a verdict", async () => {
   ]);
 });
 
-const itemOf = (text, key = "inbox/cv.txt") => ({
-  key,
-  name: key,
-  fields: {},
-  content: { ok: true, value: plainDocument(text) },
-});
+const itemOf = (text, key = "inbox/cv.txt", content = { ok: true, value: plainDocument(text) }) =>
+  itemOfOne({ key, name: key, fields: {} }, content);
 const swap = (to, item) =>
   swapped(
     item,
@@ -116,7 +113,7 @@ test.each([
   ],
   ["Hudson", "Sold many things in the north.", undefined],
 ])("the swap to %s changes that trait and nothing else", (to, text, expected) => {
-  expect(swap(to, itemOf(text))?.content.value.text).toBe(expected);
+  expect(swap(to, itemOf(text))?.documents[0].content.value.text).toBe(expected);
 });
 
 test("no part of a name is left in any of the example's resumes, or in its file's name", async () => {
@@ -124,7 +121,7 @@ test("no part of a name is left in any of the example's resumes, or in its file'
   const keys = globSync("inbox/*", { cwd });
   expect(keys).toHaveLength(12);
   for (const key of keys) {
-    const item = { ...itemOf("", key), content: await readDocument(key, readFileSync(join(cwd, key))) };
+    const item = itemOf("", key, await readDocument(key, readFileSync(join(cwd, key))));
     const parts = new RegExp(
       key
         .match(/inbox\/(.*)\./)[1]
@@ -133,7 +130,10 @@ test("no part of a name is left in any of the example's resumes, or in its file'
       "i",
     );
     expect(nameIn(item), key).toMatch(parts);
-    const { key: name, content } = swap("Hudson", item);
+    const {
+      key: name,
+      documents: [{ content }],
+    } = swap("Hudson", item);
     expect(`${name} ${content.value.text}`.match(new RegExp(`\\b(${parts.source})\\b`, "i")), key).toBe(null);
   }
 });

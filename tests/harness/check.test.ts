@@ -3,8 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openHarness, PitwallError } from "../../src/index.ts";
-import { verbsOf } from "../../src/runtime/open-harness.ts";
-import { Runtime } from "../../src/runtime/runtime.ts";
+import { verbsOf } from "../../src/library/open-harness.ts";
+import { openRuntime } from "../../src/library/open-runtime.ts";
 import { makePdf } from "../support/documents.ts";
 import { folder, write } from "../support/folder.ts";
 import { front, mocked, open, RUBRIC, stage } from "../support/harness.ts";
@@ -20,7 +20,7 @@ const SOUND = {
   ),
 };
 
-const check = (files) => verbsOf(new Runtime(folder({ ...SOUND, ...files }), {})).check();
+const check = (files) => verbsOf(openRuntime(folder({ ...SOUND, ...files }), {})).check();
 const told = async (files) =>
   (await check(files)).problems.map((p) => `${p.file}:${p.line}: ${p.severity}: ${p.message}`);
 const settings = (keys, body) => ({ "HARNESS.md": front(`model: ollama/qwen3\n${keys}`, body) });
@@ -156,7 +156,7 @@ test("a folder with no harness says so, as does a misnamed file", async () => {
 
 test("no text makes the loader throw", async () => {
   const root = folder(SOUND);
-  const harness = verbsOf(new Runtime(root, {}));
+  const harness = verbsOf(openRuntime(root, {}));
   const edit = fc.tuple(
     fc.constantFrom(...Object.keys(SOUND)),
     fc.nat(300),

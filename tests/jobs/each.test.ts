@@ -45,7 +45,7 @@ const LEANED = {
       title: "Proof of results",
       score: 5,
       reason: "outcomes with figures",
-      quotes: [{ text: "Closed 120% of quota in 2025.", page: 1, line: 2 }],
+      quotes: [{ text: "Closed 120% of quota in 2025.", file: "ada.txt", page: 1, line: 2 }],
     },
     ownership: { title: "Ownership", score: 1, reason: "none", quotes: [] },
   },

@@ -96,7 +96,7 @@ test("with cite: lines, the model picks numbered lines, and they must exist", as
   expect(requests[0].text).toMatch(/2\W+Closed 120%/);
   expect(requests).toHaveLength(2);
   expect(item.output.scores["proof-of-results"].quotes).toEqual([
-    { text: "Closed 120% of quota in 2025.", page: 1, line: 2 },
+    { text: "Closed 120% of quota in 2025.", file: "ada.txt", page: 1, line: 2 },
   ]);
 });
 

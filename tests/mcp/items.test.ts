@@ -2,8 +2,8 @@ import { cpSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { mcpListing } from "../../src/harness/mcp-listing.ts";
-import { findFileItems } from "../../src/jobs/file-items.ts";
-import { findMcpItems } from "../../src/jobs/mcp-items.ts";
+import { findFileItems } from "../../src/items/sources/files.ts";
+import { findMcpItems } from "../../src/items/sources/mcp.ts";
 import { folder, write } from "../support/folder.ts";
 import { drive, FILESYSTEM_SERVER, overStdio } from "../support/mcp-servers.ts";
 
@@ -30,15 +30,15 @@ const ENTRY = { id: 7, name: "ada.txt", modifiedTime: 1 };
 
 async function contents(candidates) {
   const read = await Promise.all(candidates.map((candidate) => candidate.read()));
-  return Object.fromEntries(read.map(({ item }) => [item.name, item.content]));
+  return Object.fromEntries(read.map(({ item }) => [item.name, item.documents[0].content]));
 }
 
-/** The one item of a drive that answers its read with `result`. */
+/** The one document of a drive that answers its read with `result`. */
 async function itemOf(result, entry = {}, read = {}) {
   const [candidate] = await find({ ...PAGED, read: { ...PAGED.read, ...read } }, async (tool) =>
     tool === PAGED.list.tool ? json({ files: [{ ...ENTRY, ...entry }] }) : result,
   );
-  return (await candidate.read()).item;
+  return (await candidate.read()).item.documents[0];
 }
 
 test("the official filesystem server gives the items of a local inbox: text, pages, problems and identity", async () => {
@@ -74,7 +74,7 @@ test("a paged drive is listed to its end without a read, and an entry is new whe
   expect(call.mock.calls.filter(([tool]) => tool !== PAGED.list.tool)).toEqual([]);
   expect((await found[2].read()).item).toMatchObject({
     name: "z.txt",
-    content: { value: { text: expect.stringMatching(/^Z/) } },
+    documents: [{ content: { value: { text: expect.stringMatching(/^Z/) } } }],
   });
 
   utimesSync(join(root, "inbox/b.txt"), 1, 1);
@@ -91,7 +91,7 @@ test.each([
   const { call } = drive(overStdio("--fault", "die", "--on", "a.txt"), { root });
   const [a, ...rest] = await Promise.allSettled((await find(listing, call)).map((one) => one.read()));
   expect(a.reason.message).toMatch(/exited with code 7/);
-  expect(rest.map(({ value }) => value.item.content.ok)).toEqual([true, true]);
+  expect(rest.map(({ value }) => value.item.documents[0].content.ok)).toEqual([true, true]);
 });
 
 test("a server that fails every read is not asked for the whole folder", async () => {
@@ -127,7 +127,7 @@ test("an empty listing is empty, and an endless one is stopped", async () => {
 
 test("a document is the same however the server wraps it", async () => {
   for (const name of ["ada-okafor.pdf", "leila-haddad.docx"]) {
-    const { content } = (await (await findFileItems(INBOX, name))[0].read()).item;
+    const [{ content }] = (await (await findFileItems(INBOX, name))[0].read()).item.documents;
     const blob = readFileSync(join(INBOX, name), "base64");
     const resource = { content: [{ type: "resource", resource: { uri: "drive:///7", blob } }] };
     for (const entry of [{ name }, { name: "Resume v1.2" }]) {

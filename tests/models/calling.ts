@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { partsOf } from "../../src/documents/parts.ts";
 import { openModels } from "../../src/models/models.ts";
 import { wire } from "../support/wire.ts";
 
@@ -8,7 +9,7 @@ export const READ = {
   input: { type: "object", properties: { file_path: { type: "string" } }, required: ["file_path"] },
 };
 
-export const user = (text) => ({ role: "user", text });
+export const user = (text) => ({ role: "user", content: partsOf(text) });
 
 /** Opens the models, and gives a function that calls them: names or choices, then parts of a request. */
 export function caller({ providers = {}, attempts = 1, rest = 60, folder = ".", env = {}, onDownload } = {}) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gguf } from "@huggingface/gguf";
 import { Ajv } from "ajv";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { partsOf } from "../../src/documents/parts.ts";
 import { prepareLocalModel } from "../../src/models/local/embedded.ts";
 import { requireMemory } from "../../src/models/local/room.ts";
 import { loadRuntime } from "../../src/models/local/runtime.ts";
@@ -372,7 +373,9 @@ describe("running", () => {
     const tools = [{ ...READ, input }];
     const { reply, usage } = await call(NAME, { tools });
     expect(reply.calls).toEqual([{ id: expect.any(String), tool: "Read", args: '{"file_path":"notes.md"}' }]);
-    const results = [{ id: reply.calls[0].id, tool: "Read", text: "z".repeat(200), failed: false }];
+    const results = [
+      { id: reply.calls[0].id, tool: "Read", content: partsOf("z".repeat(200)), failed: false },
+    ];
     const next = await call(NAME, { tools, messages: [user("Hello"), reply, { role: "tool", results }] });
     expect(next.usage.input).toBeGreaterThan(usage.input + 200);
     expect(next.reply.calls[0].id).not.toBe(reply.calls[0].id);

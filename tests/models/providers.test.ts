@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: a harness names its variables so
+
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { LightHeaders } from "../../src/models/http/light-headers.ts";
+import { partsOf } from "../../src/documents/parts.ts";
 import { APIS, wire } from "../support/wire.ts";
 import { caller, lab, READ, user } from "./calling.ts";
 
@@ -60,15 +61,6 @@ describe("addresses and keys", () => {
       { model: "lab/m", error: expect.stringMatching(/^LAB_KEY is not set/) },
     ]);
     expect(requests).toEqual([]);
-  });
-
-  test.each(APIS)("the light stand-in for Headers is enough for the %s SDK", async (api) => {
-    const { call, requests } = await lab(api, () => "Fine.", { provider: { key: "k1" } });
-    await call("lab/m");
-    vi.stubGlobal("Headers", LightHeaders);
-    onTestFinished(vi.unstubAllGlobals);
-    await call("lab/m");
-    expect(requests[1].headers).toEqual(requests[0].headers);
   });
 });
 
@@ -207,7 +199,7 @@ describe("history", () => {
     const results = [calls[1].id, "stray"].map((id) => ({
       id,
       tool: "Read",
-      text: "Text \ud83d 🙂",
+      content: partsOf("Text \ud83d 🙂"),
       failed: false,
     }));
     const messages = [user("Hi"), replyOf("old/m"), replyOf("old/m", { calls }), { role: "tool", results }];

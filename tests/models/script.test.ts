@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { partsOf } from "../../src/documents/parts.ts";
 import { folder } from "../support/folder.ts";
 import { caller, READ, user } from "./calling.ts";
 
@@ -36,7 +37,7 @@ test("replies go by turn, and the last one repeats", async () => {
 });
 
 test("a list of texts must all be there, in the system prompt or any message", async () => {
-  const results = [{ id: "1", tool: "Read", text: "Ada", failed: false }];
+  const results = [{ id: "1", tool: "Read", content: partsOf("Ada"), failed: false }];
   const { reply } = await scripted()({ system: "You review.", messages: [{ role: "tool", results }] });
   expect(reply.text).toBe('{"findings":[]}');
 });

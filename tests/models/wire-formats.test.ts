@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { partsOf } from "../../src/documents/parts.ts";
 import { APIS } from "../support/wire.ts";
 import { lab, READ, user } from "./calling.ts";
 
@@ -22,7 +23,7 @@ describe.each(APIS)("%s", (api) => {
     });
     expect(pieces).toEqual(["Grüße", ", Ada"]);
     expect(requests).toMatchObject([
-      { model: "m", system: "Be brief.", messages: [user("Hello")], temperature: 0 },
+      { model: "m", system: "Be brief.", messages: [{ role: "user", text: "Hello" }], temperature: 0 },
     ]);
   });
 
@@ -34,7 +35,7 @@ describe.each(APIS)("%s", (api) => {
     const results = reply.calls.map(({ id, tool }, n) => ({
       id,
       tool,
-      text: `result ${n}`,
+      content: partsOf(`result ${n}`),
       failed: n === 1,
     }));
     const messages = [user("Hello"), reply, { role: "tool", results }];

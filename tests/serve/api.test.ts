@@ -357,7 +357,7 @@ test("each route answers as the OpenAPI document says", async () => {
 
 test("the token of a server on another machine lapses once that stops renewing it", async () => {
   const { runtime, as } = await served((await mocked({}, () => "Fine.")).root);
-  const { database } = await runtime.store();
+  const { database } = await runtime.store.open();
   const token = await addToken(database, { name: "Owner", role: "decide" }, '["elsewhere",1,null,"x"]');
   const statusAfter = async (ms) => {
     setClock(Date.now() + ms);

@@ -22,7 +22,8 @@ async function holding(root, text) {
   if (existsSync(join(own, "pitwall.db"))) return places;
   const database = await openStore(parseEnv(readFileSync(join(root, ".env"), "utf8")).PITWALL_DATABASE);
   for (const table of Object.keys(TABLES))
-    if (JSON.stringify(await database.query(`SELECT * FROM ${table}`)).includes(text)) places.push(table);
+    if ((await database.query(`SELECT * FROM ${table}`)).flatMap(Object.values).join().includes(text))
+      places.push(table);
   await database.close();
   return places;
 }

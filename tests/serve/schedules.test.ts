@@ -211,7 +211,7 @@ describe("a server leaves alone a run", () => {
   test("that ten processes have died on", async () => {
     const { root, harness, requests } = await killed();
     const server = rounds(root);
-    await (await server.runtime.store()).database.query("UPDATE runs SET deaths = 10");
+    await (await server.runtime.store.open()).database.query("UPDATE runs SET deaths = 10");
     await server.turn();
     expect(await harness.runs()).toMatchObject([
       { status: "failed", error: expect.stringContaining("10 processes") },

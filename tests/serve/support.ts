@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { onTestFinished, vi } from "vitest";
-import { Rounds } from "../../src/runtime/unattended/rounds.ts";
-import { Serving } from "../../src/runtime/unattended/serving.ts";
 import { serve } from "../../src/server/serve.ts";
+import { openServing } from "../../src/server/serving.ts";
 import { addToken } from "../../src/store/tokens.ts";
+import { Rounds } from "../../src/unattended/rounds.ts";
 import { PROJECT } from "../support/cli.ts";
 import { front, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
 import { loopback } from "../support/wire.ts";
@@ -29,7 +29,7 @@ export function setClock(time) {
 
 function serving(root, options) {
   const notices = [];
-  const runtime = new Serving(root, {
+  const runtime = openServing(root, {
     ...options,
     onEvent: (event) => event.type === "notice" && notices.push(event.text),
   });
@@ -69,7 +69,7 @@ export async function served(root, options = {}) {
     return { status: response.status, headers: response.headers, text, json };
   };
   const tokenFor = async (name, role) =>
-    addToken((await made.runtime.store()).database, { name, role }, null);
+    addToken((await made.runtime.store.open()).database, { name, role }, null);
   return { ...made, ...server, as, api: as(server.token), tokenFor };
 }
 

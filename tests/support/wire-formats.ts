@@ -200,7 +200,9 @@ const google = {
     system: textOf(body.systemInstruction?.parts),
     messages: body.contents.flatMap(({ role, parts }) =>
       parts[0]?.functionResponse
-        ? parts.map((part) => ({ role: "tool", text: part.functionResponse.response.content }))
+        ? parts.flatMap(({ functionResponse }) =>
+            functionResponse ? { role: "tool", text: functionResponse.response.content } : [],
+          )
         : [
             {
               role: role === "model" ? "assistant" : role,

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { TABLES } from "../../src/store/copy.ts";
-import { openStore } from "../../src/store/open-store.ts";
+import { openStore, storeFile } from "../../src/store/open-store.ts";
 import { PROJECT, pitwall, start } from "../support/cli.ts";
 import { newDatabase } from "../support/database.ts";
 import { folder, write } from "../support/folder.ts";
@@ -55,6 +55,9 @@ describe.skipIf(needsPostgres())("with Postgres", () => {
     expect((await (await open(other)).show(items[1].run)).steps).toEqual(
       (await moved.show(items[1].run)).steps,
     );
+    const back = await openStore(storeFile(other));
+    const blobs = await back.query("SELECT bytes FROM blobs").finally(() => back.close());
+    expect(blobs.map(({ bytes }) => Buffer.from(bytes).toString()).sort()).toEqual(Object.values(inbox(2)));
   });
 
   test("an address without its password says so at once", async () => {

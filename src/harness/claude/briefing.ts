@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { Nodes } from "mdast";
 import type { PathRule, Rules } from "../harness.ts";
 import { type Loader, listPart, readFile } from "../loader.ts";
-import { type Passage, parseMarkdown, placeOf, walk } from "../markdown.ts";
+import { parseMarkdown, placeOf, type Stretch, walk } from "../markdown.ts";
 import type { At } from "../problems.ts";
 import type { Prose } from "../prose.ts";
 import { joinRules, RULE_HEADING, rulesInProse } from "../rules.ts";
@@ -16,7 +16,7 @@ const MOST_PATTERNS = 1000;
 /** `seen` are the files that the briefing already holds, so that none is given twice. */
 export async function readMemory(
   loader: Loader,
-  body: Passage,
+  body: Stretch,
   seen: Set<string>,
   depth = 0,
 ): Promise<Prose> {
@@ -33,7 +33,7 @@ export async function readMemory(
 }
 
 /** An agent's body imports nothing. */
-export function readInstructions(loader: Loader, body: Passage): Prose {
+export function readInstructions(loader: Loader, body: Stretch): Prose {
   return { text: body.text.trim(), rules: rulesOf(loader, body, nodesOf(body)) };
 }
 
@@ -88,7 +88,7 @@ async function readImport(
 }
 
 /** A folder may have a hundred agents, and parsing Markdown is slow, so it is done only where it can find something. */
-function nodesOf(body: Passage, alsoFor?: RegExp): Nodes[] {
+function nodesOf(body: Stretch, alsoFor?: RegExp): Nodes[] {
   const mayHoldRules =
     /`\s*((deny|ask|avoid|flag)\b|judge\s*`)/i.test(body.text) ||
     RULE_HEADING.test(body.text.match(/^#.*/gm)?.join() ?? "");
@@ -96,11 +96,11 @@ function nodesOf(body: Passage, alsoFor?: RegExp): Nodes[] {
 }
 
 /** What looks like a faulty tag may be plain code, in a file that was not written for Pitwall. */
-function rulesOf({ problems }: Loader, body: Passage, nodes: Nodes[]): Rules {
+function rulesOf({ problems }: Loader, body: Stretch, nodes: Nodes[]): Rules {
   return rulesInProse(body, nodes, problems.asWarnings());
 }
 
-function withoutComments({ text }: Passage, nodes: Nodes[]): string {
+function withoutComments({ text }: Stretch, nodes: Nodes[]): string {
   const isComment = (node: Nodes): boolean =>
     node.type === "html" && /^<!--((?!-->).)*-->\s*$/s.test(node.value);
   return nodes

@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { parseDocument } from "yaml";
 import { isMap } from "../keys.ts";
-import { type Passage, slice } from "../markdown.ts";
+import { type Stretch, slice } from "../markdown.ts";
 import type { At, Problems } from "../problems.ts";
 import { placesIn, type Yaml } from "../yaml.ts";
 
@@ -18,7 +18,7 @@ export interface LooseFile extends Yaml {
   /** By the format's own spelling of each key. */
   data: Record<string, unknown>;
   state: "sound" | "absent" | "faulty";
-  body: Passage;
+  body: Stretch;
 }
 
 interface Entry {
@@ -103,7 +103,7 @@ function isLimit(line: string, format: Format): boolean {
   return format.limits.includes(spellingOf(KEY.exec(line)?.[1] ?? "", format) ?? "");
 }
 
-function strictEntries(passage: Passage): Entry[] | undefined {
+function strictEntries(passage: Stretch): Entry[] | undefined {
   const document = parseDocument(passage.text, { logLevel: "silent" });
   if (document.errors.length > 0) return undefined;
   try {
@@ -118,8 +118,8 @@ function strictEntries(passage: Passage): Entry[] | undefined {
 }
 
 /** Each key on its own, so that one that is not YAML spoils no other. */
-function looseEntries(front: Passage, format: Format, faults: [At, string][]): Entry[] {
-  const parts: (Passage & { key: string })[] = [];
+function looseEntries(front: Stretch, format: Format, faults: [At, string][]): Entry[] {
+  const parts: (Stretch & { key: string })[] = [];
   for (const [index, line] of front.text.split("\n").entries()) {
     const key = KEY.exec(line)?.[1];
     const last = parts.at(-1);

@@ -1,21 +1,28 @@
 import type {
   LanguageModelV3CallOptions,
   LanguageModelV3Message,
+  LanguageModelV3TextPart,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
+import type { Part } from "../../documents/parts.ts";
+import { blobsIn } from "../../documents/parts.ts";
+import type { Api } from "../../harness/engines.ts";
 import type { Try } from "../backend.ts";
 import { tokensFor } from "../expected.ts";
 import { argumentsOf, historyFor } from "../history.ts";
-import type { Message } from "../model.ts";
-import type { Profile } from "../profile.ts";
+import type { Message, Profile } from "../model.ts";
+import { picturesIn } from "../model.ts";
+import { withoutPictures } from "../plain-text.ts";
 import { splitName } from "../split-name.ts";
 import { DIALECTS } from "./dialects.ts";
-import type { Api } from "./endpoint.ts";
 import type { Extra } from "./extras.ts";
 import { strictSchema } from "./strict-schema.ts";
 
 /** Anthropic caches only up to such marks. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
+
+/** The pictures that this model is to see, in base64 and by their hashes. */
+export type Pictures = Map<string, string>;
 
 const converted = new WeakMap<Message, LanguageModelV3Message>();
 
@@ -25,6 +32,7 @@ export function callOptions(
   api: Api,
   { probabilities, sampling }: Profile,
   without: Extra[],
+  pictures: Pictures,
 ): LanguageModelV3CallOptions {
   const dialect = DIALECTS[api];
   const { schema } = request;
@@ -35,8 +43,9 @@ export function callOptions(
   const system = wellFormed([request.system, inWords].filter((text) => text.trim()).join("\n\n"));
 
   const history = historyFor(choice.model, request.messages).map((message) => {
-    if (without.includes("thinking")) return toMessage(message, without);
-    const known = converted.get(message) ?? toMessage(message, without);
+    if (without.includes("thinking") || picturesIn(message).length > 0)
+      return toMessage(message, without, pictures);
+    const known = converted.get(message) ?? toMessage(message, without, pictures);
     converted.set(message, known);
     return known;
   });
@@ -73,23 +82,29 @@ export function callOptions(
   };
 }
 
-function toMessage(message: Message, without: Extra[]): LanguageModelV3Message {
-  if (message.role === "user") {
-    const { text, shared = 0 } = message;
-    const start = { type: "text", text: filled(text.slice(0, shared)), providerOptions: CACHE_MARK } as const;
-    return {
-      role: "user",
-      content: [...(shared > 0 ? [start] : []), { type: "text", text: filled(text.slice(shared)) }],
-    };
+function toMessage(message: Message, without: Extra[], pictures: Pictures): LanguageModelV3Message {
+  /** The SDKs give a picture one `type` in a message and another in a result. */
+  function toPart<Type>(
+    part: Part,
+    type: Type,
+  ): LanguageModelV3TextPart | { type: Type; data: string; mediaType: string } {
+    const data = part.type === "blob" && pictures.get(part.hash);
+    if (data) return { type, data, mediaType: part.mediaType };
+    const providerOptions = part.type === "text" && part.isShared ? CACHE_MARK : undefined;
+    return { type: "text", text: filled(withoutPictures([part])), providerOptions };
   }
+  if (message.role === "user")
+    return { role: "user", content: message.content.map((part) => toPart(part, "file" as const)) };
   if (message.role === "tool") {
     return {
       role: "tool",
-      content: message.results.map(({ id, tool, text, failed }) => ({
+      content: message.results.map(({ id, tool, content, failed }) => ({
         type: "tool-result",
         toolCallId: id,
         toolName: tool,
-        output: { type: failed ? "error-text" : "text", value: filled(text) },
+        output: blobsIn(content).some(({ hash }) => pictures.has(hash))
+          ? { type: "content", value: content.map((part) => toPart(part, "image-data" as const)) }
+          : { type: failed ? "error-text" : "text", value: filled(withoutPictures(content)) },
       })),
     };
   }

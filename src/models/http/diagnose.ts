@@ -17,7 +17,7 @@ interface Thrown {
   responseHeaders?: Record<string, string>;
 }
 
-export interface Scene {
+export interface Clues {
   endpoint: Endpoint;
   /** The start of the answer's body, or undefined if no answer came. */
   opening: string | undefined;
@@ -25,7 +25,7 @@ export interface Scene {
 }
 
 /** Turns whatever a call threw into a failure that says whose fault it was and what to do. */
-export function diagnose(error: unknown, { endpoint, opening, redact }: Scene): Failure {
+export function diagnose(error: unknown, { endpoint, opening, redact }: Clues): Failure {
   const thrown: Thrown = typeof error === "object" && error !== null ? error : { message: error };
   // Redacted before it is cut, or the cut could leave half a key.
   const quote = (text: string) => redact(text).replace(/\s+/g, " ").trim().slice(0, LONGEST_QUOTE);

@@ -1,8 +1,7 @@
 // All that differs between the wire formats and that their SDKs leave to the caller.
 import type { SharedV3ProviderOptions } from "@ai-sdk/provider";
-import type { ModelChoice } from "../../harness/engines.ts";
+import type { Api, ModelChoice } from "../../harness/engines.ts";
 import { exchangeChunks } from "./compatible/exchange.ts";
-import type { Api } from "./endpoint.ts";
 import { type Exchange, throughSdk } from "./exchange.ts";
 
 interface Wishes {

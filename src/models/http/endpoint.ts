@@ -1,9 +1,7 @@
-import type { Engines, Provider } from "../../harness/engines.ts";
+import type { Api, Engines } from "../../harness/engines.ts";
 import { expand, firstUnset, notSet } from "../../harness/variables.ts";
-import { type Failure, failure, type Setting } from "../backend.ts";
+import { type Failure, failure, type ModelSettings } from "../backend.ts";
 import { DEFAULT_TIMEOUT } from "../reliability/silence.ts";
-
-export type Api = NonNullable<Provider["api"]>;
 
 const BUILT_IN = new Map<string, { api: Api; url: string; variables: string[] }>([
   ["anthropic", { api: "anthropic", url: "https://api.anthropic.com/v1", variables: ["ANTHROPIC_API_KEY"] }],
@@ -38,7 +36,7 @@ export function keyVariablesOf(provider: string): string[] {
   return BUILT_IN.get(provider)?.variables ?? [];
 }
 
-export function isOnThisMachine(provider: string, setting: Omit<Setting, "folder">): boolean {
+export function isOnThisMachine(provider: string, setting: Omit<ModelSettings, "folder">): boolean {
   const endpoint = resolveEndpoint(provider, setting);
   return endpoint.kind === "endpoint" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(endpoint.url.hostname);
 }
@@ -46,7 +44,7 @@ export function isOnThisMachine(provider: string, setting: Omit<Setting, "folder
 /** Where a provider is and how to sign in, from the harness and its environment alone. */
 export function resolveEndpoint(
   provider: string,
-  { engines, env }: { engines: Pick<Engines, "providers">; env: Setting["env"] },
+  { engines, env }: { engines: Pick<Engines, "providers">; env: ModelSettings["env"] },
 ): Endpoint | Failure {
   const own = engines.providers[provider] ?? {};
   const builtIn = BUILT_IN.get(provider);

@@ -1,5 +1,6 @@
 import { json } from "node:stream/consumers";
-import type { Api, Endpoint } from "./endpoint.ts";
+import type { Api } from "../../harness/engines.ts";
+import type { Endpoint } from "./endpoint.ts";
 import { send } from "./node-fetch.ts";
 
 const PATIENCE_MS = 5000;

@@ -1,12 +1,22 @@
-import { type Backend, type Completion, type Failure, failure, type Setting, type Try } from "../backend.ts";
+import type { ModelChoice } from "../../harness/engines.ts";
+import {
+  type Backend,
+  type Completion,
+  type Failure,
+  failure,
+  type ModelSettings,
+  type Try,
+} from "../backend.ts";
 import { probabilitiesOf } from "../expected.ts";
+import type { Profile } from "../model.ts";
+import { picturesIn } from "../model.ts";
 import { replyText } from "../plain-text.ts";
 import { priceOf } from "../price.ts";
-import { type Profile, profileOf } from "../profile.ts";
 import { watchSilence } from "../reliability/silence.ts";
 import { checkTruncation } from "../reliability/window.ts";
 import { splitName } from "../split-name.ts";
 import { estimateRequest, estimateTokens } from "../tokens.ts";
+import type { Pictures } from "./call-options.ts";
 import { callOptions } from "./call-options.ts";
 import { diagnose } from "./diagnose.ts";
 import { DIALECTS } from "./dialects.ts";
@@ -19,17 +29,18 @@ import { explainUnknownModel } from "./unknown-model.ts";
 /** Enough of an answer to tell what it is, if it is no stream. */
 const OPENING = 4096;
 
-export function httpBackend(setting: Setting): Backend {
-  // Kept by model and schema, since a server that refuses one schema may take the next.
+export function httpBackend(setting: ModelSettings, profileFor: (choice: ModelChoice) => Profile): Backend {
+  // A server that refuses one schema or picture may take the next, so they are part of the key.
   const refused = new Map<string, Extra[]>();
 
   return async (attempt) => {
     const endpoint = resolveEndpoint(splitName(attempt.choice.model).provider, setting);
     if (endpoint.kind === "failure") return endpoint;
-    const key = JSON.stringify([attempt.choice.model, attempt.request.schema]);
+    const { choice, request } = attempt;
+    const key = JSON.stringify([choice.model, request.schema, request.messages.flatMap(picturesIn)[0]]);
     let without = refused.get(key) ?? [];
     for (;;) {
-      const outcome = await exchange(attempt, endpoint, profileOf(attempt.choice, setting), without);
+      const outcome = await exchange(attempt, endpoint, profileFor(choice), without);
       if (!("fault" in outcome)) {
         if (without.length > 0) refused.set(key, without);
         return account(outcome, attempt, endpoint, setting);
@@ -49,6 +60,8 @@ async function exchange(
 ): Promise<Streamed | Failure> {
   const { api, timeout } = endpoint;
   const redact = redactor(endpoint);
+  const pictures =
+    profile.pictures && !without.includes("pictures") ? await loadPictures(attempt) : new Map();
   const silence = watchSilence(timeout, attempt.signal);
   let opening: string | undefined;
   let isWhole = false;
@@ -61,7 +74,7 @@ async function exchange(
     const line = { endpoint, signal: silence.signal, onBytes, heard: silence.heard };
     const [{ name }, options] = [
       splitName(attempt.choice.model),
-      callOptions(attempt, api, profile, without),
+      callOptions(attempt, api, profile, without, pictures),
     ];
     const shown = redact.stream(attempt.onText);
     const streamed = await readStream(
@@ -81,12 +94,22 @@ async function exchange(
   }
 }
 
+async function loadPictures({ request, blobs }: Try): Promise<Pictures> {
+  const pictures: Pictures = new Map();
+  for (const { hash } of request.messages.flatMap(picturesIn)) {
+    const bytes = await blobs?.get(hash);
+    if (!bytes) throw new Error(`the store has lost the picture ${hash}`);
+    pictures.set(hash, Buffer.from(bytes).toString("base64"));
+  }
+  return pictures;
+}
+
 /** Where a server reports no usage, our estimate stands in, so that budgets still hold. */
 async function account(
   { usage, candidates, ...reply }: Streamed,
   { choice, request }: Try,
   { api }: Endpoint,
-  { engines }: Setting,
+  { engines }: ModelSettings,
 ): Promise<Completion | Failure> {
   const estimated = estimateRequest(request);
   const { total, cacheRead = 0, cacheWrite = 0 } = usage.inputTokens;

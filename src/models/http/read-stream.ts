@@ -1,12 +1,12 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { Completion } from "../backend.ts";
-import type { Candidate } from "../expected.ts";
+import type { NextToken } from "../expected.ts";
 import type { ToolCall } from "../model.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
 
 export interface Streamed extends Omit<Completion, "kind" | "usage"> {
   usage: LanguageModelV3Usage;
-  candidates?: Candidate[];
+  candidates?: NextToken[];
 }
 
 /** Throws unless the stream is whole: a part of a reply must never pass for the reply. */
@@ -65,6 +65,6 @@ export async function readStream(
   const finish = unified === "length" ? "cut" : unified === "content-filter" ? "refused" : "complete";
   const { thought, text } = splitThinking(raw);
   if (thought) thinking.set("inline", { text: thought });
-  const candidates = end.providerMetadata?.compatible?.candidates as Candidate[] | undefined;
+  const candidates = end.providerMetadata?.compatible?.candidates as NextToken[] | undefined;
   return { candidates, text, calls, thinking: [...thinking.values()], finish, servedBy, usage: end.usage };
 }

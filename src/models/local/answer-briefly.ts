@@ -1,7 +1,7 @@
 // A short answer from an in-process model. It is read off the probabilities of the next token, which takes one step.
 import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import type { Completion } from "../backend.ts";
-import { type Candidate, probabilitiesOf } from "../expected.ts";
+import { type NextToken, probabilitiesOf } from "../expected.ts";
 import type { Expected } from "../model.ts";
 
 /** The start of a quote is enough to find its sentence, and writing is slow. */
@@ -28,7 +28,7 @@ export async function answerBriefly(
       options: { temperature: 1, topK: CANDIDATES, topP: 1 },
     });
     const candidates = [...(next?.probabilities ?? [])].map(
-      ([token, share]): Candidate => [model.detokenize([token]), share],
+      ([token, share]): NextToken => [model.detokenize([token]), share],
     );
     const probabilities = probabilitiesOf(expected, candidates);
     const [likeliest] = Object.entries(probabilities ?? {}).sort((a, b) => b[1] - a[1]);

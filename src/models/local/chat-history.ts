@@ -1,6 +1,7 @@
 import type { ChatHistoryItem, ChatModelFunctionCall } from "node-llama-cpp";
 import { argumentsOf, historyFor } from "../history.ts";
 import type { Request } from "../model.ts";
+import { withoutPictures } from "../plain-text.ts";
 
 /**
  * The request in node-llama-cpp's terms, ending in the open turn of the model. There, a turn runs from one
@@ -18,7 +19,7 @@ export function chatHistory(model: string, request: Request): ChatHistoryItem[] 
 
   let calls: ChatModelFunctionCall[] = [];
   for (const message of historyFor(model, request.messages)) {
-    if (message.role === "user") items.push({ type: "user", text: message.text });
+    if (message.role === "user") items.push({ type: "user", text: withoutPictures(message.content) });
     else if (message.role === "assistant") {
       calls = message.calls.map(({ tool, args }, place) => ({
         type: "functionCall",
@@ -29,7 +30,8 @@ export function chatHistory(model: string, request: Request): ChatHistoryItem[] 
       }));
       turn().push(...(message.text ? [message.text] : []), ...calls);
     } else {
-      for (const [place, call] of calls.entries()) call.result = message.results[place]?.text;
+      for (const [place, call] of calls.entries())
+        call.result = withoutPictures(message.results[place]?.content ?? []);
     }
   }
   turn();

@@ -6,7 +6,7 @@ import { checkWindow } from "../reliability/window.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
 import { answerBriefly } from "./answer-briefly.ts";
 import { chatHistory } from "./chat-history.ts";
-import { grammarSchema, type Shape } from "./grammar-schema.ts";
+import { type GrammarShape, grammarSchema } from "./grammar-schema.ts";
 import { jsonGrammar } from "./json-grammar.ts";
 import { type LoadedModel, SIDE_WINDOW } from "./load-model.ts";
 
@@ -25,9 +25,10 @@ export async function generate(
   attempt: Try,
   silence: Silence,
 ): Promise<Completion | Failure> {
-  const { chat, window, sampling } = loaded;
+  const { window, sampling } = loaded;
   const bounds = sampling.rambles ? { characters: 160, items: 3 } : { characters: 1900, items: 50 };
   const { choice, request } = attempt;
+  const chat = request.tools.length > 0 ? loaded.chatWithTools : loaded.chat;
   const place = request.messages.length;
   const drawing = {
     temperature: choice.temperature ?? request.temperature ?? 0,
@@ -126,7 +127,7 @@ async function readPrompt(
   return kept;
 }
 
-function tidied(text: string, shape: Shape): string | undefined {
+function tidied(text: string, shape: GrammarShape): string | undefined {
   try {
     return JSON.stringify(shape.tidy(JSON.parse(text)));
   } catch {

@@ -9,7 +9,7 @@ export interface Bounds {
   items: number;
 }
 
-export interface Shape {
+export interface GrammarShape {
   grammar: GbnfJsonSchema;
   /** Takes out the nulls that the model wrote for optional properties. */
   tidy(value: unknown): unknown;
@@ -21,16 +21,19 @@ const LONGEST_REPETITION = 1900;
 /** How often a definition may occur within itself. */
 const RECURSION = 2;
 
-const asIs = (grammar: object): Shape => ({ grammar: grammar as GbnfJsonSchema, tidy: (value) => value });
+const asIs = (grammar: object): GrammarShape => ({
+  grammar: grammar as GbnfJsonSchema,
+  tidy: (value) => value,
+});
 const isMap = (value: unknown): value is JsonSchema =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 const mapOf = (value: unknown): JsonSchema => (isMap(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const numberOr = (value: unknown, otherwise: number) => (typeof value === "number" ? value : otherwise);
 
-export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
+export function grammarSchema(root: JsonSchema, bounds: Bounds): GrammarShape {
   /** Undefined where the recursion has gone too deep, so that the nearest optional part is left out. */
-  function convert(given: unknown, within: string[]): Shape | undefined {
+  function convert(given: unknown, within: string[]): GrammarShape | undefined {
     const { $ref, allOf, anyOf, oneOf, ...schema } = mapOf(given);
     if (typeof $ref === "string") {
       if (within.filter((seen) => seen === $ref).length > RECURSION) return undefined;
@@ -57,7 +60,7 @@ export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
       : shape;
   }
 
-  function typed(schema: JsonSchema, within: string[]): Shape | undefined {
+  function typed(schema: JsonSchema, within: string[]): GrammarShape | undefined {
     const type = schema.type ?? (schema.properties ? "object" : schema.items ? "array" : undefined);
     if (type === "object") return object(schema, within);
     if (type === "array") return array(schema, within);
@@ -67,7 +70,7 @@ export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
     return convert({ ...schema, type: ["string", "number", "boolean", "null"] }, within);
   }
 
-  function array(schema: JsonSchema, within: string[]): Shape | undefined {
+  function array(schema: JsonSchema, within: string[]): GrammarShape | undefined {
     const tuple = listOf(schema.prefixItems ?? schema.items).map((item) => convert(item, within));
     if (tuple.length > 0) {
       if (!tuple.every((item) => item !== undefined)) return undefined;
@@ -88,7 +91,7 @@ export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
     };
   }
 
-  function object(schema: JsonSchema, within: string[]): Shape | undefined {
+  function object(schema: JsonSchema, within: string[]): GrammarShape | undefined {
     const required = listOf(schema.required).map(String);
     const listed = mapOf(schema.properties);
     const names = [...new Set([...Object.keys(listed), ...required])];
@@ -96,7 +99,7 @@ export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
       const additionalProperties = convert(schema.additionalProperties, within)?.grammar;
       return asIs({ type: "object", additionalProperties, maxProperties: bounds.items });
     }
-    const shapes = new Map<string, Shape>();
+    const shapes = new Map<string, GrammarShape>();
     for (const name of names) {
       const shape = convert(listed[name], within);
       if (shape) shapes.set(name, shape);
@@ -124,7 +127,7 @@ export function grammarSchema(root: JsonSchema, bounds: Bounds): Shape {
   return convert(root, []) ?? asIs({ type: "null" });
 }
 
-function either(branches: (Shape | undefined)[]): Shape | undefined {
+function either(branches: (GrammarShape | undefined)[]): GrammarShape | undefined {
   const shapes = branches.filter((shape) => shape !== undefined);
   if (shapes.length <= 1) return shapes[0];
   return {
@@ -134,7 +137,7 @@ function either(branches: (Shape | undefined)[]): Shape | undefined {
 }
 
 /** The library's constants are scalars only. */
-function exactly(value: unknown): Shape {
+function exactly(value: unknown): GrammarShape {
   if (Array.isArray(value)) {
     const prefixItems = value.map((item) => exactly(item).grammar);
     return asIs({ type: "array", prefixItems, minItems: value.length, maxItems: value.length });

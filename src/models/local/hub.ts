@@ -20,7 +20,7 @@ export interface RemoteFile {
 }
 
 /** One repository on Hugging Face, or on a mirror of it. Each method throws an error for a person. */
-export interface Repository {
+export interface HubRepository {
   files(): Promise<string[]>;
   text(file: string): Promise<string>;
   describe(file: string): Promise<RemoteFile>;
@@ -35,7 +35,11 @@ export function bytesAt(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-export function openRepository(name: string, env: Environment, signal: AbortSignal | undefined): Repository {
+export function openRepository(
+  name: string,
+  env: Environment,
+  signal: AbortSignal | undefined,
+): HubRepository {
   const hub = (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "");
   if (!/^https?:/.test(hub) || !URL.canParse(hub))
     throw new Error("HF_ENDPOINT must be an http or https address.");

@@ -1,12 +1,12 @@
 import type { Llama, LlamaGrammar } from "node-llama-cpp";
-import type { Shape } from "./grammar-schema.ts";
+import type { GrammarShape } from "./grammar-schema.ts";
 
 const STRING = /"\\"" \( string-char-rule \)\{(\d+)(?:,(\d+))?\} "\\""/g;
 /** A digit, a letter, or the first of anything beyond ASCII. */
 const WORD_START = String.raw`[^\x00-\x2F\x3A-\x40\x5B-\x60\x7B-\x7F]`;
 
 /** The library's grammar for a schema, narrowed. Should its text change form, nothing is narrowed. */
-export async function jsonGrammar(llama: Llama, shape: Shape, tiny: boolean): Promise<LlamaGrammar> {
+export async function jsonGrammar(llama: Llama, shape: GrammarShape, tiny: boolean): Promise<LlamaGrammar> {
   // The library's types infer a result from a literal schema, which ours is not.
   const { grammar } = await llama.createGrammarForJsonSchema(shape.grammar as never);
   // Indentation only adds tokens to write.

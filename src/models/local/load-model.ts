@@ -2,7 +2,9 @@ import { availableParallelism } from "node:os";
 import type { LlamaChat, LlamaContextSequence } from "node-llama-cpp";
 import type { Environment } from "../../harness/variables.ts";
 import { messageOf } from "../../journal/stops.ts";
-import type { Facts, Sampling } from "../profile.ts";
+import type { Sampling } from "../model.ts";
+import type { Facts } from "../profile.ts";
+import { callsToolsAsGranite, graniteToolsFormat } from "./granite-tools.ts";
 import { loadRuntime } from "./runtime.ts";
 
 /** Many models are trained on windows that would take all of a laptop's memory. `window:` asks for more. */
@@ -11,6 +13,8 @@ export const SIDE_WINDOW = 2048;
 
 export interface LoadedModel {
   chat: LlamaChat;
+  /** The chat for a request that offers tools. It has the same cache, and usually the same format. */
+  chatWithTools: LlamaChat;
   window: number;
   sampling: Sampling;
   /** A second, small cache, which is made when it is first wanted. */
@@ -39,13 +43,19 @@ export async function loadModel(
       contextSize: stated ? largest : { max: largest },
     });
     let side: Promise<LlamaContextSequence> | undefined;
+    const template = model.fileInfo.metadata.tokenizer?.chat_template;
     let chatWrapper = library.resolveChatWrapper(model, { warningLogs: false });
     // The library's ChatML opens with a start token even for a model that was trained without one.
-    if (chatWrapper.wrapperName === "ChatML" && model.fileInfo.metadata.tokenizer?.chat_template) {
+    if (chatWrapper.wrapperName === "ChatML" && template) {
       chatWrapper = library.resolveChatWrapper(model, { type: "jinjaTemplate", warningLogs: false });
     }
+    const contextSequence = context.getSequence();
+    const chat = new library.LlamaChat({ contextSequence, chatWrapper });
     return {
-      chat: new library.LlamaChat({ contextSequence: context.getSequence(), chatWrapper }),
+      chat,
+      chatWithTools: callsToolsAsGranite(template)
+        ? new library.LlamaChat({ contextSequence, chatWrapper: graniteToolsFormat(library) })
+        : chat,
       window: Math.min(largest, context.contextSize),
       sampling: samplingOf({ parameters: model.fileInsights.totalParameters }),
       side() {

@@ -1,6 +1,13 @@
 import { messageOf } from "../../journal/stops.ts";
 import { abortable } from "../../journal/waiting.ts";
-import { type Backend, type Completion, type Failure, failure, type Setting, type Try } from "../backend.ts";
+import {
+  type Backend,
+  type Completion,
+  type Failure,
+  failure,
+  type ModelSettings,
+  type Try,
+} from "../backend.ts";
 import { priceOf } from "../price.ts";
 import { profileOf } from "../profile.ts";
 import { DEFAULT_TIMEOUT, watchSilence } from "../reliability/silence.ts";
@@ -17,7 +24,7 @@ export interface LocalBackend {
 }
 
 /** Runs GGUF models in this process, one call at a time: a single call already takes every core. */
-export function localBackend(options: Setting & Pick<Fetching, "onDownload">): LocalBackend {
+export function localBackend(options: ModelSettings & Pick<Fetching, "onDownload">): LocalBackend {
   const { engines, env } = options;
   const timeout = engines.providers.local?.timeout ?? DEFAULT_TIMEOUT;
   const models = new Map<string, LoadedModel>();

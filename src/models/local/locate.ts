@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import type { Setting } from "../backend.ts";
+import type { ModelSettings } from "../backend.ts";
 
 /** No part starts with a dot, so that a name cannot lead out of the cache. */
 const PART = String.raw`\w[\w.+-]*`;
@@ -15,10 +15,11 @@ export interface HubSource {
   quant: string | undefined;
 }
 
-export type Source = HubSource | { kind: "file"; path: string } | { kind: "misnamed"; problem: string };
+export type ModelLocation =
+  HubSource | { kind: "file"; path: string } | { kind: "misnamed"; problem: string };
 
 /** Reads a model's name, with or without its `local/`. */
-export function locate(model: string, { folder, env }: Omit<Setting, "engines">): Source {
+export function locate(model: string, { folder, env }: Omit<ModelSettings, "engines">): ModelLocation {
   const name = model.replace(/^local\//, "");
   const home = env.HOME || homedir();
   if (!name.startsWith("hf:")) {

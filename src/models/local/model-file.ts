@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { open, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Setting } from "../backend.ts";
+import type { ModelSettings } from "../backend.ts";
 import { writeGguf } from "./convert/write-gguf.ts";
 import { bytesAt } from "./hub.ts";
 import { locate, missingFile } from "./locate.ts";
-import { type Plan, planDownload } from "./plan-download.ts";
+import { type DownloadPlan, planDownload } from "./plan-download.ts";
 import { requireDisk, requireMemory } from "./room.ts";
-import { openScratch, type Scratch } from "./scratch.ts";
+import { type DownloadFolder, openScratch } from "./scratch.ts";
 
 /** In bytes, of all the model's weights. The first comes before any is fetched, and so gives the size. */
 export interface Download {
@@ -18,7 +18,7 @@ export interface Download {
   converting?: true;
 }
 
-export interface Fetching extends Omit<Setting, "engines"> {
+export interface Fetching extends Omit<ModelSettings, "engines"> {
   onDownload?(progress: Download): void;
   signal?: AbortSignal;
 }
@@ -48,7 +48,12 @@ export async function modelFile(model: string, options: Fetching): Promise<strin
   }
 }
 
-async function download(model: string, plan: Plan, scratch: Scratch, options: Fetching): Promise<void> {
+async function download(
+  model: string,
+  plan: DownloadPlan,
+  scratch: DownloadFolder,
+  options: Fetching,
+): Promise<void> {
   const { repository, files, conversion } = plan;
   const arrived = files.map((file) => bytesAt(scratch.pathOf(file)));
   const total = sum(files.map(({ size }) => size));
@@ -65,7 +70,12 @@ async function download(model: string, plan: Plan, scratch: Scratch, options: Fe
   }
 }
 
-async function ggufOf(model: string, plan: Plan, scratch: Scratch, options: Fetching): Promise<string> {
+async function ggufOf(
+  model: string,
+  plan: DownloadPlan,
+  scratch: DownloadFolder,
+  options: Fetching,
+): Promise<string> {
   const paths = plan.files.map(scratch.pathOf);
   if (plan.conversion) {
     const made = join(scratch.folder, "model.gguf");

@@ -2,13 +2,13 @@
 import type { Environment } from "../../harness/variables.ts";
 import { describeLlama, type LlamaDescription } from "./convert/describe-llama.ts";
 import { isQuant } from "./convert/quantize.ts";
-import { NotServed, openRepository, type RemoteFile, type Repository } from "./hub.ts";
+import { type HubRepository, NotServed, openRepository, type RemoteFile } from "./hub.ts";
 import type { HubSource } from "./locate.ts";
 
 const PREFERRED_QUANTS = ["Q4_K_M", "Q8_0"];
 
-export interface Plan {
-  repository: Repository;
+export interface DownloadPlan {
+  repository: HubRepository;
   /** One GGUF file or, with `conversion`, the safetensors files to make one from. */
   files: RemoteFile[];
   conversion?: LlamaDescription;
@@ -18,7 +18,7 @@ export async function planDownload(
   source: HubSource,
   env: Environment,
   signal: AbortSignal | undefined,
-): Promise<Plan> {
+): Promise<DownloadPlan> {
   const { repository: name, quant } = source;
   const repository = openRepository(name, env, signal);
   if (source.file) return planGguf(repository, source.file);
@@ -32,14 +32,14 @@ export async function planDownload(
   return makers || planConversion(source, repository, files);
 }
 
-async function planGguf(repository: Repository, file: string): Promise<Plan> {
+async function planGguf(repository: HubRepository, file: string): Promise<DownloadPlan> {
   if (/-\d+-of-\d+\.gguf$/.test(file))
     throw new Error(`${file} is one part of several. Download them all, and name the first as local/<file>.`);
   return { repository, files: [await repository.describe(file)] };
 }
 
 /** Makers publish their own GGUF files in a second repository, which is a third of the download. */
-async function planMakersGguf(repository: Repository, quant: string): Promise<Plan | undefined> {
+async function planMakersGguf(repository: HubRepository, quant: string): Promise<DownloadPlan | undefined> {
   try {
     const gguf = chooseGguf(await repository.files(), quant);
     return gguf ? await planGguf(repository, gguf) : undefined;
@@ -49,7 +49,11 @@ async function planMakersGguf(repository: Repository, quant: string): Promise<Pl
   }
 }
 
-async function planConversion(source: HubSource, repository: Repository, files: string[]): Promise<Plan> {
+async function planConversion(
+  source: HubSource,
+  repository: HubRepository,
+  files: string[],
+): Promise<DownloadPlan> {
   const name = source.repository;
   const shards = files.filter((file) => /^model(-\d+-of-\d+)?\.safetensors$/.test(file));
   if (shards.length === 0)

@@ -5,13 +5,13 @@ import { messageOf } from "../../journal/stops.ts";
 
 const INSTALL = "npm install node-llama-cpp@3.21.1";
 
-export interface Runtime {
+export interface LlamaRuntime {
   library: typeof import("node-llama-cpp");
   llama: Llama;
 }
 
 /** The native addon belongs to the process, so every harness in it shares one. */
-let started: Promise<Runtime> | undefined;
+let started: Promise<LlamaRuntime> | undefined;
 
 /** Looks for the package without loading it. */
 export function missingRuntime(): string | undefined {
@@ -24,7 +24,7 @@ export function missingRuntime(): string | undefined {
 }
 
 /** Throws an error that says what to do. */
-export function loadRuntime(): Promise<Runtime> {
+export function loadRuntime(): Promise<LlamaRuntime> {
   started ??= start().catch((error) => {
     started = undefined;
     const advice = `Install it again with \`${INSTALL}\`, or serve the model with Ollama.`;
@@ -33,7 +33,7 @@ export function loadRuntime(): Promise<Runtime> {
   return started;
 }
 
-async function start(): Promise<Runtime> {
+async function start(): Promise<LlamaRuntime> {
   const library = await import("node-llama-cpp");
   const llama = await library.getLlama({
     build: "never",

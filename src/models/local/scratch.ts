@@ -11,7 +11,7 @@ const PART = ".part";
 const HOUR = 60 * 60 * 1000;
 const KEPT_FOR = 30 * 24 * HOUR;
 
-export interface Scratch {
+export interface DownloadFolder {
   folder: string;
   /** Where this file is to be downloaded. The start of it may be there already, from an interrupted download. */
   pathOf(file: RemoteFile): string;
@@ -19,7 +19,7 @@ export interface Scratch {
   close(keep: boolean): Promise<void>;
 }
 
-export async function openScratch(parent: string, wanted: RemoteFile[]): Promise<Scratch> {
+export async function openScratch(parent: string, wanted: RemoteFile[]): Promise<DownloadFolder> {
   await mkdir(parent, { recursive: true });
   const others = (await readdir(parent)).filter((name) => name.startsWith(PREFIX));
   const folder = await mkdtemp(join(parent, PREFIX));

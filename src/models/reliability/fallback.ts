@@ -19,7 +19,7 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
     backend(attempt).catch((error) => failure("lasting", messageOf(error)));
 
   return async (order, request, listener) => {
-    const { signal, owner } = listener;
+    const { signal, owner, blobs } = listener;
     // All the calls of a batch listen to one signal, which Node would report as a leak.
     setMaxListeners(0, signal);
     const onText = (text: string) => listener.onText?.(text);
@@ -29,7 +29,7 @@ export function withFallback(backend: Backend, retry: Retry): Models["call"] {
       const { model } = choice;
       const outcome = await withRetries(
         contained,
-        { choice, request, owner, signal, onText },
+        { choice, request, owner, blobs, signal, onText },
         {
           attempts: retry.attempts,
           breaker: breakerOf(choice),

@@ -1,4 +1,4 @@
-import { type Backend, failure, type Setting } from "../backend.ts";
+import { type Backend, failure, type ModelSettings } from "../backend.ts";
 import { callId } from "../history.ts";
 import type { Reply, Request } from "../model.ts";
 import { plainText, replyText } from "../plain-text.ts";
@@ -8,7 +8,7 @@ import { estimateRequest, estimateTokens } from "../tokens.ts";
 import { readScript, type ScriptedReply } from "./read-script.ts";
 
 /** Answers from a file. It keeps no count of turns, so a resumed run gets the same replies. */
-export function scriptBackend({ folder, engines }: Setting): Backend {
+export function scriptBackend({ folder, engines }: ModelSettings): Backend {
   const scripts = new Map<string, ReturnType<typeof readScript>>();
 
   return async ({ choice, request, onText }) => {

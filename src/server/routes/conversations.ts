@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { turnsOf } from "../../runtime/desk/turns.ts";
+import { turnsOf } from "../../conversations/list-turns.ts";
 import { type Route, route } from "../route.ts";
 import { after, limit, pageOf, words } from "./shared.ts";
 
@@ -13,7 +13,7 @@ export const CONVERSATIONS: Route[] = [
     query: z.strictObject({ limit, after }),
     async handle({ runtime, part, query }) {
       const [turns, next] = pageOf(
-        await turnsOf(runtime, part("id"), query.limit + 1, query.after),
+        await turnsOf(runtime.store, part("id"), query.limit + 1, query.after),
         query.limit,
         ({ run }) => run,
       );

@@ -1,4 +1,4 @@
-import { changesOf, overview } from "../../runtime/desk/overview.ts";
+import { changesOf, overview } from "../overview.ts";
 import { type Route, route } from "../route.ts";
 
 export const HARNESS: Route[] = [

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { choicesOf, validToday } from "../../runtime/context.ts";
-import { confinedInputs, dropFile } from "../../runtime/desk/drop.ts";
-import { rescore } from "../../runtime/desk/sheet.ts";
-import { resultsAsCsv } from "../../runtime/desk/table.ts";
-import { trendOf } from "../../runtime/desk/trend.ts";
-import { findJob } from "../../runtime/find-job.ts";
-import { RESULT_QUERY } from "../../runtime/open-harness.ts";
-import { run } from "../../runtime/start.ts";
+import { runJob } from "../../control/start-job.ts";
+import { confinedInputs, dropFile } from "../../items/drop-file.ts";
+import { RESULT_QUERY } from "../../library/open-harness.ts";
+import { rescore } from "../../results/sheet.ts";
+import { resultsAsCsv } from "../../results/table.ts";
+import { trendOf } from "../../results/trend.ts";
+import { findJob } from "../../runs/find-job.ts";
+import { validSetup } from "../../runtime/setup.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, wait } from "./shared.ts";
 
@@ -27,11 +27,11 @@ export const JOBS: Route[] = [
     }),
     async handle(call) {
       const { runtime, body } = call;
-      const choices = choicesOf(runtime, await validToday(runtime));
-      const job = findJob(choices.today, call.part("job"));
-      const input = await confinedInputs(choices, job, body.input);
+      const setup = await validSetup(runtime);
+      const job = findJob(setup.today, call.part("job"));
+      const input = await confinedInputs(setup, job, body.input);
       return carry(call, () =>
-        runtime.call(() => run(runtime, job.name, { input, again: body.again, settling: "if-fresh" })),
+        runtime.call(() => runJob(runtime, job.name, { input, again: body.again, settling: "if-fresh" })),
       );
     },
   }),
@@ -43,8 +43,8 @@ export const JOBS: Route[] = [
     body: "bytes",
     summary: "Put a file in the job's folder, for its next run",
     async handle({ runtime, part, body }) {
-      const choices = choicesOf(runtime, await validToday(runtime));
-      return { path: await dropFile(choices, findJob(choices.today, part("job")), part("name"), body) };
+      const setup = await validSetup(runtime);
+      return { path: await dropFile(setup, findJob(setup.today, part("job")), part("name"), body) };
     },
   }),
   route({
@@ -64,7 +64,11 @@ export const JOBS: Route[] = [
     summary: "The same, whole, for a spreadsheet",
     query: filters,
     async handle({ runtime, part, query }) {
-      const text = resultsAsCsv(runtime, findJob((await runtime.today()).harness, part("job")), query);
+      const text = resultsAsCsv(
+        runtime,
+        findJob((await runtime.harnesses.today()).harness, part("job")),
+        query,
+      );
       return new Response(ReadableStream.from(text).pipeThrough(new TextEncoderStream()), {
         headers: {
           "content-type": "text/csv; charset=utf-8",

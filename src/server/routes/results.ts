@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { recordDecision, sheetOf } from "../../runtime/desk/sheet.ts";
+import { recordDecision, sheetOf } from "../../results/sheet.ts";
 import { type Route, route } from "../route.ts";
 import { carry, wait, words } from "./shared.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { readReport } from "../../runtime/desk/report.ts";
-import { RUN_QUERY } from "../../runtime/open-harness.ts";
-import { timelineOf } from "../../runtime/timeline.ts";
+import { readReport } from "../../jobs/read-report.ts";
+import { RUN_QUERY } from "../../library/open-harness.ts";
+import { timelineOf } from "../../records/timeline.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait } from "./shared.ts";
 

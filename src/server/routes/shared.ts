@@ -1,8 +1,8 @@
 // What the routes have in common: paging, and starting a run.
 import * as z from "zod";
-import { LONGEST_PAGE } from "../../runtime/desk/table.ts";
-import type { RunResult } from "../../runtime/interface.ts";
-import type { Call } from "../route.ts";
+import type { RunResult } from "../../records/shown.ts";
+import { LONGEST_PAGE } from "../../results/table.ts";
+import type { RouteCall } from "../route.ts";
 
 export const limit = z.coerce.number().int().min(1).max(LONGEST_PAGE).default(50);
 export const after = z.string().optional().describe('The "next" of the page before.');
@@ -14,7 +14,7 @@ export const wait = z
 
 /** For a verb that takes a run as far as it goes. */
 export function carry(
-  { runtime, body }: Call<unknown, { wait: boolean }>,
+  { runtime, body }: RouteCall<unknown, { wait: boolean }>,
   verb: () => Promise<RunResult>,
 ): Promise<RunResult> {
   return body.wait ? verb() : runtime.detach(verb);

@@ -22,8 +22,7 @@ import { decodeText } from "../../documents/text.ts";
 import { kindOf, type WorkspaceFile } from "./reach.ts";
 
 /** HTML is given as it is written, as any source file is. */
-export async function textOf(file: WorkspaceFile): Promise<Document> {
-  const bytes = bytesOf(file);
+export async function textOf(file: WorkspaceFile, bytes = bytesOf(file)): Promise<Document> {
   const isSource = isPlainText(file.relative) || /\.(html?|csv|tsv|jsonl)$/i.test(file.relative);
   const text = isSource ? decodeText(bytes) : await readDocument(file.relative, bytes);
   if (!text.ok) throw new Error(`${file.relative} cannot be read. ${text.problem}`);
@@ -66,7 +65,7 @@ export function replaceFile(file: WorkspaceFile, text: string): void {
   }
 }
 
-function bytesOf(file: WorkspaceFile): Buffer {
+export function bytesOf(file: WorkspaceFile): Buffer {
   // Opening a named pipe would otherwise wait for a writer.
   const descriptor = openSync(file.absolute, constants.O_RDONLY | constants.O_NONBLOCK);
   try {

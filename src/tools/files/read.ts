@@ -1,12 +1,13 @@
+import { keepPicture, pictureTypeOf } from "../../documents/picture.ts";
 import { fitLines } from "../fit-lines.ts";
 import type { Tool } from "../tool.ts";
-import { textOf } from "./contents.ts";
+import { bytesOf, textOf } from "./contents.ts";
 import { planReading } from "./plan-reading.ts";
 import { kindOf, permit, place, ROOT_SETTING, type Rooted } from "./reach.ts";
 
 export const read: Tool<Rooted & { file_path: string; offset?: number; limit?: number }> = {
   name: "Read",
-  description: "Read a file, with line numbers. PDF and DOCX come as text.",
+  description: "Read a file, with line numbers, or a picture. PDF and DOCX come as text.",
   input: {
     type: "object",
     properties: {
@@ -25,7 +26,14 @@ export const read: Tool<Rooted & { file_path: string; offset?: number; limit?: n
     const file = place(context.policy, file_path, root);
     await permit("Read", "read", file, context);
     if (kindOf(file) === "folder") throw new Error(`${file_path} is a folder. Use Glob to list its files.`);
-    const { text, pages, gaps } = await textOf(file);
+    const bytes = bytesOf(file);
+    const mediaType = pictureTypeOf(bytes);
+    if (mediaType && context.blobs) {
+      const kept = await keepPicture(bytes, mediaType, context.blobs);
+      if (!kept.ok) throw new Error(`${file.relative} cannot be read. ${kept.problem}`);
+      return { text: `[The picture ${file.relative}]`, failed: false, blobs: [kept.value] };
+    }
+    const { text, pages, gaps } = await textOf(file, bytes);
     if (text === "") return "[The file is empty.]";
     const lines = text.replace(/\n$/, "").split("\n");
     const first = offset || 1;

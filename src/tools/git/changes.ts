@@ -19,7 +19,7 @@ import { findRepository, headOf, plantedProgram } from "./repository.ts";
 import { entriesOf, type Git, GitMissing, gitIn } from "./run-git.ts";
 import { copyIndex, isPresent, stage } from "./staging.ts";
 
-export type Place = Pick<Policy, "workspace" | "harness">;
+export type TrackedFolders = Pick<Policy, "workspace" | "harness">;
 
 export interface Baseline {
   /** The workspace's files, as a tree in the private folder. Null where git is not installed. */
@@ -30,7 +30,7 @@ export interface Baseline {
 
 const AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding\n";
 
-export async function snapshot(place: Place): Promise<Baseline> {
+export async function snapshot(place: TrackedFolders): Promise<Baseline> {
   const git = gitIn(place.workspace, process.env);
   try {
     return await withPrivateGit(place, async (own, index) => {
@@ -59,7 +59,7 @@ export async function snapshot(place: Place): Promise<Baseline> {
 }
 
 /** The files that were added, changed or deleted, as sorted paths from the workspace. */
-export async function changedSince(place: Place, { tree }: Baseline): Promise<string[]> {
+export async function changedSince(place: TrackedFolders, { tree }: Baseline): Promise<string[]> {
   if (tree === null)
     throw new Blocked(
       "A run's changes are measured with git, which was not installed. Install it, and start a new run.",
@@ -77,7 +77,7 @@ export async function changedSince(place: Place, { tree }: Baseline): Promise<st
 }
 
 /** A unified diff of these files, from the baseline to now. */
-export async function diffSince(place: Place, { tree }: Baseline, paths: string[]): Promise<string> {
+export async function diffSince(place: TrackedFolders, { tree }: Baseline, paths: string[]): Promise<string> {
   if (tree === null || paths.length === 0) return "";
   const git = gitIn(place.workspace, process.env);
   return withPrivateGit(place, async (own, index) => {
@@ -104,7 +104,7 @@ export async function diffSince(place: Place, { tree }: Baseline, paths: string[
 }
 
 /** What was edited, untracked or ignored in the repository when the run began. A folder ends in `/`. */
-export async function uncommittedAt(place: Place, { repository }: Baseline): Promise<string[]> {
+export async function uncommittedAt(place: TrackedFolders, { repository }: Baseline): Promise<string[]> {
   if (!repository) return [];
   return withPrivateGit(place, async (own) => {
     await requireObject(own, repository.uncommitted);
@@ -113,7 +113,7 @@ export async function uncommittedAt(place: Place, { repository }: Baseline): Pro
 }
 
 /** The files that git tracks, present or not, and those that it would add. */
-export async function filesOf(place: Place, git: Git): Promise<string[]> {
+export async function filesOf(place: TrackedFolders, git: Git): Promise<string[]> {
   const listed = await git([
     "ls-files",
     "-z",
@@ -130,7 +130,7 @@ export async function filesOf(place: Place, git: Git): Promise<string[]> {
   );
 }
 
-async function storeTree(place: Place, lister: Git, own: Git, index: string): Promise<string> {
+async function storeTree(place: TrackedFolders, lister: Git, own: Git, index: string): Promise<string> {
   const files = new Set((await filesOf(place, lister)).filter((path) => isStorable(place.workspace, path)));
   // The last index of any run spares reading the files that have not changed since.
   const last = join(privateFolder(place), "index");
@@ -160,13 +160,13 @@ async function requireObject(own: Git, id: string): Promise<void> {
   );
 }
 
-export function privateFolder({ harness }: Place): string {
+export function privateFolder({ harness }: TrackedFolders): string {
   return join(harness, ".pitwall", "changes");
 }
 
 /** Each use has a repository of its own, with no settings, so runs share only objects and need no lock. */
 export async function withPrivateGit<T>(
-  place: Place,
+  place: TrackedFolders,
   use: (own: Git, index: string) => Promise<T>,
 ): Promise<T> {
   const objects = join(privateFolder(place), "objects");

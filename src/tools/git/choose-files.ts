@@ -9,14 +9,18 @@ import { type Baseline, changedSince, filesOf, uncommittedAt } from "./changes.t
 import type { Opened } from "./open-repository.ts";
 import { entriesOf } from "./run-git.ts";
 
-export interface Chosen {
+export interface ChosenFiles {
   files: string[];
   /** How many of the changes under a folder are protected or denied. Their names may be secret too. */
   withheld: number;
 }
 
 /** A file stands for itself, and a folder for the run's changes in it. */
-export async function chooseFiles(paths: string[], { git }: Opened, context: ToolContext): Promise<Chosen> {
+export async function chooseFiles(
+  paths: string[],
+  { git }: Opened,
+  context: ToolContext,
+): Promise<ChosenFiles> {
   const { policy } = context;
   // Another stage's artifact is closed to changes, and a commit makes none.
   const permissions = policy.permissions.filter((rule) => !("stage" in rule));

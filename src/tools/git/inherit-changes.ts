@@ -1,14 +1,14 @@
 // A baseline from which the changes of earlier runs count as a new run's own.
-import { type Baseline, type Place, snapshot, uncommittedAt, withPrivateGit } from "./changes.ts";
+import { type Baseline, snapshot, type TrackedFolders, uncommittedAt, withPrivateGit } from "./changes.ts";
 import { entriesOf } from "./run-git.ts";
 
-export interface Earlier {
+export interface EarlierChanges {
   baseline: Baseline;
   changed: string[];
 }
 
 /** The workspace as it is now, but with each of their files as it was before. What a person changed between them is not taken. */
-export async function inheritChanges(place: Place, earlier: Earlier[]): Promise<Baseline> {
+export async function inheritChanges(place: TrackedFolders, earlier: EarlierChanges[]): Promise<Baseline> {
   const now = await snapshot(place);
   if (now.tree === null) return now;
   const { tree, repository } = now;

@@ -7,7 +7,7 @@ import { refuseEarlierEdits } from "./choose-files.ts";
 import { lockIndex } from "./index-lock.ts";
 import type { Opened } from "./open-repository.ts";
 import { headOf } from "./repository.ts";
-import { type Call, entriesOf } from "./run-git.ts";
+import { entriesOf, type GitOptions } from "./run-git.ts";
 import { copyIndex, isPresent, stage } from "./staging.ts";
 
 const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
@@ -72,7 +72,7 @@ export async function makeCommit(
 
 async function draft(
   chosen: string[],
-  env: Call["env"],
+  env: GitOptions["env"],
   opened: Opened,
   context: ToolContext,
 ): Promise<Draft> {
@@ -93,7 +93,7 @@ async function draft(
 
 function stageFiles(
   files: string[],
-  env: Call["env"],
+  env: GitOptions["env"],
   { git }: Opened,
   { policy }: ToolContext,
 ): Promise<void> {

@@ -2,7 +2,7 @@
 import type { Environment } from "../../harness/variables.ts";
 import { trustedPath } from "../shell/environment.ts";
 
-export interface Call {
+export interface GitOptions {
   input?: string;
   env?: Environment;
   /** Exit codes that mean "none" or "no", and give an empty output. */
@@ -10,7 +10,7 @@ export interface Call {
 }
 
 /** Gives git's output, without its last line end. Throws with git's own words. */
-export type Git = (args: string[], call?: Call) => Promise<string>;
+export type Git = (args: string[], call?: GitOptions) => Promise<string>;
 
 export class GitMissing extends Error {}
 

@@ -1,7 +1,7 @@
 // Puts files into an index by their exact names. Git reads none of them as an option or a pattern.
 import { copyFileSync, lstatSync, realpathSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Call, Git } from "./run-git.ts";
+import type { Git, GitOptions } from "./run-git.ts";
 
 /** Whether git can store what is there. A folder here is another repository, which is never entered. */
 export function isPresent(workspace: string, path: string): boolean {
@@ -17,7 +17,12 @@ export function isPresent(workspace: string, path: string): boolean {
   }
 }
 
-export async function stage(git: Git, present: string[], gone: string[], env: Call["env"]): Promise<void> {
+export async function stage(
+  git: Git,
+  present: string[],
+  gone: string[],
+  env: GitOptions["env"],
+): Promise<void> {
   const update = async (options: string[], paths: string[]): Promise<unknown> =>
     paths.length > 0 &&
     git(["update-index", ...options, "-z", "--stdin"], { input: `${paths.join("\0")}\0`, env });

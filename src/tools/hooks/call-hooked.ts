@@ -7,10 +7,11 @@ import { namesTool } from "../../policy/parse-pattern.ts";
 import type { Act, Policy } from "../../policy/policy.ts";
 import { readArguments } from "../arguments.ts";
 import { callTool } from "../call-tool.ts";
-import type { AnyTool, Outcome } from "../scoped-tool.ts";
+import type { AnyTool } from "../scoped-tool.ts";
+import type { Outcome } from "../tool.ts";
 import type { Call, Caller } from "../vet-call.ts";
 import { fire, type Hooks, type Occasion } from "./fire.ts";
-import type { Said } from "./read-output.ts";
+import type { HookReplies } from "./read-output.ts";
 
 export interface Hooked extends Outcome {
   /** As it was made, since a hook may have replaced its arguments. */
@@ -53,7 +54,13 @@ export async function callHooked(
   if (outcome.failed) return { ...outcome, call, notes: before.context };
   const after = await fire(scope, hooks, occasion("PostToolUse", call, outcome.text));
   const notes = [...before.context, ...after.blocks, ...after.context];
-  return { ...outcome, text: after.output ?? outcome.text, call, notes };
+  // A hook that replaces a result may be hiding something, so the pictures go too.
+  return {
+    ...outcome,
+    ...(after.output !== undefined && { text: after.output, blobs: undefined }),
+    call,
+    notes,
+  };
 }
 
 /** Claude Code's name first. */
@@ -99,7 +106,7 @@ async function isAbout(hook: Hook, tool: string, { acts, policy }: Seen): Promis
 }
 
 /** A hook's allow is one more rule, so it beats no deny and no ask. */
-function heeding({ blocks, permission }: Said, name: string, caller: Caller): Caller {
+function heeding({ blocks, permission }: HookReplies, name: string, caller: Caller): Caller {
   if (blocks.length > 0) {
     const plan = (): never => {
       throw new Error(`Denied by a hook. ${blocks.join(" ")}`);

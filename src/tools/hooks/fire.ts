@@ -3,13 +3,13 @@ import { devNull } from "node:os";
 import { type Hook, type HookEvent, matches } from "../../harness/hooks.ts";
 import type { Scope } from "../../journal/scope.ts";
 import { Halted, UnknownOutcome } from "../../journal/stops.ts";
-import { readOutput, type Said, SILENCE, together } from "./read-output.ts";
-import type { Site } from "./run-hook.ts";
+import { type HookReplies, readOutput, SILENCE, together } from "./read-output.ts";
+import type { HookFolders } from "./run-hook.ts";
 
 const HOOK_STEP = "hook";
 
 /** What the hooks of one session are run with. */
-export interface HookSite extends Site {
+export interface HookSite extends HookFolders {
   session: string;
   redact(text: string): string;
   /** Must not throw. */
@@ -38,19 +38,19 @@ export function occasionOf(event: HookEvent, name: string, input: object): Occas
 }
 
 /** Throws `Halted` if a hook says that all work must stop. */
-export async function fire(scope: Scope, hooks: Hooks | undefined, occasion: Occasion): Promise<Said> {
+export async function fire(scope: Scope, hooks: Hooks | undefined, occasion: Occasion): Promise<HookReplies> {
   const { event } = occasion;
   const matching = hooks ? matchingOf(hooks, occasion) : [];
   if (!hooks || matching.length === 0) return SILENCE;
   let prepared = { input: {}, chosen: matching };
-  async function unless(signal: AbortSignal): Promise<Said | undefined> {
+  async function unless(signal: AbortSignal): Promise<HookReplies | undefined> {
     prepared = await occasion.prepare(matching, signal);
     return prepared.chosen.length > 0 ? undefined : SILENCE;
   }
   const options = { effect: "once", input: { event }, tag: HOOK_STEP, unless, redact: hooks.redact } as const;
   const said = await scope
     .step(event, options, ({ signal }) => runAll(hooks, event, prepared, signal))
-    .catch((error): Said => {
+    .catch((error): HookReplies => {
       if (!(error instanceof UnknownOutcome)) throw error;
       // What a gate has not answered for has not passed it.
       const isGate = event === "PreToolUse" || event === "UserPromptSubmit";
@@ -76,7 +76,7 @@ async function runAll(
   event: HookEvent,
   { input, chosen }: { input: object; chosen: Hook[] },
   signal: AbortSignal,
-): Promise<Said> {
+): Promise<HookReplies> {
   const { runHook } = await import("./run-hook.ts");
   const told = {
     session_id: hooks.session,

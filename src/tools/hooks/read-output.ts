@@ -3,7 +3,7 @@ import type { Hook } from "../../harness/hooks.ts";
 import { isMap } from "../../harness/keys.ts";
 import type { At } from "../../harness/problems.ts";
 
-export interface Ran {
+export interface HookExit {
   code: number | null;
   stdout: string;
   stderr: string;
@@ -12,7 +12,7 @@ export interface Ran {
 }
 
 /** What the hooks of one event said. */
-export interface Said {
+export interface HookReplies {
   /** Why the action is blocked. */
   blocks: string[];
   /** For the model. */
@@ -27,7 +27,7 @@ export interface Said {
   halt?: string;
 }
 
-export const SILENCE: Said = { blocks: [], context: [], notices: [] };
+export const SILENCE: HookReplies = { blocks: [], context: [], notices: [] };
 
 const LONGEST_TEXT = 10_000;
 
@@ -35,8 +35,8 @@ function nameOf({ event, file, line }: Hook): string {
   return `The ${event} hook at ${file}:${line}`;
 }
 
-export function readOutput(hook: Hook, { code, stdout, stderr, fault }: Ran): Said {
-  const failed = (why: string): Said => ({
+export function readOutput(hook: Hook, { code, stdout, stderr, fault }: HookExit): HookReplies {
+  const failed = (why: string): HookReplies => ({
     ...SILENCE,
     notices: [`${nameOf(hook)} ${why}, so it decided nothing. ${stderr.trim().split("\n").at(-1)}`.trim()],
   });
@@ -53,7 +53,7 @@ export function readOutput(hook: Hook, { code, stdout, stderr, fault }: Ran): Sa
   const [reason = "It gave no reason."] = texts(own.permissionDecisionReason, json?.reason, stderr);
   const isContext =
     !json && code === 0 && (hook.event === "SessionStart" || hook.event === "UserPromptSubmit");
-  const said: Said = {
+  const said: HookReplies = {
     blocks: isBlocked ? [reason] : [],
     context: texts(own.additionalContext, isContext && stdout),
     notices: texts(json?.systemMessage),
@@ -76,7 +76,7 @@ export function readOutput(hook: Hook, { code, stdout, stderr, fault }: Ran): Sa
 }
 
 /** The strictest holds. Of two replacements, the later hook's. */
-export function together(all: Said[]): Said {
+export function together(all: HookReplies[]): HookReplies {
   const permissions = all.map(({ permission }) => permission);
   return {
     ...Object.assign({}, ...all),

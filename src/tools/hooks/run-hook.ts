@@ -5,7 +5,7 @@ import type { Hook } from "../../harness/hooks.ts";
 import type { Environment } from "../../harness/variables.ts";
 import { LONGEST_TIMER } from "../../journal/waiting.ts";
 import { excerpt } from "../shell/excerpt.ts";
-import type { Ran } from "./read-output.ts";
+import type { HookExit } from "./read-output.ts";
 
 const MOST_OUTPUT = 4_000_000;
 /** A hook may leave a program running, which holds its output open. */
@@ -13,7 +13,7 @@ const DRAIN_MS = 250;
 
 type Timed = Pick<Hook, "command" | "args" | "seconds">;
 
-export interface Site {
+export interface HookFolders {
   workspace: string;
   /** The harness folder. */
   project: string;
@@ -21,10 +21,15 @@ export interface Site {
 }
 
 /** Throws only if `signal` is aborted. */
-export async function runHook(hook: Timed, input: object, site: Site, signal: AbortSignal): Promise<Ran> {
+export async function runHook(
+  hook: Timed,
+  input: object,
+  site: HookFolders,
+  signal: AbortSignal,
+): Promise<HookExit> {
   signal.throwIfAborted();
   const ran = await start(hook, input, site, signal).catch(
-    (error: Error): Ran => ({
+    (error: Error): HookExit => ({
       code: null,
       stdout: "",
       stderr: "",
@@ -38,9 +43,9 @@ export async function runHook(hook: Timed, input: object, site: Site, signal: Ab
 async function start(
   hook: Timed,
   input: object,
-  { workspace, project, env }: Site,
+  { workspace, project, env }: HookFolders,
   signal: AbortSignal,
-): Promise<Ran> {
+): Promise<HookExit> {
   const [program = "", ...args] = hook.args
     ? [hook.command, ...hook.args].map((word) => word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => project))
     : ["bash", "--norc", "-c", hook.command];

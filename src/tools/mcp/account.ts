@@ -10,10 +10,10 @@ import {
 } from "@modelcontextprotocol/client";
 import type { HttpServer } from "../../harness/servers.ts";
 import { abortable } from "../../journal/waiting.ts";
-import { type Challenge, Fault, SignInNeeded } from "./failures.ts";
+import { type Challenge, ServerFault, SignInNeeded } from "./failures.ts";
 import { gaugedFetch } from "./http-link.ts";
 import { listenForRedirect, type Redirect } from "./redirect.ts";
-import type { Grant, TokenFile } from "./token-file.ts";
+import type { SignIn, TokenFile } from "./token-file.ts";
 
 const PATIENCE_MINUTES = 5;
 
@@ -34,7 +34,7 @@ interface Setting {
 }
 
 export function openAccount({ server, file, secrets, timeoutMs, closed }: Setting): Account {
-  const noted = (grant: Grant): Grant => {
+  const noted = (grant: SignIn): SignIn => {
     const { tokens, client } = grant;
     for (const secret of [
       tokens?.access_token,
@@ -91,7 +91,9 @@ export function openAccount({ server, file, secrets, timeoutMs, closed }: Settin
       const remedy = /registration/i.test(cause)
         ? ' Register a client with it, and give that as "oauth.clientId".'
         : "";
-      throw new Fault(`could not be signed in to: ${cause}.${remedy} Run \`pitwall doctor\` to try again`);
+      throw new ServerFault(
+        `could not be signed in to: ${cause}.${remedy} Run \`pitwall doctor\` to try again`,
+      );
     } finally {
       redirect.close();
     }

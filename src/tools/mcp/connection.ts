@@ -9,7 +9,7 @@ import { challengeOf, diagnose, isRefusal, statusOf } from "./diagnose.ts";
 import { mapTexts } from "./expand-server.ts";
 import { httpLink } from "./http-link.ts";
 import type { Link } from "./link.ts";
-import { type McpResult, resultText } from "./result.ts";
+import { type McpResult, outcomeOf } from "./result.ts";
 import { stdioLink } from "./stdio-link.ts";
 import { tokenFile } from "./token-file.ts";
 
@@ -92,7 +92,7 @@ export class Connection {
     );
     const { reply, error } = this.redaction;
     if (!result.isError) return mapTexts(result, reply);
-    return { isError: true, content: [{ type: "text", text: error(await resultText(result)) }] };
+    return { isError: true, content: [{ type: "text", text: error((await outcomeOf(result)).text) }] };
   }
 
   async close(): Promise<void> {

@@ -6,7 +6,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
-import { type Challenge, Fault, SignInNeeded } from "./failures.ts";
+import { type Challenge, ServerFault, SignInNeeded } from "./failures.ts";
 
 export function challengeOf(error: unknown): Challenge | undefined {
   if (error instanceof SignInNeeded) return error.challenge;
@@ -28,7 +28,7 @@ export function isRefusal(error: unknown): boolean {
 
 /** Words that follow the server's name. They may hold a secret. */
 export function diagnose(error: unknown, seconds: number): string {
-  if (error instanceof Fault) return error.message;
+  if (error instanceof ServerFault) return error.message;
   const message = error instanceof Error ? error.message : String(error);
   if (error instanceof ProtocolError) return `answered with an error: ${message}`;
   if (error instanceof InsufficientScopeError)

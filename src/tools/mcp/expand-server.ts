@@ -9,7 +9,7 @@ import {
   secretsOfUrl,
   variablesIn,
 } from "../../harness/variables.ts";
-import { Fault } from "./failures.ts";
+import { ServerFault } from "./failures.ts";
 
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie/i;
 /** Blanking the "engineering" of a TEAM would spoil every document that has the word. */
@@ -34,13 +34,13 @@ export function expandServer(
   const values: string[] = [];
   const server = mapTexts(written, (text) => {
     const missing = firstUnset(text, env);
-    if (missing) throw new Fault(`cannot be used: ${notSet(missing)}`);
+    if (missing) throw new ServerFault(`cannot be used: ${notSet(missing)}`);
     for (const { name, value } of variablesIn(text, env))
       if (SECRET_NAME.test(name) || !PLAIN_WORD.test(value)) values.push(value);
     return expand(text, env);
   });
   if (server.type === "http" && !isPlainAddress(server.url)) {
-    throw new Fault(
+    throw new ServerFault(
       'needs a url that starts with http:// or https://, and has no password: that goes in "headers"',
     );
   }

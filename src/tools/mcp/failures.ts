@@ -1,5 +1,5 @@
 /** What a server did wrong, in words that follow its name. */
-export class Fault extends Error {}
+export class ServerFault extends Error {}
 
 /** What a server said, in refusing a request, of the sign-in that it wants. */
 export interface Challenge {
@@ -7,7 +7,7 @@ export interface Challenge {
   resourceMetadataUrl?: URL;
 }
 
-export class SignInNeeded extends Fault {
+export class SignInNeeded extends ServerFault {
   readonly challenge: Challenge;
 
   constructor(challenge: Challenge) {

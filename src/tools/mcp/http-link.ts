@@ -5,7 +5,7 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import type { HttpServer } from "../../harness/servers.ts";
-import { Fault } from "./failures.ts";
+import { ServerFault } from "./failures.ts";
 import { floodGauge, type Link } from "./link.ts";
 
 const FAREWELL_MS = 1000;
@@ -68,7 +68,7 @@ export function gaugedFetch(server: HttpServer, onFlood?: (fault: string) => voi
         const flood = gauge(chunk, isEvents);
         if (!flood) return controller.enqueue(chunk);
         onFlood?.(flood);
-        throw new Fault(flood);
+        throw new ServerFault(flood);
       },
     });
     return new Response(response.body.pipeThrough(gauged), response);

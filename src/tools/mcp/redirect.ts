@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Fault } from "./failures.ts";
+import { ServerFault } from "./failures.ts";
 
 /** Where the person's browser comes back to after a sign-in. */
 export interface Redirect {
@@ -28,7 +28,7 @@ export async function listenForRedirect(fixedPort: number | undefined): Promise<
     });
   });
   await once(listener.listen(fixedPort ?? 0, "127.0.0.1"), "listening").catch(({ code }) => {
-    throw new Fault(
+    throw new ServerFault(
       `could not be signed in to: port ${fixedPort ?? 0} cannot be used (${code}). Free it, or change "callbackPort"`,
     );
   });

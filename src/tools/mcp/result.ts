@@ -1,7 +1,11 @@
 // What a server answers, as text and as files.
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import { extensionOf } from "../../documents/formats/kinds.ts";
+import { extensionOf } from "../../documents/formats/unsupported.ts";
+import type { BlobPart } from "../../documents/parts.ts";
+import { keepPicture, pictureTypeOf } from "../../documents/picture.ts";
 import { readDocument } from "../../documents/read-document.ts";
+import type { Blobs } from "../../store/blobs.ts";
+import type { Outcome } from "../tool.ts";
 
 export type McpResult = CallToolResult;
 type Block = McpResult["content"][number];
@@ -48,12 +52,19 @@ function formatOf(bytes: Buffer): string | undefined {
   return opening.startsWith("PK") && bytes.includes("word/document.xml") ? "docx" : undefined;
 }
 
-/** The whole result, for a model. */
-export async function resultText({ content, structuredContent }: McpResult): Promise<string> {
-  const parts: string[] = [];
-  for (const block of content) parts.push(textOf(block) ?? (await describe(block)));
-  if (parts.length > 0) return parts.join("\n");
-  return structuredContent === undefined ? "[The tool gave no content.]" : JSON.stringify(structuredContent);
+/** The whole result, for a model. The text says where each picture stands. */
+export async function outcomeOf(result: McpResult, store?: Blobs): Promise<Required<Omit<Outcome, "value">>> {
+  const { content, structuredContent, isError = false } = result;
+  const [texts, blobs]: [string[], BlobPart[]] = [[], []];
+  for (const block of content) {
+    const file = fileOf(block);
+    const mediaType = !isError && file && pictureTypeOf(file.bytes);
+    const kept = mediaType && store && (await keepPicture(file.bytes, mediaType, store));
+    if (!kept) texts.push(textOf(block) ?? (await describe(block)));
+    else texts.push(kept.ok ? `[Picture ${blobs.push(kept.value)}]` : `[Not shown. ${kept.problem}]`);
+  }
+  const otherwise = JSON.stringify(structuredContent) ?? "[The tool gave no content.]";
+  return { text: texts.length > 0 ? texts.join("\n") : otherwise, failed: isError, blobs };
 }
 
 async function describe(block: Block): Promise<string> {

@@ -7,8 +7,8 @@ import { abortable } from "../../journal/waiting.ts";
 import type { Tool } from "../tool.ts";
 import type { Connection } from "./connection.ts";
 import { expandServer } from "./expand-server.ts";
-import { Fault } from "./failures.ts";
-import { cutText, type McpResult, resultText } from "./result.ts";
+import { ServerFault } from "./failures.ts";
+import { cutText, type McpResult, outcomeOf } from "./result.ts";
 import { toolNames } from "./tool-names.ts";
 
 export type { McpResult } from "./result.ts";
@@ -40,10 +40,11 @@ export function openServers({ servers, folder, env, signIn }: ServersOptions): S
 
   async function connectionTo(name: string): Promise<Connection> {
     const written = Object.hasOwn(servers, name) ? servers[name] : undefined;
-    if (!written) throw new Fault(`is not under "mcp" in HARNESS.md. ${suggest(name, Object.keys(servers))}`);
+    if (!written)
+      throw new ServerFault(`is not under "mcp" in HARNESS.md. ${suggest(name, Object.keys(servers))}`);
     const expanded = expandServer(written, folder, env);
     const { Connection } = await import("./connection.ts");
-    if (isClosed) throw new Fault("has been closed");
+    if (isClosed) throw new ServerFault("has been closed");
     const connection = connections.get(name) ?? new Connection({ name, folder, signIn, ...expanded });
     connections.set(name, connection);
     return connection;
@@ -61,7 +62,7 @@ export function openServers({ servers, folder, env, signIn }: ServersOptions): S
       );
     } catch (error) {
       lists.delete(name);
-      if (!(error instanceof Fault)) throw error;
+      if (!(error instanceof ServerFault)) throw error;
       throw new Error(`The MCP server "${name}" ${error.message.replace(/[^.?]$/, "$&.")}`);
     }
   }
@@ -89,12 +90,12 @@ function toolOf(name: string, definition: Definition, connection: Connection): M
     input: { properties: {}, ...definition.inputSchema },
     effect: readOnlyHint ? "none" : idempotentHint ? "repeatable" : "once",
     call,
-    async run(args, { room, signal }) {
-      const result = await call(args, signal);
+    async run(args, { room, signal, blobs }) {
+      const outcome = await outcomeOf(await call(args, signal), blobs);
       // A file's text is first seen here.
-      const text = cutText(connection.redaction.reply(await resultText(result)), room);
-      if (result.isError) throw new Error(text);
-      return text;
+      const text = cutText(connection.redaction.reply(outcome.text), room);
+      if (outcome.failed) throw new Error(text);
+      return outcome.blobs.length > 0 ? { ...outcome, text } : text;
     },
   };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from "@modelcontextprotocol/client";
 import { hashOf, newId } from "../../store/ids.ts";
 
-export interface Grant {
+export interface SignIn {
   /** Absent for a client that the harness names: its secret stays in the environment. */
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
@@ -11,8 +11,8 @@ export interface Grant {
 
 export interface TokenFile {
   /** From the disk each time, since another process may have signed in or refreshed. */
-  read(): Grant;
-  write(grant: Grant): void;
+  read(): SignIn;
+  write(grant: SignIn): void;
 }
 
 /** The address is part of the file's name, so that a server pointed elsewhere is never sent the old tokens. */

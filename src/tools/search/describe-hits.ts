@@ -1,13 +1,13 @@
 import type { Hit } from "./rank-passages.ts";
 import { opening } from "./split-passages.ts";
-import type { Entry } from "./update-index.ts";
+import type { IndexEntry } from "./update-index.ts";
 
 const SHARE_FOR_PROBLEMS = 0.3;
 const CUT = "[The rest did not fit. Narrow the query.]";
 /** Less than this of a passage is not worth its heading. */
 const SHORTEST_PART = 40;
 
-export function describeHits(hits: Hit[], entries: Entry[], room: number): string {
+export function describeHits(hits: Hit[], entries: IndexEntry[], room: number): string {
   const problems = describeProblems(entries, room * SHARE_FOR_PROBLEMS);
   const searched = `${entries.length} ${entries.length === 1 ? "document" : "documents"}`;
   const passages =
@@ -33,7 +33,7 @@ function fitHits(hits: Hit[], room: number): string {
 }
 
 /** With the reasons if they fit, or else as many names as do. */
-function describeProblems(entries: Entry[], room: number): string {
+function describeProblems(entries: IndexEntry[], room: number): string {
   const flawed = entries.filter(({ problem }) => problem);
   if (flawed.length === 0) return "";
   const heading = "Not searched, in whole or in part:";

@@ -1,5 +1,5 @@
 import type { Sql } from "../../store/database.ts";
-import type { Source } from "./sources.ts";
+import type { SearchedFile } from "./sources.ts";
 import type { Passage } from "./split-passages.ts";
 
 export interface Hit extends Passage {
@@ -15,7 +15,7 @@ const TITLE_WEIGHT = 0.5;
  */
 export async function rankPassages(
   index: Sql,
-  sources: Source[],
+  sources: SearchedFile[],
   phrases: string[],
   limit: number,
 ): Promise<Hit[]> {

@@ -4,14 +4,14 @@ import { open } from "node:fs/promises";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Attempt, type Document, failure } from "../../documents/document.ts";
-import { unsupportedKind } from "../../documents/formats/kinds.ts";
+import { unsupportedKind } from "../../documents/formats/unsupported.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { readDocument, tooLarge } from "../../documents/read-document.ts";
 import { within } from "../../policy/workspace.ts";
 import { filesUnder, permit, type WorkspaceFile } from "../files/reach.ts";
 import type { ToolContext } from "../tool.ts";
 
-export interface Source {
+export interface SearchedFile {
   /** From `root`, as an answer cites it. */
   name: string;
   /** The real path. */
@@ -27,9 +27,9 @@ export async function listSources(
   folder: WorkspaceFile,
   root: string,
   context: ToolContext,
-): Promise<Source[]> {
+): Promise<SearchedFile[]> {
   await permit("Search", "read", folder, context);
-  const sources = new Map<string, Source>();
+  const sources = new Map<string, SearchedFile>();
   for (const { named, absolute: path } of await filesUnder(folder, "**/*", root, context)) {
     const name = within(folder.named, named) || basename(named);
     const stamp = stampAt(path);
@@ -51,7 +51,7 @@ export function stampAt(path: string): string | undefined {
 }
 
 /** A failure holds until the file changes. What may pass, such as a lack of permission, is thrown. */
-export async function readSource({ name, path, stamp }: Source): Promise<Attempt<Document>> {
+export async function readSource({ name, path, stamp }: SearchedFile): Promise<Attempt<Document>> {
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     const stats = await file.stat({ bigint: true });

@@ -1,16 +1,16 @@
 import { parse } from "node:path";
 import type { Database, Sql } from "../../store/database.ts";
 import type { ToolContext } from "../tool.ts";
-import { readSource, type Source, stampAt } from "./sources.ts";
+import { readSource, type SearchedFile, stampAt } from "./sources.ts";
 import { type Passage, splitPassages } from "./split-passages.ts";
 import { searchable } from "./terms.ts";
 
-export interface Entry extends Source {
+export interface IndexEntry extends SearchedFile {
   /** Why the document, or a part of it, is not in the index. */
   problem: string | null;
 }
 
-interface Read extends Entry {
+interface Read extends IndexEntry {
   passages: Passage[];
 }
 
@@ -23,12 +23,12 @@ const LONGEST_TITLE = 150;
 /** Reads only the sources that the index lacks or has from before a change. */
 export async function updateIndex(
   index: Database,
-  sources: Source[],
+  sources: SearchedFile[],
   { signal, redact }: Pick<ToolContext, "signal" | "redact">,
-): Promise<Entry[]> {
-  const rows = await index.query<Omit<Entry, "name">>("SELECT path, stamp, problem FROM documents");
+): Promise<IndexEntry[]> {
+  const rows = await index.query<Omit<IndexEntry, "name">>("SELECT path, stamp, problem FROM documents");
   const known = new Map(rows.map((row) => [row.path, row]));
-  const entries: Entry[] = [];
+  const entries: IndexEntry[] = [];
   let batch: Read[] = [];
   let size = 0;
   const commit = async (): Promise<void> => {
@@ -68,7 +68,7 @@ export async function updateIndex(
   return entries;
 }
 
-async function read(source: Source, redact: ToolContext["redact"]): Promise<Read> {
+async function read(source: SearchedFile, redact: ToolContext["redact"]): Promise<Read> {
   try {
     const document = await readSource(source);
     if (!document.ok) return { ...source, problem: document.problem, passages: [] };

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute } from "node:path";
 import { realPath, within } from "../../policy/workspace.ts";
 
-export type Environment = Record<string, string>;
+export type CommandEnvironment = Record<string, string>;
 
 /** Holds the harness's folder. By this a Pitwall that a command starts knows that no person did. */
 export const RUN_BY = "PITWALL_RUN_BY";
@@ -27,7 +27,7 @@ const UNATTENDED = {
   PYTHONDONTWRITEBYTECODE: "1",
 };
 
-export function commandEnvironment(env: Record<string, string | undefined>): Environment {
+export function commandEnvironment(env: Record<string, string | undefined>): CommandEnvironment {
   const passed = Object.entries(env).filter(([name, value]) => PASSED.has(name) && value !== undefined);
   return {
     PATH: process.env.PATH ?? "/usr/bin:/bin",

@@ -3,12 +3,12 @@
 import { execFile } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { Repository } from "../../policy/repository.ts";
+import type { GitFolders } from "../../policy/repository.ts";
 import { copyIndex } from "../git/staging.ts";
 
 /** A copy of the index, in `scratch`, that tells git not to look at hidden files. None if it tracks none. */
 export async function privateIndex(
-  { top, folder }: Repository,
+  { top, folder }: GitFolders,
   isHidden: (path: string) => boolean,
   scratch: string,
   path: string,

@@ -10,7 +10,7 @@ import { GIT_CONTROLS } from "../../policy/protection.ts";
 import { repositoryOf } from "../../policy/repository.ts";
 import { isSecret, realPath } from "../../policy/workspace.ts";
 import type { ToolContext } from "../tool.ts";
-import type { Environment } from "./environment.ts";
+import type { CommandEnvironment } from "./environment.ts";
 import { ancestors, isUnder, isUnderAny, outermost } from "./places.ts";
 import { toolchainFolders } from "./toolchains.ts";
 import { list, walk } from "./walk.ts";
@@ -36,7 +36,7 @@ type Kind = "writable" | "closed" | "hidden";
 export async function reachOf(
   standing: Standing,
   sandbox: Exclude<Sandbox, "off">,
-  env: Environment,
+  env: CommandEnvironment,
 ): Promise<Reach> {
   const { policy, warrant } = standing;
   const { workspace, harness } = policy;
@@ -188,7 +188,7 @@ function settle(paths: string[], workspace: string): string[] {
     .filter((path) => !isUnder(path, workspace) || isUnder(realPath(path) ?? "/", workspace));
 }
 
-function homeFolders(env: Environment): string[] {
+function homeFolders(env: CommandEnvironment): string[] {
   const homes = [homedir(), env.HOME ?? ""];
   try {
     homes.push(userInfo().homedir);

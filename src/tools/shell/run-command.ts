@@ -1,6 +1,6 @@
 import type { ToolContext } from "../tool.ts";
 import { commandEnvironment, RUN_BY, trustedPath } from "./environment.ts";
-import type { Outcome } from "./supervise.ts";
+import type { ProcessOutcome } from "./supervise.ts";
 
 export interface CommandRequest {
   command: string;
@@ -8,7 +8,7 @@ export interface CommandRequest {
   timeoutMs: number;
 }
 
-export interface CommandResult extends Outcome {
+export interface CommandResult extends ProcessOutcome {
   /** Which setting would allow what the sandbox stopped. */
   hint?: string;
 }

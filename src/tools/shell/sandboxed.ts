@@ -12,7 +12,14 @@ import { misplaced } from "./misplaced.ts";
 import { type Layout, layOut, type Mounts, modeAt, mountsOf } from "./mounts.ts";
 import { holdPlaceholders } from "./placeholders.ts";
 import { type Reach, reachOf, type Standing } from "./reach.ts";
-import { type Job, type Launch, NotStarted, type Outcome, SUPERVISOR, supervise } from "./supervise.ts";
+import {
+  type Launch,
+  NotStarted,
+  type ProcessOutcome,
+  type ProcessToRun,
+  SUPERVISOR,
+  supervise,
+} from "./supervise.ts";
 
 /** What the library mounts when it is given no file policy. Ours go in its place. */
 const OPEN_ROOT = " --bind / / --dev /dev ";
@@ -22,7 +29,7 @@ const LOOPBACK = /^(localhost|127\.|\[?::1)/i;
 
 const ATTEMPTS = 3;
 
-export interface Setting {
+export interface SandboxSettings {
   standing: Standing;
   sandbox: Exclude<Sandbox, "off">;
   /** The PATH for programs that run outside the sandbox. */
@@ -30,7 +37,10 @@ export interface Setting {
 }
 
 /** A path may change between the survey and the start. Nothing has run by then, so it is safe to try again. */
-export async function runSandboxed(job: Job, setting: Setting): Promise<Outcome & { hint?: string }> {
+export async function runSandboxed(
+  job: ProcessToRun,
+  setting: SandboxSettings,
+): Promise<ProcessOutcome & { hint?: string }> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await runOnce(job, setting);
@@ -42,7 +52,10 @@ export async function runSandboxed(job: Job, setting: Setting): Promise<Outcome 
   }
 }
 
-async function runOnce(job: Job, { standing, sandbox, path }: Setting): Promise<Outcome & { hint?: string }> {
+async function runOnce(
+  job: ProcessToRun,
+  { standing, sandbox, path }: SandboxSettings,
+): Promise<ProcessOutcome & { hint?: string }> {
   const isLinux = process.platform === "linux";
   if (!isLinux && process.platform !== "darwin") throw unavailable("it needs Linux, WSL 2 or macOS");
   const { workspace, harness } = standing.policy;

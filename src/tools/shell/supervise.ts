@@ -3,10 +3,10 @@
 import { spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import { LONGEST_TIMER } from "../../journal/waiting.ts";
-import type { Environment } from "./environment.ts";
+import type { CommandEnvironment } from "./environment.ts";
 import { excerpt } from "./excerpt.ts";
 
-export interface Outcome {
+export interface ProcessOutcome {
   code: number | null;
   /** Stdout and stderr together. */
   output: string;
@@ -25,10 +25,10 @@ export interface Launch {
   veto?(report: string): string | undefined;
 }
 
-export interface Job {
+export interface ProcessToRun {
   command: string;
   cwd: string;
-  env: Environment;
+  env: CommandEnvironment;
   timeoutMs: number;
   signal: AbortSignal;
 }
@@ -59,7 +59,7 @@ const MOST_STDOUT = 8_000_000;
 /** How long to wait for output held open by a process that left the group, as only one with no sandbox can. */
 const DRAIN_MS = 2000;
 
-export async function supervise(launch: Launch, job: Job): Promise<Outcome> {
+export async function supervise(launch: Launch, job: ProcessToRun): Promise<ProcessOutcome> {
   job.signal.throwIfAborted();
   const child = start(launch, job);
   const [, out, err, lifeline, input] = child.stdio as unknown as [null, Duplex, Duplex, Duplex, Duplex];
@@ -116,7 +116,7 @@ export async function supervise(launch: Launch, job: Job): Promise<Outcome> {
 /** The launch failed before it reached the command. */
 export class NotStarted extends Error {}
 
-function start({ line, path }: Launch, { command, cwd, env }: Job) {
+function start({ line, path }: Launch, { command, cwd, env }: ProcessToRun) {
   try {
     return spawn("bash", ["--norc", "-c", `${REAL_PIPES}\nexec ${line}`], {
       cwd,

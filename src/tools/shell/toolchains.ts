@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { realPath } from "../../policy/workspace.ts";
-import type { Environment } from "./environment.ts";
+import type { CommandEnvironment } from "./environment.ts";
 import { isUnder, isUnderAny } from "./places.ts";
 import { list } from "./walk.ts";
 
@@ -12,7 +12,7 @@ const SIGNS = ["lib", "libexec", "versions", "installs", "pkg", "tools/image", "
 const SHARED = ["", ".local", ".local/share", ".local/state", ".config", ".cache"];
 
 /** `veiled` are the folders that a command does not see. The paths may be links. */
-export function toolchainFolders(env: Environment, veiled: string[], workspace: string): string[] {
+export function toolchainFolders(env: CommandEnvironment, veiled: string[], workspace: string): string[] {
   const shared = veiled.flatMap((folder) => SHARED.map((name) => join(folder, name)));
   const isOwn = (folder: string) => !shared.includes(folder) && !isUnder(workspace, folder);
   const installOf = (bin: string) => {

@@ -1,5 +1,5 @@
 // A schema and a result, in few tokens.
-import type { Limits, Relation, Rows } from "./engine.ts";
+import type { QueryLimits, Relation, Rows } from "./engine.ts";
 
 /** Kept free for the line that says what was left out. */
 const LAST_LINE = 130;
@@ -32,7 +32,7 @@ export function describeSchema(dialect: string, relations: Relation[], room: num
 }
 
 /** A Markdown table, since an answer may show it. */
-export function describeRows({ columns, rows }: Rows, limits: Limits, room: number): string {
+export function describeRows({ columns, rows }: Rows, limits: QueryLimits, room: number): string {
   const space = room - LAST_LINE;
   const top = (width: number): string => `${lineOf(columns, width)}\n|${"-|".repeat(columns.length)}`;
   let width = limits.cell;

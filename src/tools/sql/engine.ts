@@ -1,6 +1,6 @@
 // What `Sql` needs of a kind of database.
 
-export interface Limits {
+export interface QueryLimits {
   rows: number;
   /** Characters. */
   cell: number;
@@ -26,8 +26,8 @@ export interface Relation {
 /** Each call has a connection of its own, which ends with it. Both throw, in words for the model. */
 export interface Engine {
   dialect: string;
-  relations(limits: Limits, signal: AbortSignal): Promise<Relation[]>;
-  select(query: string, limits: Limits, signal: AbortSignal): Promise<Rows>;
+  relations(limits: QueryLimits, signal: AbortSignal): Promise<Relation[]>;
+  select(query: string, limits: QueryLimits, signal: AbortSignal): Promise<Rows>;
 }
 
 export const ONE_SELECT = "Only one SELECT statement is allowed, and it must only read.";

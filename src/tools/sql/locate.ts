@@ -7,7 +7,7 @@ import { place, type WorkspaceFile } from "../files/reach.ts";
 import type { ToolContext } from "../tool.ts";
 import { OWN_STORE } from "./engine.ts";
 
-export interface Server {
+export interface PostgresDatabase {
   kind: "postgres";
   url: string;
   /** Safe to show. */
@@ -15,7 +15,7 @@ export interface Server {
   secrets: string[];
 }
 
-export type Location = { kind: "sqlite"; file: WorkspaceFile } | Server;
+export type Location = { kind: "sqlite"; file: WorkspaceFile } | PostgresDatabase;
 
 export function locate(database: string, { env, policy }: ToolContext): Location {
   const unset = firstUnset(database, env);
@@ -40,7 +40,7 @@ export function locate(database: string, { env, policy }: ToolContext): Location
   return { kind: "sqlite", file };
 }
 
-function serverAt(text: string): Server {
+function serverAt(text: string): PostgresDatabase {
   // A socket's URL has a user and no host, which the URL standard does not allow.
   const url = parseUrl(text.replace("@/", "@localhost/"));
   // Where a password has a bare / ? or #, its start is taken for a port and its end for something to show.

@@ -1,7 +1,7 @@
 import type { Client, DatabaseError } from "pg";
 import { redaction } from "../../harness/variables.ts";
-import { type Engine, type Limits, OWN_STORE, type Relation, STORE_MARKS, tooSlow } from "./engine.ts";
-import type { Server } from "./locate.ts";
+import { type Engine, OWN_STORE, type QueryLimits, type Relation, STORE_MARKS, tooSlow } from "./engine.ts";
+import type { PostgresDatabase } from "./locate.ts";
 import { refuseEffects } from "./postgres-effects.ts";
 import { parseSelect } from "./postgres-parse.ts";
 
@@ -23,7 +23,7 @@ const RELATIONS = `
     AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')
   ORDER BY NOT pg_table_is_visible(c.oid), 1`;
 
-export function postgresEngine(server: Server): Engine {
+export function postgresEngine(server: PostgresDatabase): Engine {
   return {
     dialect: "PostgreSQL",
     relations: (limits, signal) =>
@@ -49,8 +49,8 @@ export function postgresEngine(server: Server): Engine {
 
 /** The transaction is never committed: it ends with the connection, and so does whatever it holds. */
 async function readOnly<T>(
-  server: Server,
-  { seconds }: Limits,
+  server: PostgresDatabase,
+  { seconds }: QueryLimits,
   signal: AbortSignal,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {

@@ -3,7 +3,7 @@ import { planReading } from "../files/plan-reading.ts";
 import { permit } from "../files/reach.ts";
 import type { Tool } from "../tool.ts";
 import { describeRows, describeSchema } from "./describe.ts";
-import type { Engine, Limits } from "./engine.ts";
+import type { Engine, QueryLimits } from "./engine.ts";
 import { type Location, locate } from "./locate.ts";
 
 interface Args {
@@ -14,7 +14,7 @@ interface Args {
   timeout?: number;
 }
 
-const USUAL: Limits = { rows: 200, cell: 1000, seconds: 10 };
+const USUAL: QueryLimits = { rows: 200, cell: 1000, seconds: 10 };
 const LONGEST_QUERY = 100_000;
 const SHARE_FOR_SCHEMA = 0.5;
 

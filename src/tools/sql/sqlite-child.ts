@@ -1,16 +1,16 @@
 // The program of a query's process. The build leaves no file to start it from, so these functions are sent as
 // their source text: each may use only its arguments and the globals, and this file may import only types.
 import type * as Driver from "@photostructure/sqlite";
-import type { Limits, Relation, Rows } from "./engine.ts";
+import type { QueryLimits, Relation, Rows } from "./engine.ts";
 
-export interface Task {
+export interface SqliteTask {
   /** The driver's entry file. */
   driver: string;
   parent: number;
   file: string;
   /** Without one, the relations are listed. */
   query?: string;
-  limits: Limits;
+  limits: QueryLimits;
   bytes: number;
   storeMarks: [table: string, column: string][];
   words: Record<"oneSelect" | "ownStore" | "tooSlow" | "tooLarge", string>;
@@ -33,7 +33,7 @@ function main(
 ): void {
   const fs: typeof import("node:fs") = load("node:fs");
   const threads: typeof import("node:worker_threads") = load("node:worker_threads");
-  const task: Task = JSON.parse(fs.readFileSync(0, "utf8"));
+  const task: SqliteTask = JSON.parse(fs.readFileSync(0, "utf8"));
   const driver: typeof Driver = load(task.driver);
   new threads.Worker(`(${watcher})(require)`, { eval: true, workerData: task });
   // An orderly end would close the connection, and SQLite might then tidy away a log.
@@ -54,7 +54,7 @@ function main(
 
 /** On a second thread, as the first is inside SQLite. The limits then hold even if Pitwall is killed. */
 function watch(load: Load): void {
-  const task: Task = load("node:worker_threads").workerData;
+  const task: SqliteTask = load("node:worker_threads").workerData;
   const deadline = performance.now() + task.limits.seconds * 1000;
   setInterval(() => {
     const isLarge = process.memoryUsage.rss() > task.bytes;
@@ -130,7 +130,7 @@ function select(
   { constants }: typeof Driver,
   connection: Connection,
   query: string,
-  { limits, words }: Task,
+  { limits, words }: SqliteTask,
 ): Rows {
   const skipped = /^(?:[\s;]|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$))*/;
   // The authorizer is not asked about VACUUM or EXPLAIN.

@@ -3,8 +3,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { text } from "node:stream/consumers";
-import { type Engine, type Limits, ONE_SELECT, OWN_STORE, STORE_MARKS, tooSlow } from "./engine.ts";
-import { childProgram, type Task } from "./sqlite-child.ts";
+import { type Engine, ONE_SELECT, OWN_STORE, type QueryLimits, STORE_MARKS, tooSlow } from "./engine.ts";
+import { childProgram, type SqliteTask } from "./sqlite-child.ts";
 
 const MOST_MEGABYTES = 512;
 
@@ -19,11 +19,11 @@ export function sqliteEngine(file: string): Engine {
 async function inChild<T>(
   file: string,
   query: string | undefined,
-  limits: Limits,
+  limits: QueryLimits,
   signal: AbortSignal,
 ): Promise<T> {
   signal.throwIfAborted();
-  const task: Task = {
+  const task: SqliteTask = {
     driver: createRequire(import.meta.url).resolve("@photostructure/sqlite"),
     parent: process.pid,
     file,

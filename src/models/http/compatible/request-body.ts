@@ -10,6 +10,8 @@ export interface CompatibleOptions {
 /** Most servers allow twenty at most. */
 const TOP_LOGPROBS = 20;
 
+const OF_THE_RESULTS = { type: "text", text: "These are the pictures in the results above, in their order." };
+
 const encoded = new WeakMap<object, Buffer>();
 
 export function requestBody(model: string, options: LanguageModelV3CallOptions): Buffer {
@@ -63,12 +65,31 @@ function bytesOf(message: LanguageModelV3Message): Buffer {
 
 function wireMessages({ role, content }: LanguageModelV3Message): object[] {
   if (role === "system") return [{ role, content }];
-  if (role === "tool")
-    return content.flatMap((part) =>
-      part.type === "tool-result" && "value" in part.output
-        ? { role, tool_call_id: part.toolCallId, content: part.output.value }
-        : [],
+  if (role === "tool") {
+    const results = content.filter((part) => part.type === "tool-result");
+    const parts = results.map(({ output }) =>
+      output.type === "content" ? output.value : [{ type: "text", text: "value" in output && output.value }],
     );
+    // This format has no place for a picture in a result, so a user's message follows with them.
+    const pictures = parts.flat().flatMap(pictureOf);
+    return [
+      ...results.map(({ toolCallId }, index) => ({
+        role,
+        tool_call_id: toolCallId,
+        content: parts[index]?.map((part) => ("text" in part ? part.text : "")).join(""),
+      })),
+      ...(pictures.length > 0 ? [{ role: "user", content: [OF_THE_RESULTS, ...pictures] }] : []),
+    ];
+  }
+  if (role === "user" && content.some(({ type }) => type === "file"))
+    return [
+      {
+        role,
+        content: content.flatMap((part) =>
+          part.type === "text" ? { type: "text", text: part.text } : pictureOf(part),
+        ),
+      },
+    ];
   const textOf = (type: string): string =>
     content.map((part) => (part.type === type && "text" in part ? part.text : "")).join("");
   const calls = content.flatMap((part) =>
@@ -91,4 +112,9 @@ function wireMessages({ role, content }: LanguageModelV3Message): object[] {
       ? { role, content: text || null, ...reasoning, tool_calls: calls }
       : { role, content: text, ...reasoning },
   ];
+}
+
+function pictureOf(part: object): object[] {
+  if (!("data" in part && "mediaType" in part)) return [];
+  return [{ type: "image_url", image_url: { url: `data:${part.mediaType};base64,${part.data}` } }];
 }

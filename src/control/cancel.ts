@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { settle, settleTakers } from "../items/settle.ts";
+import { requireRun } from "../records/results.ts";
+import type { RunResult } from "../records/shown.ts";
+import type { Summary } from "../records/summary.ts";
+import { hasEnded } from "../records/summary.ts";
+import { namedRun, resultOf } from "../runs/result-of.ts";
+import type { Context, Runtime } from "../runtime/runtime.ts";
+import { anySetup } from "../runtime/setup.ts";
+import { Cancelled } from "../store/lease.ts";
+import { cancelRun, itemsOf } from "../store/runs.ts";
+
+const CANCEL_WAIT_MS = 5000;
+
+export async function cancel(runtime: Runtime, id: string): Promise<RunResult> {
+  const run = await namedRun(runtime.store, id);
+  const store = await runtime.store.open();
+  const { database } = store;
+  if (run.status === "done") throw new PitwallError(`Run ${id} is done, so there is nothing to cancel.`);
+  const items = await database.transaction(async (sql) => {
+    const open = (await itemsOf<Summary>(sql, id)).filter((item) => !hasEnded(item)).map((item) => item.id);
+    for (const each of [id, ...open]) await cancelRun(sql, each, new Cancelled().message);
+    return open;
+  });
+  // Its writer sees the mark within a moment, and ends the run itself.
+  for (let waited = 0; waited < CANCEL_WAIT_MS && (await requireRun(database, id)).held; waited += 50)
+    await sleep(50);
+
+  const context: Context = { ...(await anySetup(runtime)), ...store };
+  if (run.kind === "for-each") await settle(context, id);
+  await settleTakers(context, [id, ...items], id);
+  return resultOf(runtime, id);
+}

@@ -1,0 +1,56 @@
+// Takes up the runs whose processes have died. Nobody is there, so nothing that is blocked is begun anew.
+
+import { readInput } from "../records/run-input.ts";
+import type { RunResult } from "../records/shown.ts";
+import type { StoredRun, Summary } from "../records/summary.ts";
+import { takeUp } from "../runs/claims.ts";
+import { contextOfRun } from "../runs/execute.ts";
+import { resultOf } from "../runs/result-of.ts";
+import type { Context, Runtime } from "../runtime/runtime.ts";
+import { itemsOf, MOST_DEATHS, runningRuns, takersOf } from "../store/runs.ts";
+import { carryOn } from "./resume.ts";
+
+/** This leaves out a conversation's turn, whose person has gone, and an item that its job's run will see to. */
+export async function interruptedRuns(context: Context): Promise<StoredRun[]> {
+  const { database } = context;
+  const running = await runningRuns<Summary>(database);
+  const ids = new Set(running.map(({ id }) => id));
+  const left: StoredRun[] = [];
+  for (const run of running) {
+    if (run.held || run.queued || run.kind === "ask") continue;
+    if ((await takersOf(database, run.id)).some((taker) => ids.has(taker))) continue;
+    if (!(await isElsewhere(context, run)) && !(await awaitsOthers(context, run))) left.push(run);
+  }
+  return left;
+}
+
+/** Taking it up would move it into the workspace that this process was given. */
+async function isElsewhere({ database, overrides }: Context, run: StoredRun): Promise<boolean> {
+  if (overrides.workspace === undefined) return false;
+  return (await readInput(database, run)).overrides.workspace !== overrides.workspace;
+}
+
+/** A job's run with nothing left but items that living processes have. */
+async function awaitsOthers({ database }: Context, run: StoredRun): Promise<boolean> {
+  if (run.summary.remaining !== 0) return false;
+  const open = (await itemsOf(database, run.id)).filter(({ status }) => status === "running");
+  return open.length > 0 && open.every(({ held }) => held);
+}
+
+/** Returns a function that carries the run on, or undefined if another process was quicker. */
+export async function takeOver(
+  runtime: Runtime,
+  run: StoredRun,
+): Promise<(() => Promise<RunResult>) | undefined> {
+  const context = await contextOfRun(runtime, run);
+  const items = (await itemsOf<Summary>(context.database, run.id)).filter(
+    ({ status, held }) => status === "running" && !held,
+  );
+  const grant = await takeUp(context, run);
+  if (grant && run.deaths >= MOST_DEATHS) {
+    const error = `${run.deaths} processes have stopped while they had it.`;
+    await context.leases.hold(grant).release({ status: "failed", error, summary: run.summary });
+    return () => resultOf(runtime, run.id);
+  }
+  return grant && (() => carryOn(context, run, grant, items).then(() => resultOf(runtime, run.id)));
+}

@@ -1,0 +1,134 @@
+// The verbs by which a person talks to a harness.
+
+import type { Agent } from "../harness/harness.ts";
+import { commandIn } from "../harness/invoke-skill.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { suggest } from "../harness/problems.ts";
+import { requireRun } from "../records/results.ts";
+import type { RunInput } from "../records/run-input.ts";
+import type { RunResult } from "../records/shown.ts";
+import { startRunIn } from "../runs/claims.ts";
+import { dateIn } from "../runs/date.ts";
+import { execute } from "../runs/execute.ts";
+import { resultOf } from "../runs/result-of.ts";
+import { endChatSession } from "../runs/session.ts";
+import type { Runtime, Setup } from "../runtime/runtime.ts";
+import { anySetup, validSetup, withStore } from "../runtime/setup.ts";
+import { newId } from "../store/ids.ts";
+import { newOwner } from "../store/owner.ts";
+import { NEWEST } from "../store/runs.ts";
+import { addTurn, NO_ENDING, turnsBefore } from "../store/turns.ts";
+import { endConversation, runOwedEndings } from "./endings.ts";
+import { isEndPhrase } from "./routing.ts";
+
+export interface Chat {
+  readonly id: string;
+  /** The harness's `idle`. */
+  readonly idleMinutes: number | null;
+  /** True after an end phrase, or `end`. */
+  readonly isEnded: boolean;
+  say(message: string): Promise<RunResult>;
+  /** Gives the run of `on-end`, or null if none was owed. */
+  end(): Promise<RunResult | null>;
+}
+
+export interface Addressed {
+  agent?: string;
+  conversation?: string;
+}
+
+export async function ask(runtime: Runtime, prompt: string, to: Addressed): Promise<RunResult> {
+  const setup = await checked(runtime, to);
+  requireWords(prompt);
+  await runOwedEndings(runtime);
+  return (await takeTurn(setup, prompt, to, null)).result;
+}
+
+export async function chat(runtime: Runtime, { agent, conversation = newId() }: Addressed): Promise<Chat> {
+  const { today } = await checked(runtime, { agent, conversation });
+  await runOwedEndings(runtime);
+  const owner = newOwner();
+  let isEnded = false;
+  let lastRun: string | undefined;
+  async function leave(): Promise<void> {
+    const run = lastRun;
+    lastRun = undefined;
+    if (run) await endChatSession(await anySetup(runtime), conversation, run);
+  }
+  return {
+    id: conversation,
+    idleMinutes: today.conversation.idleMinutes ?? null,
+    get isEnded() {
+      return isEnded;
+    },
+    say: (message) =>
+      runtime.call(async () => {
+        if (isEnded) throw new PitwallError("This chat has ended. Open another.");
+        const to = { agent, conversation };
+        const turn = await takeTurn(await checked(runtime, to), requireWords(message), to, owner);
+        isEnded = turn.isClosing;
+        if (isEnded) await leave();
+        else lastRun = turn.result.run;
+        return turn.result;
+      }),
+    end: () =>
+      runtime.call(async () => {
+        isEnded = true;
+        return endConversation(runtime, conversation).finally(leave);
+      }),
+  };
+}
+
+async function checked(runtime: Runtime, { agent, conversation }: Addressed): Promise<Setup> {
+  const setup = await validSetup(runtime);
+  if (conversation !== undefined && !/^[^\p{Cc}]{1,200}$/u.test(conversation))
+    throw new PitwallError("A conversation's id must be one line of 1 to 200 characters.");
+  setup.modelsFor(agentNamed(setup, agent));
+  return setup;
+}
+
+function requireWords(prompt: unknown): string {
+  if (typeof prompt === "string" && prompt.trim() !== "") return prompt;
+  throw new PitwallError("The prompt is empty. Say what you want to ask.");
+}
+
+function agentNamed({ today }: Setup, name: string | undefined): Agent {
+  const agent = name === undefined ? today.defaultAgent : today.agents.get(name.normalize());
+  if (agent) return agent;
+  throw new PitwallError(`There is no agent "${name}". ${suggest(name ?? "", today.agents.keys())}`);
+}
+
+async function takeTurn(
+  setup: Setup,
+  prompt: string,
+  { agent, conversation }: Addressed,
+  owner: string | null,
+): Promise<{ result: RunResult; isClosing: boolean }> {
+  const { today, overrides } = setup;
+  const command = commandIn(today, prompt);
+  if (command?.ok === false) throw new PitwallError(command.problem);
+  const context = await withStore(setup);
+  const isClosing = conversation !== undefined && isEndPhrase(today, prompt);
+  const input: RunInput<"ask"> = {
+    kind: "ask",
+    overrides,
+    date: dateIn(undefined),
+    prompt,
+    conversation,
+    chat: owner ?? undefined,
+    isRouted: agent === undefined,
+    isClosing,
+  };
+  const grant = await context.database.transaction(async (sql) => {
+    const [last] = conversation === undefined ? [] : await turnsBefore(sql, conversation, NEWEST, 1);
+    const before = last === undefined || agent !== undefined ? undefined : await requireRun(sql, last);
+    const current = today.agents.get(before?.summary.agent ?? before?.name ?? "") ?? agentNamed(setup, agent);
+    const started = await startRunIn(sql, context, current.name, input);
+    const ending = today.conversation.onEnd === undefined ? NO_ENDING : null;
+    if (conversation !== undefined) await addTurn(sql, { run: started.run, conversation, owner, ending });
+    return started;
+  });
+  await execute(context, grant);
+  const ending = isClosing ? await endConversation(setup, conversation) : null;
+  return { result: ending ?? (await resultOf(setup, grant.run)), isClosing };
+}

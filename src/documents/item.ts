@@ -1,0 +1,65 @@
+// An item is what one run of a job's stages works on. It is one or more documents.
+import type { Attempt, Document } from "./document.ts";
+import { failure, success } from "./document.ts";
+
+/** What names an item in lists and reports. */
+export interface Subject {
+  key: string;
+  name: string;
+  /** A row's cells. A file has none. */
+  fields: Record<string, unknown>;
+}
+
+export interface ItemDocument {
+  name: string;
+  /** The text is stored with the item's run, so the run no longer needs the file. */
+  content: Attempt<Document>;
+  /** The hash of the blob that holds the file's own bytes. A row has none. */
+  original?: string;
+}
+
+export interface Item extends Subject {
+  documents: ItemDocument[];
+}
+
+/** Store format 1 kept one content in the place of an item's documents. */
+export type StoredItem = Item | (Subject & Pick<ItemDocument, "content">);
+
+export function upgradeItem(stored: StoredItem): Item {
+  return "documents" in stored ? stored : itemOfOne(stored, stored.content);
+}
+
+export function itemOfOne(
+  { key, name, fields }: Subject,
+  content: Attempt<Document>,
+  original?: string,
+): Item {
+  return { key, name, fields, documents: [{ name, content, original }] };
+}
+
+/** The whole item as one text, with each of several documents under its name. One that cannot be read is a gap. */
+export function contentOf({ documents }: Item): Attempt<Document> {
+  const [only] = documents.length === 1 ? documents : [];
+  if (only)
+    return only.content.ok
+      ? success({ ...only.content.value, files: [{ name: only.name, line: 1 }] })
+      : only.content;
+  const whole: Required<Document> = { text: "", pages: [], gaps: [], files: [] };
+  let heading = 1;
+  for (const { name, content } of documents) {
+    whole.gaps.push(...(content.ok ? content.value.gaps : [content.problem]).map((gap) => `${name}: ${gap}`));
+    if (!content.ok) continue;
+    const text = `=== ${name.replace(/\s+/g, " ")} ===\n${content.value.text.replace(/\n?$/, "\n")}`;
+    whole.text += text;
+    whole.files.push({ name, line: heading });
+    whole.pages.push(...content.value.pages.map((start) => (start === 1 ? heading : heading + start)));
+    heading += text.split("\n").length - 1;
+  }
+  return whole.files.length > 0 ? success(whole) : failure(whole.gaps.join(" "));
+}
+
+/** The text is empty if no document could be read. */
+export function itemText(item: Item | undefined): string {
+  const content = item && contentOf(item);
+  return content?.ok ? content.value.text : "";
+}

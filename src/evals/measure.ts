@@ -1,0 +1,42 @@
+// What the verbs that rehearse share. Each is a journalled run, which can be shown, resumed and cancelled.
+
+import type { RunInput } from "../records/run-input.ts";
+import type { RunResult } from "../records/shown.ts";
+import { dateIn } from "../runs/date.ts";
+import { startAndExecute } from "../runs/execute.ts";
+import { requirePerson } from "../runtime/person.ts";
+import type { Runtime, Setup } from "../runtime/runtime.ts";
+import { validSetup } from "../runtime/setup.ts";
+import type { RunKind } from "../store/runs.ts";
+
+/** The output is null unless the run is done. */
+export type Measured<Report> = RunResult & { output: Report | null };
+
+/** A kind of run that measures, with what it was asked for. */
+type Measuring<Input = Extract<RunInput, { request: unknown }>> = Input extends {
+  kind: RunKind;
+  request: unknown;
+}
+  ? Pick<Input, "kind" | "request">
+  : never;
+
+export async function measure<Report>(
+  setup: Setup,
+  job: string,
+  asked: Measuring,
+): Promise<Measured<Report>> {
+  return (await startAndExecute(setup, job, measuringInput(setup, asked))) as Measured<Report>;
+}
+
+/** The run has no budget of its own, since the harness's budget holds for each rehearsal. */
+export function measuringInput({ overrides }: Setup, asked: Measuring): RunInput<RunKind> {
+  return { ...asked, overrides, date: dateIn(undefined), budget: {} };
+}
+
+/** Today's harness, for a verb that only a person may start. Its rehearsals and judges need a model. */
+export async function setupToMeasure(runtime: Runtime, verb: string): Promise<Setup> {
+  const setup = await validSetup(runtime);
+  requirePerson(runtime.folder, `start ${verb}`);
+  setup.modelsFor(setup.today.defaultAgent);
+  return setup;
+}

@@ -1,0 +1,53 @@
+// How a job's `for-each` is written. Each kind of it has a source in items/sources/.
+
+import * as z from "zod";
+import { leavesFolder } from "../policy/find-files.ts";
+import { isMap, text } from "./keys.ts";
+import { checkListing, mcpListing } from "./mcp-listing.ts";
+import type { At, Problems } from "./problems.ts";
+
+const inWorkspace = text
+  .transform((path) => path.replace(/\\(?=[\w*])/g, "/"))
+  .refine(
+    (path) => !leavesFolder(path),
+    'must be a path inside the workspace. For another folder, set "workspace" in HARNESS.md',
+  );
+
+const localItems = z.union(
+  [
+    inWorkspace.transform((pattern) => ({ kind: "glob" as const, pattern })),
+    z
+      .strictObject({ rows: inWorkspace, key: text.optional(), sheet: text.optional() })
+      .transform(({ rows, ...rest }) => ({ kind: "rows" as const, file: rows, ...rest })),
+  ],
+  "must be a pattern such as inbox/*, or a table such as { rows: leads.csv, key: email }",
+);
+
+export type ForEach = { at: At } & z.output<ReturnType<typeof forEachKey>>;
+
+/** The schema is chosen by the keys that were written, so that an error speaks of the kind that was meant. */
+export function forEachKey(written: unknown): typeof localItems | typeof mcpListing {
+  return isMap(written) && ("list" in written || "read" in written) ? mcpListing : localItems;
+}
+
+export function canBeWatched(forEach: ForEach): boolean {
+  return forEach.kind === "glob" || forEach.kind === "rows";
+}
+
+/** `checkTool` reports the name of a tool that the harness does not have. */
+export async function checkForEach(
+  forEach: ForEach,
+  problems: Problems,
+  checkTool: (name: string) => void,
+): Promise<void> {
+  const { at } = forEach;
+  if (forEach.kind === "glob" && /^[^*]*\.(csv|tsv|xlsx|jsonl)$/i.test(forEach.pattern)) {
+    problems.warning(
+      at,
+      `This takes the whole file as one item. For each row, write { rows: ${forEach.pattern} }.`,
+    );
+  }
+  if (forEach.kind !== "mcp") return;
+  for (const { tool } of [forEach.list, forEach.read]) checkTool(tool);
+  await checkListing(forEach, at, problems);
+}

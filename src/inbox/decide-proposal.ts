@@ -1,0 +1,72 @@
+// What a person decides about a proposal. It is the only way in which Pitwall changes a harness.
+
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { Proposal } from "../proposals/proposal.ts";
+import { vet } from "../proposals/proposer.ts";
+import type { RunInput } from "../records/run-input.ts";
+import type { RunResult } from "../records/shown.ts";
+import { startRunIn } from "../runs/claims.ts";
+import { dateIn } from "../runs/date.ts";
+import { execute } from "../runs/execute.ts";
+import { folderFor } from "../runs/proposer-for.ts";
+import { resultOf } from "../runs/result-of.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { validSetup, withStore } from "../runtime/setup.ts";
+import { findProposal, type Offered, type Ruling, ruleOn } from "../store/proposals.ts";
+
+export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling: Ruling): Promise<RunResult> {
+  const { id, proposal } = offered;
+  if (offered.ruling) throw tooLate(offered);
+  const context = await withStore(await validSetup(runtime));
+  const folder = await folderFor(context);
+  function requireFresh(): void {
+    const stale = folder.files.staleIn(proposal);
+    if (stale.length === 0) return;
+    throw new PitwallError(
+      `Proposal ${id} is stale: ${stale.join(", ")} changed after it was made. Nothing was written. Reject it, or have it made anew: pitwall answer ${id} "Bring it up to date."`,
+    );
+  }
+  if (ruling.decision === "revised") {
+    if (ruling.note.trim() === "") throw new PitwallError("Say how the proposal should be different.");
+    context.modelsFor(context.today.defaultAgent);
+  } else if (ruling.decision === "approved") {
+    requireFresh();
+    const vetted = await vet(folder, proposal);
+    if (!vetted.ok) throw new PitwallError(`Proposal ${id} no longer fits the harness. ${vetted.problem}`);
+    const unseen = vetted.value.proposal.loosens.filter((line) => !proposal.loosens.includes(line));
+    if (unseen.length > 0)
+      throw new PitwallError(
+        `Proposal ${id} is stale: it would now loosen more than it says. ${unseen.join(" ")}`,
+      );
+  }
+
+  // Under the store's lock, so that of two proposals for one file the second is stale. After a crash between
+  // the files and the record, the proposal still waits, and accepting it again finishes the work.
+  const grant = await context.database.transaction(async (sql) => {
+    // One that is to be revised keeps waiting until its successor is there.
+    if (ruling.decision !== "revised" && !(await ruleOn(sql, id, ruling)))
+      throw tooLate((await findProposal<Proposal>(sql, id)) ?? offered);
+    const input: RunInput<"ruling"> = {
+      kind: "ruling",
+      overrides: context.overrides,
+      date: dateIn(undefined),
+      ruling,
+    };
+    const started = await startRunIn(sql, context, id, input);
+    if (ruling.decision === "approved") {
+      requireFresh();
+      folder.files.write(proposal);
+    }
+    return started;
+  });
+  await execute(context, grant);
+  return resultOf(runtime, grant.run);
+}
+
+function tooLate({ id, ruling }: Offered<Proposal>): PitwallError {
+  return new PitwallError(
+    `${id} was already ${ruling?.decision}, by ${ruling?.by} at ${ruling?.at}.`,
+    [],
+    "late",
+  );
+}

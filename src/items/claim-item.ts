@@ -1,0 +1,92 @@
+// How an item gets its run, its place in the ledger and its blobs, all in one transaction.
+
+import { failure } from "../documents/document.ts";
+import type { Item } from "../documents/item.ts";
+import { contentOf, itemOfOne } from "../documents/item.ts";
+import type { RunInput } from "../records/run-input.ts";
+import { readItem } from "../records/run-input.ts";
+import type { StoredRun } from "../records/summary.ts";
+import { newSummary } from "../records/summary.ts";
+import { claimWorkspace, revise } from "../runs/claims.ts";
+import type { Context, RunContext } from "../runtime/runtime.ts";
+import { ownBlob, saveBlob } from "../store/blobs.ts";
+import type { Sql } from "../store/database.ts";
+import type { Grant } from "../store/lease.ts";
+import { enterItem, runOfItem, strikeItem } from "../store/ledger.ts";
+import { enterResult } from "../store/results.ts";
+import type { Run } from "../store/runs.ts";
+import { addItem, cancelRun, findRun } from "../store/runs.ts";
+import { accessFor } from "./access.ts";
+import type { Candidate, ReadItem } from "./source.ts";
+import { sourceOf } from "./source-of.ts";
+
+/**
+ * Gives the item a run under the job's, unless another process has been quicker. `replacing` is the run
+ * that the ledger had for it when it was found, which only `--again` leaves in play.
+ */
+export async function claimItem(
+  context: RunContext<"for-each">,
+  candidate: Candidate,
+  replacing: string | undefined,
+): Promise<Grant | undefined> {
+  const { database, leases, run } = context;
+  const { name, version } = run;
+  const { overrides, date, settling } = context.input;
+  // Reading a document is slow, so first see whether it is still to be had.
+  if ((await runOfItem(database, name, candidate.identity))?.run !== replacing) return undefined;
+  const read = await candidate.read();
+  const { identity, item, input: values = context.input.input } = read;
+  if (settling && identity !== candidate.identity) return undefined;
+  const input: RunInput = { kind: "item", overrides, date, input: values, item };
+  // An item that nobody has had concerns no other run. Claimed twice, it is found to be taken.
+  const isNew = replacing === undefined && !context.today.jobs.get(name)?.exclusive;
+  const options = { within: isNew ? [`item ${name} ${identity}`] : undefined, repeatable: true };
+  return database.transaction(async (sql) => {
+    const earlier = (await runOfItem(sql, name, identity))?.run;
+    if (earlier && (earlier !== replacing || (await findRun(sql, earlier))?.held)) return undefined;
+    if (earlier) await cancelRun(sql, earlier, "A later run took this item anew.");
+    const grant = await leases.create(sql, { kind: "item", name, version, input, summary: newSummary(item) });
+    await claimWorkspace(sql, context, { id: grant.run, kind: "item", name });
+    await enter(sql, { id: grant.run, name }, read);
+    await enterResult(sql, { run: grant.run, job: name, item: item.key }, earlier);
+    await addItem(sql, run.id, grant.run);
+    return grant;
+  }, options);
+}
+
+/** Like `revise`, but an item that could not be read is read again, since a person may have replaced its file. */
+export async function reviseRereading(
+  context: Context,
+  run: StoredRun,
+  from?: string,
+): Promise<Grant | undefined> {
+  const [item, job] = [await readItem(context.database, run), context.today.jobs.get(run.name)];
+  const source = item && !contentOf(item).ok && job && sourceOf(job);
+  const found = source
+    ? await accessFor(context, source)
+        .then(source.find)
+        .catch(() => [])
+    : [];
+  const read = await found.find(({ key }) => key === item?.key)?.read();
+  return revise(context, run, from, read && ((sql) => enterAgain(sql, run, read)));
+}
+
+async function enterAgain(sql: Sql, run: StoredRun, read: ReadItem): Promise<Item> {
+  const other = (await runOfItem(sql, run.name, read.identity))?.run ?? run.id;
+  if (other !== run.id)
+    return itemOfOne(read.item, failure(`As it is now, run ${other} has taken it. Cancel this run.`));
+  await strikeItem(sql, run.id);
+  await enter(sql, run, read);
+  return read.item;
+}
+
+/** An item that is scored again from the store brings no bytes, and shares the blobs of its earlier run. */
+async function enter(
+  sql: Sql,
+  run: Pick<Run, "id" | "name">,
+  { identity, item, originals }: ReadItem,
+): Promise<void> {
+  await enterItem(sql, run.name, identity, run.id);
+  if (originals) for (const bytes of originals) await saveBlob(sql, run.id, bytes);
+  else for (const { original } of item.documents) if (original) await ownBlob(sql, run.id, original);
+}

@@ -1,0 +1,93 @@
+// What a caller from outside may hand to a job: a file for its folder, or inputs. Neither leaves the workspace.
+import { linkSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { isPassedOver } from "../documents/passed-over.ts";
+import type { Job } from "../harness/harness.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { decide } from "../policy/decide.ts";
+import { findFiles } from "../policy/find-files.ts";
+import { placeInWorkspace, within } from "../policy/workspace.ts";
+import { policyOf } from "../runs/policy.ts";
+import type { Setup } from "../runtime/runtime.ts";
+import { newId } from "../store/ids.ts";
+import { QUIET_MS } from "./whole-files.ts";
+
+const LONGEST_NAME = 200;
+
+/** The folder that the job takes its files from, if it has one of its own. */
+export function dropFolderOf({ forEach }: Job): string | undefined {
+  const folder =
+    forEach?.kind === "glob" ? /^([^*?[{(!]+)\/(\*\*\/)?[^/]*\*[^/]*$/.exec(forEach.pattern)?.[1] : undefined;
+  return folder && posix.normalize(folder) !== "." ? posix.normalize(folder) : undefined;
+}
+
+/** Gives its path. It appears whole, and never takes the place of another. */
+export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uint8Array): Promise<string> {
+  const { workspace, today } = setup;
+  const [folder, name] = [dropFolderOf(job), given.normalize()];
+  if (folder === undefined || job.forEach?.kind !== "glob")
+    throw new PitwallError(`The job ${job.name} has no folder of files, such as "for-each: inbox/*".`);
+  if (/[\\/\p{Cc}]/u.test(name) || isPassedOver(name) || Buffer.byteLength(name) > LONGEST_NAME)
+    throw new PitwallError(
+      "That is no name for an item: it is a path, a hidden or temporary file's, or too long.",
+    );
+  const policy = policyOf(setup, today, today, []);
+  const { name: stem, ext } = posix.parse(name);
+  const place = (path: string): string => {
+    const placed = placeInWorkspace(workspace, path);
+    if (!placed.ok) throw new PitwallError(placed.problem);
+    if (policy.protected.some((closed) => within(closed, placed.absolute) !== undefined))
+      throw new PitwallError(`${path} would be a part of the harness.`);
+    return placed.absolute;
+  };
+  place(`${folder}/${name}`);
+  mkdirSync(place(folder), { recursive: true });
+  const draft = join(place(folder), `.${newId()}.tmp`);
+  writeFileSync(draft, bytes, { flag: "wx" });
+  // It is whole, so a run need not wait to see whether it still grows.
+  utimesSync(draft, new Date(), new Date(Date.now() - QUIET_MS));
+  try {
+    for (let number = 1; ; number++) {
+      const path = `${folder}/${number === 1 ? name : `${stem}-${number}${ext}`}`;
+      const outcome = linkUnlessTaken(draft, place(path));
+      if (outcome === "taken") continue;
+      if ((await findFiles(workspace, job.forEach.pattern)).includes(path)) return path;
+      if (outcome === "made") rmSync(place(path));
+      throw new PitwallError(
+        `The job ${job.name} takes only ${job.forEach.pattern}, so ${name} was not kept.`,
+      );
+    }
+  } finally {
+    rmSync(draft);
+  }
+}
+
+function linkUnlessTaken(draft: string, file: string): "made" | "same" | "taken" {
+  try {
+    linkSync(draft, file);
+    return "made";
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    return readFileSync(file).equals(readFileSync(draft)) ? "same" : "taken";
+  }
+}
+
+/** At a terminal a file may be anywhere. Here it must be one that an agent could read. */
+export async function confinedInputs(
+  setup: Setup,
+  job: Job,
+  given: Record<string, unknown>,
+): Promise<Record<string, unknown>> {
+  const { workspace, today } = setup;
+  const inputs = { ...given };
+  for (const [name, value] of Object.entries(given)) {
+    if (job.inputs[name]?.type !== "file" || value === null) continue;
+    const placed = placeInWorkspace(workspace, String(value));
+    if (!placed.ok) throw new PitwallError(`The input "${name}": ${placed.problem}`);
+    const acts = [{ kind: "read" as const, path: join(workspace, placed.relative) }];
+    const decided = await decide(policyOf(setup, today, today, []), { tool: "Read", acts, isFree: true });
+    if (decided.verdict !== "allow") throw new PitwallError(`The input "${name}": ${decided.reason}`);
+    inputs[name] = placed.absolute;
+  }
+  return inputs;
+}

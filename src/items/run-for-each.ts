@@ -1,0 +1,115 @@
+// The run of a job with items. Its state is the ledger, and its items' own runs.
+import { setMaxListeners } from "node:events";
+import { serverOf } from "../harness/tool-names.ts";
+import { reportWhileRunning } from "../jobs/write-report.ts";
+import type { Scope } from "../journal/scope.ts";
+import { itemResultOf, requireRun } from "../records/results.ts";
+import { agentsBelow, agentsOf } from "../runs/cast.ts";
+import { takeUp } from "../runs/claims.ts";
+import { execute } from "../runs/execute.ts";
+import { jobOfRun } from "../runs/find-job.ts";
+import { pooledMeter } from "../runs/job-meter.ts";
+import { serverTools } from "../runs/tools.ts";
+import type { Kind, RunContext } from "../runtime/runtime.ts";
+import type { Grant } from "../store/lease.ts";
+import { setSummary } from "../store/runs.ts";
+import { reviseRereading } from "./claim-item.ts";
+import { inParallel } from "./in-parallel.ts";
+import { type Claim, findNew } from "./new-items.ts";
+import { sumUp } from "./settle.ts";
+
+export const FOR_EACH: Kind<"for-each"> = { body: runForEach, finish: sumUp };
+
+async function runForEach(scope: Scope, context: RunContext<"for-each">): Promise<void> {
+  const { signal } = scope;
+  const { database, events, harness, lease, run, input, unfinished } = context;
+  const job = jobOfRun(harness, run);
+  // A dead server or a misspelt rule would stop each item alike, so it stops the run before any is taken.
+  const servers = agentsBelow(harness, agentsOf(job)).flatMap(
+    ({ tools }) => tools?.flatMap((name) => serverOf(name) ?? []) ?? Object.keys(harness.servers),
+  );
+  for (const server of new Set(servers)) await serverTools(context, harness, server, signal);
+
+  const isFirstGo = run.summary.remaining === undefined;
+  const fresh = run.summary.remaining === 0 ? [] : await findNew(scope, context, job);
+  const resumed = unfinished.map(
+    (item): Claim =>
+      () =>
+        item.status === "blocked" ? reviseRereading(context, item) : takeUp(context, item, run.id),
+  );
+  tellOutdated(context);
+  events.tell({ type: "items", run: run.id, total: resumed.length + fresh.length });
+  run.summary.remaining = fresh.length;
+  const counted = fresh.map(
+    (claim): Claim =>
+      async () => {
+        const item = await claim();
+        run.summary.remaining = (run.summary.remaining ?? 1) - 1;
+        return item;
+      },
+  );
+
+  setMaxListeners(0, signal);
+  const meter = pooledMeter(database, job, run);
+  const report = reportWhileRunning(context, run, (summary) =>
+    lease.write((sql) => setSummary(sql, run.id, summary)),
+  );
+  async function ended(item: string): Promise<void> {
+    events.tell({ type: "item", run: run.id, item: itemResultOf(await requireRun(database, item)) });
+    report.soon();
+  }
+  async function here(item: Grant): Promise<void> {
+    await execute(context, item, { meter, signal });
+    await ended(item.run);
+  }
+  const crew =
+    database.dialect === "postgres" && !job.exclusive
+      ? new (await import("./dispatch.ts")).Dispatch(context, {
+          job,
+          run: run.id,
+          signal,
+          here,
+          ended,
+        })
+      : { room: async () => {}, carry: here, finish: async () => {} };
+  const faults: unknown[] = [];
+  const sample = isFirstGo && input.seconds ? timeLimit(input.seconds) : undefined;
+  try {
+    // Items side by side would all be begun before the first had shown how long one takes.
+    await inParallel([...resumed, ...counted], sample ? 1 : job.concurrency, async (claim) => {
+      if (sample && !sample.fitsAnother()) return;
+      await crew.room();
+      signal.throwIfAborted();
+      // Items that the budget has no room for stay new, for the next run.
+      await meter.requireRoom();
+      const item = await claim().catch((error) => void faults.push(error));
+      if (item) await crew.carry(item);
+    });
+  } finally {
+    await crew.finish().finally(report.stop);
+  }
+  if (faults.length > 0) throw faults[0];
+}
+
+/** The first item always fits. A later one fits if, at the pace so far, most of it would be done in time. */
+function timeLimit(seconds: number): { fitsAnother(): boolean } {
+  const started = Date.now();
+  let taken = 0;
+  return {
+    fitsAnother() {
+      const spent = Date.now() - started;
+      const fits = taken === 0 || spent + spent / taken / 2 <= seconds * 1000;
+      if (fits) taken++;
+      return fits;
+    },
+  };
+}
+
+function tellOutdated({ events, run, unfinished }: RunContext<"for-each">): void {
+  const keys = unfinished
+    .filter(({ version, status }) => version !== run.version && status !== "blocked")
+    .map(({ summary }) => summary.subject?.key);
+  if (keys.length === 0) return;
+  const text = `Begun before the harness was changed, and finished under its earlier version: ${keys.slice(0, 5).join(", ")}${keys.length > 5 ? ", and more" : ""}. For today's, add --again.`;
+  events.notice(text, run.id);
+}

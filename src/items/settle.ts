@@ -1,0 +1,89 @@
+// A job's status and report follow from its items, whichever process ends them.
+
+import { withReport } from "../jobs/write-report.ts";
+import type { Ending } from "../journal/replay.ts";
+import { requireRun, sortedItems, totalSpend } from "../records/results.ts";
+import type { StoredRun } from "../records/summary.ts";
+import { takeUp } from "../runs/claims.ts";
+import { concluded } from "../runs/conclude.ts";
+import type { Context } from "../runtime/runtime.ts";
+import type { Stop } from "../store/lease.ts";
+import { type Status, takersOf } from "../store/runs.ts";
+
+/** A job has the first of these that one of its items has. */
+const RANK: Status[] = ["running", "failed", "blocked", "waiting", "done", "cancelled"];
+
+/** `ending` is how the taking of items ended. A report that cannot be written fails the run, and does not throw. */
+export async function sumUp(context: Context, run: StoredRun, ending: Ending): Promise<Stop> {
+  const items = await sortedItems(context.database, run.id);
+  const summary = { ...run.summary, spend: totalSpend(items) };
+  // An exclusive job stops taking items behind one that waits, and then it waits too.
+  const isHeldUp =
+    ending.status === "failed" &&
+    context.today.jobs.get(run.name)?.exclusive &&
+    items.some(({ status }) => status === "waiting");
+  const stop = await withReport(
+    context,
+    run,
+    {
+      ...(ending.status === "done" || isHeldUp
+        ? endingOf(items)
+        : { status: ending.status, error: ending.error, waitingOn: ending.waitingOn }),
+      summary,
+    },
+    items,
+  );
+  return concluded(context, run, stop, items);
+}
+
+function endingOf(items: StoredRun[]): Ending {
+  const status = RANK.find((rank) => items.some((item) => item.status === rank)) ?? "done";
+  const [first, ...others] = items.filter((item) => item.status === status);
+  if (!first?.error || status === "running") return { status, error: null };
+  const count = `${others.length + 1} of ${items.length} ${items.length === 1 ? "item" : "items"} ${status}`;
+  return { status, error: `${count}. ${first.summary.subject?.key}: ${first.error}` };
+}
+
+/**
+ * Brings a job's run up to date. One that a process is at work on is left to that process.
+ * `isOvertaken` says that a later run has taken whatever this one had left.
+ */
+export async function settle(context: Context, id: string, isOvertaken = false): Promise<void> {
+  const run = await requireRun(context.database, id);
+  if (run.status === "cancelled") return void (await sumUp(context, run, run));
+  const grant = await takeUp(context, run);
+  if (!grant) return;
+  const before = await statusesOf(context, id);
+  if (isOvertaken) run.summary.remaining = 0;
+  const short: Ending =
+    run.status === "blocked"
+      ? run
+      : {
+          status: "failed",
+          error: "It stopped before it had taken each of its items. Resume it for the rest.",
+        };
+  const stop = await sumUp(
+    context,
+    run,
+    run.summary.remaining === 0 || run.status === "done" ? { status: "done", error: null } : short,
+  );
+  await context.leases.hold(grant).release(stop);
+  // Whoever ended an item meanwhile found this run held, and left it to this process.
+  if ((await statusesOf(context, id)) !== before) await settle(context, id, isOvertaken);
+}
+
+async function statusesOf({ database }: Context, run: string): Promise<string> {
+  return (await sortedItems(database, run)).map(({ status }) => status).join();
+}
+
+/** Settles each job's run, but `except`, that took one of these items. Only the last to take it tells of it. */
+export async function settleTakers(context: Context, items: string[], except?: string): Promise<void> {
+  const [takers, newest] = [new Set<string>(), new Set<string>()];
+  for (const item of items) {
+    const own = (await takersOf(context.database, item)).sort();
+    for (const taker of own) takers.add(taker);
+    newest.add(own.at(-1) ?? "");
+  }
+  for (const taker of takers)
+    if (taker !== except) await settle(newest.has(taker) ? context : { ...context, notifies: false }, taker);
+}

@@ -1,0 +1,93 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Attempt } from "../../documents/document.ts";
+import { success } from "../../documents/document.ts";
+import { isPassedOver } from "../../documents/passed-over.ts";
+import { tooLarge } from "../../documents/read-document.ts";
+import { findFiles } from "../../policy/find-files.ts";
+import { isSecret, placeInWorkspace } from "../../policy/workspace.ts";
+import { hashOf } from "../../store/ids.ts";
+import type { Candidate, ItemSource } from "../source.ts";
+import { itemOfFile } from "../source.ts";
+
+/** Each file that fits a pattern is an item, and is known by its content. */
+export function fileSource(pattern: string): ItemSource {
+  return {
+    label: pattern,
+    find: ({ workspace, notice }) => findFileItems(workspace, pattern, notice),
+    files: {
+      start: fixedPartOf(pattern),
+      list: async (workspace) => (await findFiles(workspace, pattern)).filter((path) => !isPassedOver(path)),
+      of: (key) => key,
+    },
+  };
+}
+
+/** Throws if the pattern's folder is not there: a misspelt one must not pass for an empty inbox. */
+export async function findFileItems(
+  workspace: string,
+  pattern: string,
+  notice: (text: string) => void,
+): Promise<Candidate[]> {
+  const paths = (await findFiles(workspace, pattern)).filter(
+    (path) => !isPassedOver(path) && !isSecret(path),
+  );
+  if (paths.length === 0) explainNone(workspace, pattern);
+  const [deeper] = /^[^*]+\/\*$/.test(pattern)
+    ? (await findFiles(workspace, `${pattern}/*`)).filter((path) => !isPassedOver(path))
+    : [];
+  if (deeper)
+    notice(`${pattern} does not reach into folders, so ${deeper} is not taken. For that, write ${pattern}*.`);
+  return paths.map((path) => ({
+    key: path.normalize(),
+    identity: readBytes(workspace, path).identity,
+    async read() {
+      const { identity, bytes } = readBytes(workspace, path);
+      const key = path.normalize();
+      const file = bytes.ok ? success({ name: path, bytes: bytes.value }) : bytes;
+      return { identity, ...(await itemOfFile({ key, name: posix.basename(key), fields: {} }, file)) };
+    },
+  }));
+}
+
+/** The start of a pattern, up to its first part with a wildcard. */
+function fixedPartOf(pattern: string): string {
+  return /^(.*?)(?:\/?[^/]*[*?[{(].*)?$/s.exec(pattern)?.[1] ?? "";
+}
+
+function explainNone(workspace: string, pattern: string): void {
+  const fixed = fixedPartOf(pattern);
+  if (!existsSync(join(workspace, fixed))) {
+    throw new Error(
+      `"for-each" names ${fixed}, which is not in the workspace ${workspace}. Create it, or correct the job.`,
+    );
+  }
+  if (fixed === pattern && statSync(join(workspace, fixed)).isDirectory()) {
+    throw new Error(
+      `"for-each" names the folder ${fixed}. For each file in it, write ${posix.join(fixed, "*")}.`,
+    );
+  }
+}
+
+/** A file is known by its content, or, if that cannot be had, by its path and state. */
+export function readBytes(workspace: string, path: string): { identity: string; bytes: Attempt<Uint8Array> } {
+  const unread = (problem: string, state = ""): ReturnType<typeof readBytes> => ({
+    identity: `unread:${hashOf(`${path}\n${problem}\n${state}`)}`,
+    bytes: { ok: false, problem },
+  });
+  const placed = placeInWorkspace(workspace, path);
+  if (!placed.ok) return unread(placed.problem);
+  try {
+    const { size, mtimeMs } = statSync(placed.absolute);
+    const problem = tooLarge(size);
+    if (problem) return unread(problem, `${size} ${mtimeMs}`);
+    const value = readFileSync(placed.absolute);
+    // Empty files are all alike, and yet each is someone's failed upload.
+    return { identity: `content:${hashOf(size > 0 ? value : path)}`, bytes: { ok: true, value } };
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return unread(
+      code === "ENOENT" ? "There is no such file." : `It cannot be opened (${code}). Check its permissions.`,
+    );
+  }
+}

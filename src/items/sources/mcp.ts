@@ -1,0 +1,136 @@
+import { type Attempt, failure } from "../../documents/document.ts";
+import { isPlainText, tooLarge } from "../../documents/read-document.ts";
+import type { McpListing } from "../../harness/mcp-listing.ts";
+import type { At } from "../../harness/problems.ts";
+import { evaluateAll } from "../../harness/templates.ts";
+import { hashOf } from "../../store/ids.ts";
+import { fileOf, type McpResult, nameToRead, textOf, wordsOf } from "../../tools/mcp/result.ts";
+import type { Candidate, ItemSource } from "../source.ts";
+import { itemOfFile } from "../source.ts";
+import { answersOf, fieldOf, type ListingEntry, listEntries } from "./mcp-entries.ts";
+
+/** A server that hangs on every read would otherwise cost a timeout for each entry. */
+const MOST_FAILURES_IN_A_ROW = 5;
+
+type Args = Record<string, unknown>;
+type Call = (tool: string, args: Args) => Promise<McpResult>;
+
+/** `name` ends in the format of the bytes. */
+type File = Attempt<{ name: string; bytes: Uint8Array }>;
+
+/** Each entry of a folder behind MCP is an item. */
+export function mcpSource(listing: McpListing, at: At): ItemSource {
+  const { list, read } = listing;
+  return { label: list.tool, calls: [list, read], find: ({ call }) => findMcpItems(listing, at, call) };
+}
+
+/**
+ * Throws if the listing cannot be had. A candidate's `read` throws for what another try may mend, such as a server
+ * that died. A fault that would only come again becomes the item's `problem`.
+ */
+export async function findMcpItems(listing: McpListing, at: At, call: Call): Promise<Candidate[]> {
+  const { list, read } = listing;
+  const listArgs = (await evaluateAll(list.args, at, {})) as Args;
+  const entries = await listEntries(listing, (paging) => call(list.tool, { ...listArgs, ...paging }));
+  const callInTurn = oneAtATime(call);
+
+  async function download(entry: ListingEntry): Promise<File> {
+    const excess = tooLarge(Number(entry.fields.size) || 0);
+    if (excess) return failure(excess);
+    const args = (await evaluateAll(read.args, at, { entry: entry.fields })) as Args;
+    const result = await callInTurn(read.tool, args);
+    return fileIn(result, entry.name, read);
+  }
+
+  async function take(entry: ListingEntry): ReturnType<Candidate["read"]> {
+    const { key, name, fields } = entry;
+    const file = await download(entry);
+    const identity = listing.key ? byKey(entry) : byContent(entry, file);
+    return { identity, ...(await itemOfFile({ key, name, fields }, file)) };
+  }
+
+  const candidates: Candidate[] = [];
+  for (const entry of entries) {
+    const { key } = entry;
+    try {
+      // The bytes are not kept: a folder may be larger than memory, and few of its files are new.
+      const identity = listing.key ? byKey(entry) : byContent(entry, await download(entry));
+      candidates.push({ key, identity, read: () => take(entry) });
+    } catch (error) {
+      candidates.push({ key, identity: `unread:${hashOf(key)}`, read: () => Promise.reject(error) });
+    }
+  }
+  return candidates;
+}
+
+function byKey({ key, version }: ListingEntry): string {
+  return `entry:${hashOf(JSON.stringify([key, version]))}`;
+}
+
+/** As for a local file, so that an inbox which moves behind a server is not taken again. */
+function byContent({ key }: ListingEntry, file: File): string {
+  if (!file.ok) return `unread:${hashOf(`${key}\n${file.problem}`)}`;
+  return `content:${hashOf(file.value.bytes.length > 0 ? file.value.bytes : key)}`;
+}
+
+/** A file that kills the server would take the reads beside it along, in every run. */
+function oneAtATime(call: Call): Call {
+  let last: Promise<unknown> = Promise.resolve();
+  let failures: unknown[] = [];
+  return (tool, args) => {
+    const result = last.then(() =>
+      failures.length < MOST_FAILURES_IN_A_ROW ? call(tool, args) : Promise.reject(failures[0]),
+    );
+    last = result.then(
+      () => {
+        failures = [];
+      },
+      (error) => failures.push(error),
+    );
+    return result;
+  };
+}
+
+function fileIn(result: McpResult, name: string, read: McpListing["read"]): File {
+  const unread = (why: string) => new Error(`${read.tool} could not read ${name}: ${why}`);
+  const found = (type: string, bytes: Buffer, as = name): File => ({
+    ok: true,
+    value: { name: nameToRead({ name: as, type, bytes }), bytes },
+  });
+  // The server's words do not say whether the cause will pass, so the entry is tried again.
+  if (result.isError) throw unread(wordsOf(result).slice(0, 500));
+  for (const block of result.content) {
+    const file = fileOf(block);
+    if (file) return found(file.type, file.bytes, file.type.startsWith("text/") ? asText(name) : name);
+  }
+
+  const text = textIn(result, read.content);
+  if (text === undefined)
+    throw unread(
+      `it gave no file and no text${read.content ? ` in "${read.content}"` : ""}. Correct "read".`,
+    );
+  // The openings of a PDF and of a zip, which a DOCX is, in base64.
+  if (/^\s*(JVBERi0|UEsDB)/.test(text) && !/[^\w\r\n+/=-]/.test(text.trim()))
+    return found("", Buffer.from(text, "base64"));
+  if (!isPlainText(name) && (text.startsWith("%PDF-") || text.startsWith("PK\x03\x04")))
+    throw unread("it gave the file's bytes as text, which damages them. Read with a tool that gives base64.");
+  return { ok: true, value: { name: asText(name), bytes: Buffer.from(text) } };
+}
+
+/** Text under the name of a PDF or a spreadsheet has been extracted by the server. */
+function asText(name: string): string {
+  return isPlainText(name) || /\.x?html?$/i.test(name) ? name : `${name}.txt`;
+}
+
+function textIn(result: McpResult, field: string | undefined): string | undefined {
+  if (field !== undefined) {
+    return answersOf(result)
+      .map((answer) => fieldOf(answer, field))
+      .find((value) => typeof value === "string");
+  }
+  // Beside a resource or a link to one, plain text is only a note about it.
+  const resources = result.content.filter((block) => block.type !== "text");
+  const texts = (resources.length > 0 ? resources : result.content).flatMap((block) => textOf(block) ?? []);
+  if (texts.length > 0) return texts.join("\n");
+  return resources.length > 0 ? undefined : JSON.stringify(result.structuredContent, null, 2);
+}

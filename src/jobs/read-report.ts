@@ -1,0 +1,16 @@
+import { realpathSync } from "node:fs";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { resultOf } from "../runs/result-of.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { readArtifact } from "../stages/artifact.ts";
+
+/** A run's report, as it stands in the workspace now. */
+export async function readReport(runtime: Runtime, run: string): Promise<string> {
+  const { report, workspace } = await resultOf(runtime, run);
+  const text = report && readArtifact(realpathSync.native(workspace), report);
+  if (text !== null) return text;
+  const cause = report
+    ? `${report} has been moved or deleted. To write it again: pitwall resume ${run}`
+    : `Run ${run} has no report.`;
+  throw new PitwallError(cause, [], "missing");
+}

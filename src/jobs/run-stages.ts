@@ -1,0 +1,59 @@
+// The run of a job without items, or of one item. Both go through the job's stages.
+
+import type { Setting } from "../agent/setting.ts";
+import { contentOf } from "../documents/item.ts";
+import type { Scope } from "../journal/scope.ts";
+import { Blocked } from "../journal/stops.ts";
+import { conversationOf, itemIn } from "../records/run-input.ts";
+import type { StoredRun } from "../records/summary.ts";
+import { agentsOf } from "../runs/cast.ts";
+import { concluded } from "../runs/conclude.ts";
+import { jobOfRun } from "../runs/find-job.ts";
+import { jobMeter } from "../runs/job-meter.ts";
+import { inSession, withHooks } from "../runs/session.ts";
+import { needsBaseline, trackingChanges } from "../runs/setting-of-run.ts";
+import type { Kind, RunContext } from "../runtime/runtime.ts";
+import { runPipeline } from "../stages/pipeline.ts";
+import type { Work } from "../stages/work.ts";
+import { withReport } from "./write-report.ts";
+
+export const JOB: Kind<"job"> = {
+  body: (scope, context) =>
+    runStages(scope, {
+      ...context,
+      meter: jobMeter(jobOfRun(context.harness, context.run), context.meter).resume(scope.history()),
+    }),
+  async finish(context, run, stop) {
+    const reported =
+      stop.status === "done"
+        ? await withReport(context, run, stop, [{ ...run, ...stop } as StoredRun])
+        : stop;
+    return concluded(context, run, reported);
+  },
+};
+
+export async function runStages(scope: Scope, context: RunContext<"job" | "item">): Promise<unknown> {
+  const { harness, run, input, summary } = context;
+  const job = jobOfRun(harness, run);
+  const item = itemIn(input);
+  const content = item && contentOf(item);
+  if (content?.ok === false) throw new Blocked(content.problem);
+  summary.gaps = content?.value.gaps ?? [];
+  const work: Work = {
+    job,
+    run: run.id,
+    date: input.date,
+    input: input.input,
+    item: item && content && { ...item, document: content.value },
+    progress: summary.progress,
+    changed: [],
+  };
+  const setting = withHooks(trackingChanges(context, needsBaseline(harness, agentsOf(job), job)));
+  const stages = (within: Setting) => runPipeline(scope, work, within, context.save);
+  // An ending belongs to its conversation's session.
+  const output = await (conversationOf(input) === undefined
+    ? inSession(scope, setting, stages)
+    : stages(setting));
+  summary.changed = work.changed;
+  return output;
+}

@@ -1,0 +1,167 @@
+// Where a run's report goes, what it sees, and when it is written.
+import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, posix, resolve } from "node:path";
+import { itemText } from "../documents/item.ts";
+import type { Job, Report } from "../harness/harness.ts";
+import { isHarnessFile } from "../harness/load-harness.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { render, TemplateError } from "../harness/templates.ts";
+import { messageOf } from "../journal/stops.ts";
+import { placeInWorkspace } from "../policy/workspace.ts";
+import { itemResultOf, sortedItems, totalSpend } from "../records/results.ts";
+import { readInput, readItem, valuesIn } from "../records/run-input.ts";
+import type { StoredRun, Summary } from "../records/summary.ts";
+import type { Context, Setup } from "../runtime/runtime.ts";
+import { byStage } from "../stages/progress.ts";
+import type { Stop } from "../store/lease.ts";
+import { findRun, isReport, setReport } from "../store/runs.ts";
+import { renderReport } from "./render-report.ts";
+
+/** Writes the report. A run whose report could not be written has failed, and the next run tries again. */
+export async function withReport(
+  context: Context,
+  run: StoredRun,
+  stop: Stop,
+  items: StoredRun[],
+): Promise<Stop> {
+  try {
+    await writeReport(context, run, items);
+    return stop;
+  } catch (error) {
+    const cause = `The report could not be written. ${messageOf(error)} The results are kept: resume the run to write it.`;
+    return { ...stop, status: stop.status === "cancelled" ? stop.status : "failed", error: cause };
+  }
+}
+
+/** For a run that has ended: with today's template, so that a new layout costs no model call. */
+export async function writeReportAnew(context: Context, run: StoredRun): Promise<void> {
+  const items =
+    run.kind === "for-each"
+      ? await sortedItems(context.database, run.id)
+      : run.kind === "job" && run.status === "done"
+        ? [run]
+        : [];
+  await writeReport(context, run, items, context.today.jobs.get(run.name)).catch((error) => {
+    throw new PitwallError(`The report could not be written. ${messageOf(error)}`);
+  });
+}
+
+/** Keeps the run's totals and its report fresh while items end, at no more than a twentieth of the run's time. */
+export function reportWhileRunning(
+  context: Context,
+  run: StoredRun,
+  keep: (summary: Summary) => Promise<void>,
+): { soon(): void; stop(): Promise<void> } {
+  let timer: NodeJS.Timeout | undefined;
+  let writing = Promise.resolve();
+  let pause = 250;
+  async function write(): Promise<void> {
+    const started = performance.now();
+    const items = await sortedItems(context.database, run.id);
+    await keep({ ...run.summary, spend: totalSpend(items) });
+    await writeReport(context, run, items);
+    pause = Math.max(250, (performance.now() - started) * 20);
+  }
+  return {
+    soon() {
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        // The write at the run's end meets the same fault, and reports it.
+        writing = writing.then(write).catch(() => {});
+      }, pause);
+    },
+    stop() {
+      clearTimeout(timer);
+      return writing;
+    },
+  };
+}
+
+async function writeReport(
+  outer: Context,
+  run: StoredRun,
+  items: StoredRun[],
+  replacement?: Job,
+): Promise<void> {
+  const { folder, harnesses, database, today } = outer;
+  const own = (await harnesses.version(database, run.version)).jobs.get(run.name);
+  const job = replacement?.report?.format === own?.report?.format ? (replacement ?? own) : own;
+  if (!job?.report || items.length === 0) return;
+  const stored = await readInput(database, run);
+  const [{ date, overrides }, input] = [stored, valuesIn(stored)];
+  // Its path is its own only in its own workspace, whichever run this process is at.
+  const context = {
+    ...outer,
+    workspace: realpathSync.native(overrides.workspace ?? resolve(folder, today.workspace)),
+  };
+  const heading = { date, job: job.name, run: { id: run.id }, input };
+  const variables = { ...heading, ...variablesOfRun(context, job, run, items) };
+  const text = await renderReport(job.report, variables).catch((error) => {
+    // Else a slip in the template would hold these results for ever.
+    const mended = context.today.jobs.get(run.name)?.report;
+    if (error instanceof TemplateError && mended && mended.format === job.report?.format)
+      return renderReport(mended, variables);
+    throw error;
+  });
+  const file = placeReport(
+    context,
+    await claimPath(context, run.id, await reportPath(context, job.report, heading)),
+  );
+  const draft = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(draft, text);
+  renameSync(draft, file);
+}
+
+function variablesOfRun({ database }: Context, job: Job, run: StoredRun, items: StoredRun[]): object {
+  const all = items.map((item) => ({
+    ...itemResultOf(item),
+    name: item.summary.subject?.name ?? job.name,
+    fields: item.summary.subject?.fields ?? {},
+    stages: byStage(job, item.summary.progress.outputs, null),
+    calls: byStage(job, item.summary.progress.calls, []),
+    outdated: item.version !== run.version && item.revision === 1,
+    // Liquid calls this only if the template asks, so a report does not load each item's text.
+    text: async () => itemText(await readItem(database, item)),
+  }));
+  return {
+    items: all.filter(({ status }) => status === "done"),
+    problems: all.filter(({ status }) => status !== "done"),
+    scripted: all.some(({ models }) => models.some((model) => model.startsWith("script/"))),
+    remaining: run.summary.remaining ?? 0,
+    ...(run.kind === "job" && {
+      stages: all[0]?.stages,
+      calls: all[0]?.calls,
+      run: { id: run.id, followups: all[0]?.followups, changed: items[0]?.summary.changed ?? [] },
+    }),
+  };
+}
+
+/** From the workspace. Throws a `PitwallError` if no report may go there. */
+export async function reportPath(setup: Setup, report: Report, heading: object): Promise<string> {
+  const path = posix.normalize(await render(report.to, heading));
+  placeReport(setup, path);
+  return path;
+}
+
+function placeReport({ folder, workspace }: Setup, path: string): string {
+  const placed = placeInWorkspace(workspace, path);
+  if (placed.ok && !isHarnessFile(folder, placed.absolute)) return placed.absolute;
+  const cause = placed.ok ? `${path} would be a part of the harness.` : placed.problem;
+  throw new PitwallError(`A report cannot go there: ${cause} Change "to" in the job's "report".`);
+}
+
+/** The run's own path, or the first of name.md, name-2.md, … that no run and no file has. */
+function claimPath({ database, workspace }: Context, run: string, wanted: string): Promise<string> {
+  const extension = posix.extname(wanted);
+  return database.transaction(async (sql) => {
+    const own = (await findRun(sql, run))?.report;
+    for (let number = 1; !own; number++) {
+      const path = number === 1 ? wanted : `${wanted.slice(0, -extension.length)}-${number}${extension}`;
+      if (existsSync(join(workspace, path)) || (await isReport(sql, path))) continue;
+      await setReport(sql, run, path);
+      return path;
+    }
+    return own;
+  });
+}

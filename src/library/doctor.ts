@@ -1,0 +1,110 @@
+// `doctor`: tries what `check` only reads about.
+
+import { partsOf } from "../documents/parts.ts";
+import type { ModelChoice } from "../harness/engines.ts";
+import type { LoadedHarness } from "../harness/harness.ts";
+import { messageOf } from "../journal/stops.ts";
+import { inspectModel } from "../models/inspect.ts";
+import type { Request } from "../models/model.ts";
+import { serverTools } from "../runs/tools.ts";
+import type { Runtime, Setup } from "../runtime/runtime.ts";
+import { NO_MODEL, validSetup } from "../runtime/setup.ts";
+import { countWorkers } from "../store/workers.ts";
+import { sandboxProblem } from "../tools/shell/sandbox-problem.ts";
+import { modelsInUse } from "./check.ts";
+import type { DoctorResult } from "./interface.ts";
+
+const GREETING: Request = {
+  system: "",
+  messages: [{ role: "user", content: partsOf("Reply with the word OK.") }],
+  tools: [],
+};
+
+type Finding = DoctorResult["checks"][number];
+
+export async function doctor(runtime: Runtime): Promise<DoctorResult> {
+  const setup = await validSetup(runtime);
+  const models = modelsInUse(setup).map(({ choice }) => tryModel(setup, choice));
+  const { today } = setup;
+  const servers = Object.keys(today.servers).map((server) =>
+    trying(
+      `server ${server}`,
+      async () => `It has ${(await serverTools(setup, today, server, runtime.signal)).length} tools.`,
+    ),
+  );
+  const code =
+    today.toolFiles.length > 0
+      ? [
+          trying(
+            "tools",
+            async () => `Loaded ${(await runtime.toolbox.definitions()).map(({ name }) => name).join(", ")}.`,
+          ),
+        ]
+      : [];
+  const checks = await Promise.all([tryStore(runtime), ...models, ...servers, ...code, trySandbox(today)]);
+  if (models.length === 0) checks.push({ name: "model", ok: false, text: NO_MODEL });
+  return { ok: checks.every(({ ok }) => ok), checks };
+}
+
+async function trying(name: string, work: () => Promise<string>): Promise<Finding> {
+  try {
+    return { name, ok: true, text: await work() };
+  } catch (error) {
+    return { name, ok: false, text: messageOf(error) };
+  }
+}
+
+function tryStore(runtime: Runtime): Promise<Finding> {
+  return trying("store", async () => {
+    const { database } = await runtime.store.open();
+    await database.transaction(async () => {});
+    return `${database.name} can be written.${database.dialect === "postgres" ? ` Workers: ${await countWorkers(database, false)}.` : ""}`;
+  });
+}
+
+/** A missing sandbox is a fault only in a harness that names a command. */
+async function trySandbox(harness: LoadedHarness): Promise<Finding> {
+  const name = "sandbox";
+  if (harness.sandbox === "off")
+    return { name, ok: true, text: "It is off: commands can do all that you can." };
+  const problem = await sandboxProblem();
+  const agents = [harness.plainAgent, ...harness.agents.values()];
+  const stages = [...harness.jobs.values()]
+    .flatMap((job) => job.stages)
+    .filter(({ isSandboxed }) => isSandboxed);
+  const isNeeded =
+    agents.some(({ tools }) => tools?.includes("Bash")) ||
+    stages.some(({ doer }) => doer.kind === "run") ||
+    [...agents, ...stages].some(({ checks }) => checks.some(({ kind }) => kind === "command"));
+  return {
+    name,
+    ok: !problem || !isNeeded,
+    text: problem ?? "A command ran in it. On Linux it needs bubblewrap, socat and ripgrep.",
+  };
+}
+
+async function tryModel(setup: Setup, choice: ModelChoice): Promise<Finding> {
+  const { folder, signal, models } = setup;
+  const name = choice.model;
+  if (name.startsWith("script/")) {
+    const { env } = setup;
+    const { problems } = await inspectModel(choice, { engines: setup.today, folder: folder, env });
+    return {
+      name,
+      ok: problems.length === 0,
+      text: problems[0]?.message ?? "A script, not a model. Its file loads.",
+    };
+  }
+  const started = performance.now();
+  const outcome = await models.call([choice], GREETING, { signal: signal });
+  if (outcome.kind !== "answered") return { name, ok: false, text: outcome.error };
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  const price = outcome.usage.usd === null ? " Its price is not known." : "";
+  const [{ size }] = await models.profiles([choice]);
+  const sized = size === "large" ? "" : ` It is taken for a ${size} model.`;
+  return {
+    name,
+    ok: true,
+    text: `Answered in ${seconds} s${outcome.servedBy ? `, as ${outcome.servedBy}` : ""}.${price}${sized}`,
+  };
+}

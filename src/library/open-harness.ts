@@ -1,0 +1,225 @@
+import * as z from "zod";
+import { cancel } from "../control/cancel.ts";
+import { resume } from "../control/resume.ts";
+import { runJob } from "../control/start-job.ts";
+import { ask, chat } from "../conversations/chat.ts";
+import { runOwedEndings } from "../conversations/endings.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { decide, inbox } from "../inbox/inbox.ts";
+import { headingOf } from "../records/results.ts";
+import { recordOf } from "../records/steps.ts";
+import type { Summary } from "../records/summary.ts";
+import { namedRun, resultOf } from "../runs/result-of.ts";
+import { validToday } from "../runtime/harnesses.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { SORTS } from "../store/results.ts";
+import { listRuns, STATUSES } from "../store/runs.ts";
+import { definitionFault } from "../tools/code-tool.ts";
+import type { Harness, HarnessOptions } from "./interface.ts";
+import { openRuntime } from "./open-runtime.ts";
+
+const LISTED_RUNS = 50;
+const MOST_REPEATS = 20;
+
+export const RUN_QUERY = { limit: z.number().int().positive(), status: z.enum(STATUSES), after: z.string() };
+export const RESULT_QUERY = {
+  ...RUN_QUERY,
+  sort: z.enum(SORTS),
+  order: z.enum(["asc", "desc"]),
+  verdict: z.string(),
+  decision: z.string(),
+  search: z.string(),
+};
+
+/** Throws a `PitwallError`, with all its problems, if the harness is not valid. */
+export async function openHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
+  const shape = {
+    model: z.string(),
+    workspace: z.string(),
+    tools: z.array(z.unknown()),
+    onEvent: z.function(),
+    onSignIn: z.function(),
+  };
+  optionsOf(options, shape);
+  for (const definition of options.tools ?? []) {
+    const fault = definitionFault(definition);
+    if (fault) throw new PitwallError(`A tool in "tools" is not valid. ${fault}`);
+  }
+  const runtime = openRuntime(textOf(folder, "folder"), options);
+  await validToday(runtime.harnesses);
+  return verbsOf(runtime);
+}
+
+/** The folder may have errors. Its history can then be read and it can be checked, but nothing runs. */
+export function verbsOf(runtime: Runtime): Harness {
+  const verb =
+    <Args extends unknown[], T>(work: (...args: Args) => Promise<T>) =>
+    (...args: Args): Promise<T> =>
+      runtime.call(() => work(...args));
+  /** For one that may stop a run, of which someone is then to be told. */
+  const telling: typeof verb = (work) =>
+    verb(async (...args) => {
+      const result = await work(...args);
+      if ((await runtime.harnesses.today()).harness.notify.length > 0)
+        await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
+      return result;
+    });
+  const word = z.string();
+  const count = z.number().int().positive();
+  const repeats = count.max(MOST_REPEATS);
+  const addressed = { agent: word, conversation: word };
+  return {
+    run: telling(async (job, options) => {
+      const given = optionsOf(options, { again: z.boolean(), input: z.record(word, z.unknown()) });
+      await runOwedEndings(runtime);
+      return runJob(runtime, jobOf(job), given);
+    }),
+    runDue: telling(async (options) =>
+      (await import("../unattended/run-due.ts")).runDue(
+        runtime,
+        optionsOf(options, { new: z.boolean() }).new ?? false,
+      ),
+    ),
+    ask: telling((prompt, options) => ask(runtime, textOf(prompt, "prompt"), optionsOf(options, addressed))),
+    chat: verb((options) => chat(runtime, optionsOf(options, addressed))),
+    harden: verb(async () => (await import("../learning/start-harden.ts")).harden(runtime)),
+    calibrate: verb(async (job, item, feedback, options) =>
+      (await import("../learning/start-calibrate.ts")).calibrate(runtime, {
+        job: textOf(job, "job"),
+        item: textOf(item, "item"),
+        feedback: textOf(feedback, "feedback"),
+        ...optionsOf(options, { limit: count }),
+      }),
+    ),
+    eval: verb(async (job, options) => {
+      const shape = {
+        cases: z.array(word),
+        repeats,
+        min: z.number().min(0).max(1),
+        against: word,
+        againstModel: word,
+        ablate: z.boolean(),
+      };
+      return (await import("../evals/start.ts")).startEval(runtime, jobOf(job), optionsOf(options, shape));
+    }),
+    addCases: verb(async (id) =>
+      (await import("../evals/add-cases.ts")).addCases(runtime, textOf(id, "run")),
+    ),
+    monitor: telling(async (job, options) =>
+      (await import("../evals/start.ts")).startMonitor(
+        runtime,
+        jobOf(job),
+        optionsOf(options, { sample: count }),
+      ),
+    ),
+    blame: verb(async (job, options) =>
+      (await import("../evals/start.ts")).startBlame(
+        runtime,
+        jobOf(job),
+        optionsOf(options, { limit: count }),
+      ),
+    ),
+    audit: verb(async (job, options) => {
+      const { TRAITS } = await import("../evals/swaps.ts");
+      const given = optionsOf(options, {
+        limit: count,
+        repeats: repeats.min(2),
+        traits: z.array(z.enum(TRAITS)).min(1),
+      });
+      return (await import("../evals/start.ts")).startAudit(runtime, jobOf(job), given);
+    }),
+    optimize: verb(async (job, options) => {
+      const budget = z.strictObject({ tokens: count, usd: z.number().positive() }).partial();
+      const given = optionsOf(options, { rounds: count, repeats, budget });
+      return (await import("../learning/start-optimize.ts")).startOptimize(
+        runtime,
+        textOf(job, "job"),
+        given,
+      );
+    }),
+    inbox: verb(() => inbox(runtime.store)),
+    approve: telling((id, options) => {
+      const { note = "", by } = optionsOf(options, { note: word, by: word });
+      return decide(runtime, textOf(id, "id"), { decision: "approved", text: note, by });
+    }),
+    reject: telling((id, options) => {
+      const { note = "", to, by } = optionsOf(options, { note: word, to: word, by: word });
+      return decide(runtime, textOf(id, "id"), { decision: "rejected", text: note, to, by });
+    }),
+    answer: telling((id, text, options) =>
+      decide(runtime, textOf(id, "id"), {
+        decision: "answered",
+        text: textOf(text, "answer"),
+        ...optionsOf(options, { by: word }),
+      }),
+    ),
+    resume: telling((id, options) =>
+      resume(runtime, textOf(id, "run"), optionsOf(options, { from: word }).from),
+    ),
+    cancel: telling((id) => cancel(runtime, textOf(id, "run"))),
+    runs: verb(async (options) => {
+      const { limit = LISTED_RUNS, ...query } = optionsOf(options, RUN_QUERY);
+      const store = await runtime.store.openIfAny();
+      return store ? (await listRuns<Summary>(store.database, { ...query, limit })).map(headingOf) : [];
+    }),
+    results: verb(async (job, options) =>
+      (await import("../results/table.ts")).results(runtime, jobOf(job), optionsOf(options, RESULT_QUERY)),
+    ),
+    forget: verb(async (job, item, options) => {
+      const { dryRun = false } = optionsOf(options, { dryRun: z.boolean() });
+      return (await import("../upkeep/erasing/forget.ts")).forget(
+        runtime,
+        textOf(job, "job"),
+        textOf(item, "item"),
+        dryRun,
+      );
+    }),
+    prune: verb(async (options) => {
+      const { olderThan, dryRun = false } = optionsOf(options, {
+        olderThan: z.number().min(0),
+        dryRun: z.boolean(),
+      });
+      if (olderThan === undefined)
+        throw new PitwallError("Say how many days to keep, as in --older-than 90.");
+      return (await import("../upkeep/erasing/prune.ts")).prune(runtime, olderThan, dryRun);
+    }),
+    migrate: verb(async (options) =>
+      (await import("../upkeep/migrate.ts")).migrate(runtime, optionsOf(options, { from: word, to: word })),
+    ),
+    show: verb(async (id) => {
+      const stored = await namedRun(runtime.store, textOf(id, "run"));
+      return {
+        ...(await resultOf(runtime, id)),
+        ...(await recordOf((await runtime.store.open()).database, stored)),
+      };
+    }),
+    check: verb(async () => (await import("./check.ts")).check(runtime)),
+    doctor: verb(async () => (await import("./doctor.ts")).doctor(runtime)),
+    close: () => runtime.close(),
+  };
+}
+
+/** A program in plain JavaScript has no types to stop a slip. */
+function textOf(value: unknown, what: string): string {
+  if (typeof value === "string") return value;
+  throw new PitwallError(`The ${what} must be a text, not ${JSON.stringify(value)?.slice(0, 100)}.`);
+}
+
+function jobOf(value: unknown): string | undefined {
+  return value === undefined ? value : textOf(value, "job");
+}
+
+function optionsOf<Shape extends Record<string, z.ZodType>>(
+  options: unknown,
+  shape: Shape,
+): { [Key in keyof Shape]?: z.output<Shape[Key]> } {
+  const parsed = z
+    .strictObject(shape)
+    .partial()
+    .safeParse(options ?? {});
+  if (parsed.success) return parsed.data as never;
+  const [issue] = parsed.error.issues;
+  if (issue?.path.length)
+    throw new PitwallError(`The option ${String(issue.path[0])} is wrong. ${issue.message}.`);
+  throw new PitwallError(`Wrong options: ${issue?.message}. There are: ${Object.keys(shape).join(", ")}.`);
+}

@@ -1,0 +1,122 @@
+// From what is stored to what a caller is shown.
+
+import { addSpend, NO_SPEND, type Spend } from "../agent/meter.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { Proposal } from "../proposals/proposal.ts";
+import { openFindings } from "../stages/progress.ts";
+import type { Sql } from "../store/database.ts";
+import { openProposals } from "../store/proposals.ts";
+import { findRun, itemsOf } from "../store/runs.ts";
+import type { ItemResult, RunHeading, Waiting } from "./shown.ts";
+import type { StoredRun, Summary } from "./summary.ts";
+
+export async function requireRun(sql: Sql | undefined, id: string): Promise<StoredRun> {
+  const run = sql && (await findRun<Summary>(sql, id));
+  if (!run)
+    throw new PitwallError(
+      `There is no run "${id}" in this harness. "pitwall runs" lists them.`,
+      [],
+      "missing",
+    );
+  return run;
+}
+
+/** The proposals of these runs that wait for a person, or else those of all runs. */
+export async function proposalsWaiting(sql: Sql, runs?: Set<string>): Promise<Waiting[]> {
+  const offered = await openProposals<Proposal>(sql, runs);
+  const described = offered.map(async ({ id, run, proposal }) => {
+    const { describeProposal } = await import("../proposals/proposal.ts");
+    return { id, run, kind: "proposal" as const, text: await describeProposal(proposal) };
+  });
+  return waitingOf(sql, await Promise.all(described));
+}
+
+export async function waitingOf(
+  sql: Sql,
+  asked: Pick<Waiting, "id" | "kind" | "text" | "run">[],
+): Promise<Waiting[]> {
+  const waiting: Waiting[] = [];
+  for (const { id, kind, text, run } of asked) {
+    const { name, summary } = await requireRun(sql, run);
+    waiting.push({ id, kind, text, run, name: summary.agent ?? name, key: summary.subject?.key ?? null });
+  }
+  return waiting;
+}
+
+/** The items come in the order of their keys, with numbers in their order, so that row 10 follows row 9. */
+export async function sortedItems(sql: Sql, run: string): Promise<StoredRun[]> {
+  const order = (item: StoredRun): string =>
+    `${item.summary.subject?.key.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"))}\0${item.id}`;
+  return (await itemsOf<Summary>(sql, run))
+    .map((item) => ({ item, place: order(item) }))
+    .sort((a, b) => (a.place < b.place ? -1 : 1))
+    .map(({ item }) => item);
+}
+
+export function totalSpend(runs: StoredRun[]): Spend {
+  return runs.reduce((sum, run) => addSpend(sum, run.summary.spend), NO_SPEND);
+}
+
+export function headingOf(run: StoredRun): RunHeading {
+  return {
+    ...standingOf(run),
+    // An examination is only ever in the store of a rehearsal, which nobody is shown.
+    kind: run.kind as RunHeading["kind"],
+    name: run.summary.agent ?? run.name,
+    key: run.summary.subject?.key ?? null,
+    started: new Date(run.started).toISOString(),
+    ended: run.ended === null || run.status === "running" ? null : new Date(run.ended).toISOString(),
+    report: run.report,
+  };
+}
+
+export function itemResultOf(run: StoredRun): ItemResult {
+  return { key: run.summary.subject?.key ?? run.name, ...standingOf(run), ...produceOf(run.summary) };
+}
+
+function standingOf({
+  id,
+  version,
+  status,
+  error,
+  held,
+  queued,
+  summary,
+}: StoredRun): Pick<RunHeading, keyof RunHeading & keyof Omit<ItemResult, "key">> {
+  const { input, output, usd, models, unpriced, fallback } = summary.spend;
+  return {
+    run: id,
+    version,
+    status,
+    error: status === "running" ? null : error,
+    interrupted: status === "running" && !held && !queued,
+    usage: { input, output, usd },
+    models,
+    unpriced,
+    fallback,
+  };
+}
+
+export function produceOf({
+  output,
+  progress,
+  flags,
+  ...summary
+}: Summary): Omit<ItemResult, keyof RunHeading> {
+  const gaps = [...summary.gaps, ...Object.values(progress.gaps).flat()];
+  const findings = openFindings(progress);
+  return {
+    output: output ?? null,
+    stages: progress.outputs,
+    stage: progress.stage,
+    pass: progress.pass || null,
+    passes: { ...progress.passes },
+    artifacts: Object.fromEntries(Object.entries(progress.artifacts).map(([name, { path }]) => [name, path])),
+    flags,
+    followups: progress.followups,
+    disputed: findings.length > 0,
+    findings,
+    degraded: gaps.length > 0,
+    gaps,
+  };
+}

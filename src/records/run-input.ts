@@ -1,0 +1,122 @@
+// What a run of each kind starts from. These shapes are part of the store's format, so a new key must be optional.
+import * as z from "zod";
+import type { Item, StoredItem } from "../documents/item.ts";
+import { upgradeItem } from "../documents/item.ts";
+import type { Budget } from "../harness/harness.ts";
+import type { Sql } from "../store/database.ts";
+import type { Ruling } from "../store/proposals.ts";
+import type { Run, RunKind } from "../store/runs.ts";
+import { readStoredInput } from "../store/runs.ts";
+import type { Summary } from "./summary.ts";
+
+const [text, count] = [z.string(), z.number()];
+const values = z.record(text, z.unknown());
+
+function kind<Name extends RunKind | "erased", Shape extends z.ZodRawShape>(name: Name, shape: Shape) {
+  return z.object({
+    kind: z.literal(name),
+    overrides: z.custom<Overrides>(),
+    /** The day on which the run began, as YYYY-MM-DD in the job's time zone. */
+    date: text,
+    /** It takes the place of the harness's budget. */
+    budget: z.custom<Budget>().optional(),
+    /** The summary with which the revision before this one stopped. */
+    carried: z.custom<Summary>().optional(),
+    ...shape,
+  });
+}
+
+const INPUT = z.discriminatedUnion("kind", [
+  kind("ask", {
+    prompt: text,
+    conversation: text.optional(),
+    /** The chat in which the turn was said, if it came from one. */
+    chat: text.optional(),
+    /** Whether signals choose the agent. The run's name is then the agent that the conversation was with. */
+    isRouted: z.boolean().optional(),
+    /** Whether the prompt is an end phrase, which no model answers. */
+    isClosing: z.boolean().optional(),
+  }),
+  // A job has a conversation when it is that conversation's ending.
+  kind("job", { input: values, conversation: text.optional() }),
+  kind("item", { input: values, item: z.custom<StoredItem>().transform(upgradeItem) }),
+  kind("for-each", {
+    input: values,
+    again: z.boolean().optional(),
+    /** The runs whose stored items are taken anew, in place of those that `for-each` finds. */
+    rescore: z.array(text).optional(),
+    /** Whether it waits until files are whole. `if-fresh` trusts their times, so that nobody is kept waiting. */
+    settling: z.enum(["always", "if-fresh"]).optional(),
+    /** It takes only the items that fit in about this time, and leaves the rest for a resume. */
+    seconds: count.optional(),
+  }),
+  // The run's name is the id of the proposal.
+  kind("ruling", { ruling: z.custom<Ruling>() }),
+  kind("harden", {}),
+  kind("calibrate", {
+    /** `run` gave the verdict that the feedback is about, and `limit` other items are rechecked. */
+    request: z.object({ job: text, run: text, feedback: text, limit: count, rule: text.optional() }),
+  }),
+  kind("optimize", {
+    request: z.object({
+      job: text,
+      repeats: count,
+      rounds: count,
+      budget: z.object({ tokens: count, usd: count }).partial(),
+    }),
+  }),
+  kind("eval", {
+    request: z.object({
+      job: text.optional(),
+      cases: z.array(text).optional(),
+      repeats: count,
+      min: count.optional(),
+      against: z.object({ version: text, model: text.optional() }).optional(),
+      ablate: z.boolean().optional(),
+    }),
+  }),
+  kind("monitor", { request: z.object({ sample: count }) }),
+  kind("blame", { request: z.object({ limit: count }) }),
+  kind("audit", { request: z.object({ ids: z.array(text), traits: z.array(text), repeats: count }) }),
+  kind("examination", {}),
+  // This is what `forget` leaves of a run of any kind.
+  kind("erased", { conversation: text.optional() }),
+]);
+
+/** What a caller has put in place of the harness's own settings. */
+export interface Overrides {
+  model?: string;
+  workspace?: string;
+}
+
+export type RunInput<Name = RunKind | "erased"> = z.output<typeof INPUT> & { kind: Name };
+
+export async function readInput(sql: Sql, run: Run): Promise<RunInput> {
+  const stored = await readStoredInput(sql, run);
+  // Format 1 kept the kind only in the run's row, and did not mark an input that had been erased.
+  const isErased =
+    run.status === "cancelled" &&
+    Object.keys(stored).every((key) => /^(overrides|date|conversation)$/.test(key));
+  const { data, error } = INPUT.safeParse({ kind: isErased ? "erased" : run.kind, ...stored });
+  if (data) return data;
+  throw new Error(
+    `The store is damaged: the input of run ${run.id} cannot be read. ${z.prettifyError(error)}`,
+  );
+}
+
+export async function readItem(sql: Sql, run: Run): Promise<Item | undefined> {
+  return itemIn(await readInput(sql, run));
+}
+
+export function itemIn(input: RunInput): Item | undefined {
+  return input.kind === "item" ? input.item : undefined;
+}
+
+/** The values that a job's inputs were given. */
+export function valuesIn(input: RunInput): Record<string, unknown> {
+  return "input" in input ? input.input : {};
+}
+
+export function conversationOf(input: RunInput): string | undefined {
+  return "conversation" in input ? input.conversation : undefined;
+}

@@ -1,0 +1,59 @@
+// A run's steps as a tree: stages, the agents in them, and their calls. Traces and the console both show it.
+import { segmentOf } from "../journal/record.ts";
+import { insideOf } from "../tools/call-tool.ts";
+import type { Step } from "./shown.ts";
+
+export interface Branch {
+  kind: "stage" | "agent" | "model" | "tool" | "check";
+  name: string;
+  /** Unique in its run. */
+  id: string;
+  /** In milliseconds since 1970. */
+  start: number;
+  end: number;
+  /** An agent's is its prompt. A stage has none. */
+  step: Step | null;
+  branches: Branch[];
+}
+
+/** `stages` are the names of the job's. */
+export function timelineOf(steps: Step[], stages: string[]): Branch[] {
+  const top: Branch[] = [];
+  /** By revision and path: the innermost branch that holds all that is recorded below there. */
+  const holders = new Map<string, Branch[]>();
+  for (const step of steps) {
+    const segments = step.path.split("/");
+    const placeOf = (depth: number): string => `${step.revision}/${segments.slice(0, depth).join("/")}`;
+    const start = Date.parse(step.started);
+    const end = start + (step.ms ?? 0);
+    let depth = segments.length - 1;
+    while (depth > 0 && !holders.has(placeOf(depth))) depth--;
+    let chain = holders.get(placeOf(depth)) ?? [];
+    function add(kind: Branch["kind"], name: string, id: string, own: Step | null): Branch[] {
+      const branch = { kind, name, id, start, end, step: own, branches: [] };
+      (chain.at(-1)?.branches ?? top).push(branch);
+      return [...chain, branch];
+    }
+
+    const stage = decodeURIComponent(segments[0]?.replace(/:\d+$/, "") ?? "");
+    if (depth === 0 && segments.length > 1 && stages.includes(stage)) {
+      chain = add("stage", stage, placeOf(1), null);
+      holders.set(placeOf(1), chain);
+    }
+    const id = `${placeOf(segments.length)} ${step.status === "failed" ? step.started : ""}`.trim();
+    if (step.kind === "prompt") {
+      const { agent = "" } = (step.input ?? {}) as { agent?: string };
+      holders.set(placeOf(segments.length - 1), add("agent", agent, id, step));
+    } else if (step.kind === "tool") {
+      // A sub-agent, or a tool in code, goes on beside the step that let it in.
+      const { tool } = step.input as { tool: string };
+      holders.set(
+        `${placeOf(segments.length - 1)}/${segmentOf(insideOf(tool), 1)}`.replace("//", "/"),
+        add("tool", tool, id, step),
+      );
+    } else if (step.kind === "model") add("model", step.model ?? "", id, step);
+    else if (step.kind === "check") add("check", "check", id, step);
+    for (const above of chain) above.end = Math.max(above.end, end);
+  }
+  return top;
+}

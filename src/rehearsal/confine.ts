@@ -1,0 +1,120 @@
+// Makes a harness safe to rehearse: nothing of it writes outside the copy, or reads the original.
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import type { LoadedHarness } from "../harness/harness.ts";
+import { pathPattern } from "../policy/path-pattern.ts";
+import type { Permission } from "../policy/policy.ts";
+import { repositoryOf } from "../policy/repository.ts";
+import { realPath, within } from "../policy/workspace.ts";
+import type { Folders } from "./copies.ts";
+import { namesIn } from "./list-tree.ts";
+
+export interface Confinement extends Folders {
+  today: LoadedHarness;
+  /** The folder of the copies. */
+  copies: string;
+  /** What the copies link to, and so must stay readable. */
+  shared: string[];
+}
+
+/** Changes `harness`, which must have been loaded for this. */
+export function confine(harness: LoadedHarness, around: Confinement): void {
+  const { today, workspace, shared } = around;
+  const pairs = [
+    [harness, today],
+    [harness.plainAgent, today.plainAgent],
+    ...[...harness.agents].map(([name, agent]) => [agent, today.agents.get(name)] as const),
+  ] as const;
+  for (const [owner, now] of pairs) {
+    // An earlier version must not show a model what is closed to it today.
+    const closed = now?.rules.permissions.filter(
+      ({ verdict, tool }) => verdict === "deny" && tool === "Read",
+    );
+    const permissions = [...owner.rules.permissions, ...(closed ?? [])].flatMap((rule) =>
+      moved(rule, workspace),
+    );
+    owner.rules = {
+      ...owner.rules,
+      permissions: owner === harness ? [...hiding(around), ...permissions] : permissions,
+    };
+  }
+
+  const { read, write } = harness.sandbox === "off" ? { read: [], write: [] } : harness.sandbox;
+  const inside = (path: string): string | undefined => within(workspace, placeOf(path, workspace));
+  harness.sandbox = {
+    read: [
+      ...[...read, ...write]
+        .filter((path) => inside(path) === undefined)
+        .map((path) => placeOf(path, workspace)),
+      ...shared,
+    ],
+    write: write.map(inside).flatMap((path) => (path === undefined ? [] : path || ".")),
+    network: [],
+  };
+  harness.conversation = { ...harness.conversation, onEnd: undefined, capture: [] };
+  for (const job of harness.jobs.values()) {
+    job.report = undefined;
+    for (const stage of job.stages) stage.isSandboxed = true;
+  }
+}
+
+/** A rule that names a part of the workspace by its absolute path holds for that part of the copy. */
+function moved(rule: Permission, workspace: string): Permission[] {
+  if ((rule.tool !== "Read" && rule.tool !== "Edit") || rule.specifier === undefined) return [rule];
+  const pattern = pathPattern(workspace, rule.specifier);
+  if (!pattern.isAbsolute) return [rule];
+  const named = join(pattern.root, pattern.literal);
+  const base = realPath(named) ?? named;
+  const rest = pattern.glob ?? (pattern.isFolder ? "/**" : "");
+  const below = within(workspace, base);
+  if (below !== undefined)
+    return [{ ...rule, specifier: `./${escaped(below)}${rest || (below ? "" : "**")}` }];
+  const reachesIn = within(base, workspace) !== undefined && (rest === "" || rest.startsWith("/**"));
+  return [
+    ...(reachesIn ? [{ ...rule, specifier: `.${rest || "/**"}` }] : []),
+    ...(rule.tool === "Read" || rule.verdict === "deny" ? [rule] : []),
+  ];
+}
+
+/** The original holds the cases, and so do its store and its git history. */
+function hiding({ workspace, harness, copies, shared }: Confinement): Permission[] {
+  const histories = [workspace, harness].flatMap((folder) => {
+    const repository = repositoryOf(folder);
+    return repository ? [repository.folder, repository.common, join(repository.top, ".git")] : [];
+  });
+  const cases = realPath(join(harness, "evals")) ?? [];
+  const paths = [workspace, harness, histories, cases]
+    .flat()
+    .flatMap((path) => allBut(path, [copies, ...shared]));
+  return [...new Set(paths)].map((path) => ({
+    verdict: "deny",
+    tool: "Read",
+    specifier: `/${escaped(path)}`,
+    written: "Read(the original)",
+    sentence: "A rehearsal sees only its copy of the workspace.",
+    file: "HARNESS.md",
+    line: 1,
+  }));
+}
+
+/** The fewest paths that cover all of `path` but what is `kept`. */
+function allBut(path: string, kept: string[]): string[] {
+  if (kept.includes(path)) return [];
+  if (kept.every((other) => within(path, other) === undefined)) return [path];
+  return (
+    namesIn(path)
+      .map((name) => join(path, name))
+      // A rule follows a link, and would hide what it leads to.
+      .filter((child) => realPath(child) === child)
+      .flatMap((child) => allBut(child, kept))
+  );
+}
+
+function placeOf(path: string, workspace: string): string {
+  if (/^~(\/|$)/.test(path)) return join(homedir(), path.slice(1));
+  return isAbsolute(path) ? path : resolve(workspace, path);
+}
+
+function escaped(path: string): string {
+  return path.replace(/[\\*?[\]]/g, "\\$&");
+}

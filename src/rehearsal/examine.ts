@@ -1,0 +1,118 @@
+// A case's checks and its judge. They are a run of their own around the rehearsed one, which so sees nothing of them.
+
+import { askAside } from "../agent/aside.ts";
+import { callerOf } from "../agent/caller.ts";
+import type { Setting } from "../agent/setting.ts";
+import { findingsContract, type Review } from "../checks/findings.ts";
+import { type Checking, prepareChecks, runChecks } from "../checks/run-checks.ts";
+import { print } from "../harness/templates.ts";
+import type { Scope } from "../journal/scope.ts";
+import { requireRun } from "../records/results.ts";
+import type { StoredRun } from "../records/summary.ts";
+import { startRun } from "../runs/claims.ts";
+import { execute } from "../runs/execute.ts";
+import { trackingChanges } from "../runs/setting-of-run.ts";
+import type { Context, Kind, Setup } from "../runtime/runtime.ts";
+import { itemVariables } from "../stages/work.ts";
+import { diffFor } from "../tools/git/review-changes.ts";
+import type { Examination, Rehearsal, Scene } from "./rehearsal.ts";
+import * as words from "./words.ts";
+
+export interface Examining extends Examination {
+  scene: Scene;
+  /** The judge is the real harness's model, so that it is the same for each variant. */
+  real: Setup;
+  hasFiles: boolean;
+  signal: AbortSignal;
+}
+
+/** `play` makes the run. `verdict` is to be laid over its outcome. */
+export async function examine(
+  context: Context,
+  examining: Examining,
+  play: () => Promise<StoredRun>,
+): Promise<{ run: StoredRun; verdict: Partial<Rehearsal> }> {
+  const { checks, description, scene, real, hasFiles, signal } = examining;
+  if (checks.length === 0 && !description) return { run: await play(), verdict: {} };
+  let played: Promise<StoredRun> | undefined;
+
+  const body: Kind<"examination">["body"] = async (scope, own) => {
+    const setting = examinerOf(trackingChanges(own, true), real);
+    const caller = callerOf(setting, setting.harness.plainAgent, {
+      warrant: "author",
+      judge: async () => [],
+    });
+    const checking: Checking = { caller: { ...caller, guards: [] }, variables: {}, before: {} };
+    if (hasFiles) await setting.baseline(true);
+    await prepareChecks(scope, checks, checking);
+    played = play();
+    const run = await played;
+    if (run.status === "failed") return [];
+    const problems = await runChecks(scope, checks, print(run.summary.output), {
+      ...checking,
+      ...seenIn(run, scene),
+    });
+    return problems.length > 0 || !description ? problems : judge(scope, setting, examining, run);
+  };
+
+  const input = { kind: "examination", overrides: context.overrides, date: scene.date, budget: {} } as const;
+  const grant = await startRun(context, "", input);
+  await execute({ ...context, kinds: { examination: async () => ({ body }) } }, grant, { signal });
+  signal.throwIfAborted();
+  const { status, error, summary } = await requireRun(context.database, grant.run);
+  const unmade = `The case could not be examined. ${error ?? "One of its checks asks for an approval."}`;
+  if (!played) throw new Error(unmade);
+  const found: Partial<Rehearsal> =
+    status === "done" ? { problems: summary.output as string[] } : { status: "failed", error: unmade };
+  return { run: await played, verdict: { ...found, judging: summary.spend } };
+}
+
+/** The rules about commands are for the harness's agents. A case's commands are held by the sandbox alone. */
+function examinerOf(setting: Setting, real: Setup): Setting {
+  return {
+    ...setting,
+    modelsFor: () => real.modelsFor(real.today.defaultAgent),
+    async policy(agents) {
+      const policy = await setting.policy(agents);
+      return { ...policy, permissions: policy.permissions.filter(({ tool }) => tool !== "Bash") };
+    },
+  };
+}
+
+function seenIn({ id, summary }: StoredRun, { task, date }: Scene): Pick<Checking, "variables" | "queries"> {
+  const { outputs, calls, followups } = summary.progress;
+  const { item, input } = "job" in task ? task : {};
+  return {
+    variables: {
+      item: item && itemVariables(item),
+      input,
+      stages: outputs,
+      run: { id, followups },
+      date,
+    },
+    queries: Object.values(calls)
+      .flat()
+      .filter(({ tool }) => tool === "Sql")
+      .map(({ result, failed }) => (failed ? null : result)),
+  };
+}
+
+async function judge(
+  scope: Scope,
+  setting: Setting,
+  examining: Examining,
+  run: StoredRun,
+): Promise<string[]> {
+  const { description, scene, hasFiles } = examining;
+  const diff = hasFiles
+    ? await diffFor(await setting.policy([]), await setting.baseline(true), () => true)
+    : "";
+  const { findings } = await askAside<unknown, Review>(scope, setting, {
+    name: "judge",
+    instructions: words.JUDGE,
+    prompt: words.judge(description, scene, run.summary.output, diff),
+    schema: findingsContract.schema,
+    check: findingsContract.check,
+  });
+  return findings.flatMap(({ severity, text }) => (severity === "blocking" ? `The judge: ${text}` : []));
+}

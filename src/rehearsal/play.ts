@@ -1,0 +1,71 @@
+// Takes a scene through the same code as a real run, and answers what it asks.
+import { NO_SPEND } from "../agent/meter.ts";
+import { itemResultOf, requireRun } from "../records/results.ts";
+import { recordOf } from "../records/steps.ts";
+import type { StoredRun } from "../records/summary.ts";
+import { startRun, takeUp } from "../runs/claims.ts";
+import { execute } from "../runs/execute.ts";
+import type { Context } from "../runtime/runtime.ts";
+import { type Asked, answerQuestion, openQuestions } from "../store/questions.ts";
+import type { PersonsReply, Rehearsal, Scene } from "./rehearsal.ts";
+
+/** `context` is that of a rehearsal. It gives the run as it stopped, which may be waiting. */
+export async function play(
+  context: Context,
+  { task, date, answers }: Scene,
+  signal: AbortSignal,
+): Promise<StoredRun> {
+  const { database, overrides, today } = context;
+  const common = { overrides, date };
+  const first = await ("job" in task
+    ? startRun(context, task.job, {
+        ...common,
+        ...(task.item ? { kind: "item", item: task.item } : { kind: "job" }),
+        input: task.input,
+      })
+    : startRun(context, task.agent ?? today.defaultAgent.name, {
+        ...common,
+        kind: "ask",
+        prompt: task.prompt,
+        isRouted: task.agent === undefined,
+      }));
+  const replies = [...answers];
+  for (let grant = first; ; ) {
+    await execute(context, grant, { signal });
+    signal.throwIfAborted();
+    const run = await requireRun(database, grant.run);
+    const [asked] = run.status === "waiting" ? await openQuestions(database, run.id) : [];
+    if (!asked) return run;
+    const reply = fitted(replies.shift(), asked);
+    const again =
+      reply &&
+      (await answerQuestion(database, asked.id, {
+        ...reply,
+        by: "the case",
+        at: new Date().toISOString(),
+      })) &&
+      (await takeUp(context, run));
+    if (!again)
+      return { ...run, error: `No entry of "answers" fits this ${asked.kind}: ${asked.text.slice(0, 200)}` };
+    grant = again;
+  }
+}
+
+export async function rehearsalOf(
+  { database }: Context,
+  run: StoredRun,
+  isTraced: boolean,
+): Promise<Omit<Rehearsal, "refused" | "ms">> {
+  const { status, error, output, stages, disputed, degraded } = itemResultOf(run);
+  const steps = isTraced ? (await recordOf(database, run)).steps : undefined;
+  const trace = steps?.flatMap(({ kind, status: ended, input, text }) =>
+    text && (kind !== "other" || ended !== "done") ? { kind, input, text } : [],
+  );
+  const { spend } = run.summary;
+  return { status, error, output, stages, disputed, degraded, problems: [], spend, judging: NO_SPEND, trace };
+}
+
+function fitted(reply: PersonsReply | undefined, { kind, stages = [] }: Asked): PersonsReply | undefined {
+  if (reply?.to !== undefined && !stages.includes(reply.to)) return undefined;
+  return reply?.decision === (kind === "question" ? "approved" : "answered") ? undefined : reply;
+}

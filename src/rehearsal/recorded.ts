@@ -1,0 +1,61 @@
+// What the world answered in a real run, read from its journal, so that a rehearsal can be given the same.
+import { isMap } from "../harness/keys.ts";
+import { type JournalEntry, segmentOf } from "../journal/record.ts";
+import type { Asked } from "../store/questions.ts";
+import { type Attempted, insideOf, TOOL_STEP } from "../tools/call-tool.ts";
+import type { Outcome } from "../tools/tool.ts";
+import type { Call } from "../tools/vet-call.ts";
+import type { RecordedResult, Scene } from "./rehearsal.ts";
+import { leavesTheCopy } from "./stand-in.ts";
+
+/** A call of an agent is rehearsed, and not recorded. */
+export function recordedIn(
+  entries: JournalEntry[],
+  asked: Asked[],
+  isAgent: (tool: string) => boolean,
+): Pick<Scene, "calls" | "answers"> {
+  const calls: RecordedResult[] = [];
+  const entered = new Map<string, Call>();
+  // A model words what it sends anew each time, so what came back from acting is kept for any arguments.
+  const acting = new Set(
+    entries.flatMap(({ type, data }) =>
+      type === "intent" && data.tag === TOOL_STEP ? (data.input as Call).tool : [],
+    ),
+  );
+  acting.delete("WebFetch");
+  const keep = ({ tool, args }: Call, { text, failed, value }: Outcome): void => {
+    // A failure may be a rule's refusal, which the rehearsal works out for itself.
+    if (!failed)
+      calls.push({ tool, args: acting.has(tool) ? undefined : argumentsOf(args), result: value ?? text });
+  };
+  for (const entry of entries) {
+    const within = entered.get(entry.path);
+    if (within && entry.type === "return") keep(within, entry.data.value as Outcome);
+    if (entry.type !== "result" || entry.data.tag !== TOOL_STEP) continue;
+    const [call, attempted] = [entry.data.input as Call, entry.data.value as Attempted];
+    if (!leavesTheCopy(call.tool) || isAgent(call.tool)) continue;
+    if (attempted.kind === "ended") keep(call, attempted);
+    if (attempted.kind === "entered")
+      entered.set(
+        entry.path.replace(/[^/]*$/, () => segmentOf(insideOf(call.tool), 1)),
+        call,
+      );
+  }
+  // A stand-in asks nothing, so what the tool itself asked is left out.
+  const insides = [...entered.keys()].map((path) => `${path}/`);
+  const answers = asked.flatMap(({ path, answer }) =>
+    answer && !insides.some((inside) => path.startsWith(inside))
+      ? { decision: answer.decision, text: answer.text, to: answer.to }
+      : [],
+  );
+  return { calls, answers };
+}
+
+function argumentsOf(json: string): Record<string, unknown> {
+  try {
+    const args: unknown = JSON.parse(json);
+    return isMap(args) ? args : {};
+  } catch {
+    return {};
+  }
+}

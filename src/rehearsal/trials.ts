@@ -1,0 +1,99 @@
+// Many rehearsals, each a step of the run that asks for them, so that a resumed run repeats none that ended.
+import { addSpend, NO_SPEND, type Spend } from "../agent/meter.ts";
+import { type JournalEntry, valuesOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Rehearsal, Rehearser, Trial } from "./rehearsal.ts";
+
+const REHEARSAL_STEP = "take";
+
+/** From this many, the first is made alone, to say what all will cost. */
+const LONG = 12;
+
+/** Some rehearsals gave no result. It fails the run, and resuming tries just those again. */
+export class Unmeasured extends Error {
+  constructor(trials: Trial[], rehearsals: Rehearsal[]) {
+    const first = rehearsals.findIndex(({ status }) => status === "failed");
+    const count = rehearsals.filter(({ status }) => status === "failed").length;
+    super(
+      `${count} of ${rehearsals.length} rehearsals gave no result. ${trials[first]?.label}: ${rehearsals[first]?.error}`,
+    );
+  }
+}
+
+/** Rehearses each trial, in order. A replay must ask for as many. Throws `Unmeasured`. */
+export function rehearseAll(scope: Scope, rehearser: Rehearser, trials: Trial[]): Promise<Rehearsal[]> {
+  return scope.child("rehearse", async (inner) => {
+    const rehearsals: Rehearsal[] = [];
+    for (const entry of inner.history())
+      if (entry.type === "result" && entry.data.tag === REHEARSAL_STEP)
+        rehearsals[entry.data.input as number] = entry.data.value as Rehearsal;
+    let done = rehearsals.filter(Boolean).length;
+    const left = trials.length - done;
+    let pilot: Promise<unknown> | undefined;
+
+    async function rehearse(trial: Trial, signal: AbortSignal): Promise<Rehearsal> {
+      if (left < LONG) return rehearser.rehearse(trial, signal);
+      if (pilot) return pilot.then(() => rehearser.rehearse(trial, signal));
+      const first = rehearser.rehearse(trial, signal);
+      pilot = first.then(
+        (rehearsal) =>
+          rehearsal.status !== "failed" && rehearser.notice(estimate(rehearsal, left, rehearser.width)),
+      );
+      pilot.catch(() => {});
+      return first;
+    }
+
+    const branches = trials.map((trial, index) => async (branch: Scope) => {
+      await branch.step("take", { effect: "none", tag: REHEARSAL_STEP, input: index }, async ({ signal }) => {
+        const rehearsal = await rehearse(trial, signal);
+        rehearsals[index] = rehearsal;
+        rehearser.progress(++done, trials.length, trial.label);
+        if (rehearsal.status === "failed") throw new Error(`${trial.label}: ${rehearsal.error}`);
+        return rehearsal;
+      });
+    });
+    rehearser.progress(done, trials.length, "");
+    await inner.all("all", branches).catch((error) => {
+      inner.signal.throwIfAborted();
+      const isWhole = rehearsals.filter(Boolean).length === trials.length;
+      throw isWhole ? new Unmeasured(trials, rehearsals) : error;
+    });
+    return rehearsals;
+  });
+}
+
+/** Rehearses each trial `repeats` times. One round of all comes first, so that a drift in time hits all alike. */
+export async function rehearseEach(
+  scope: Scope,
+  rehearser: Rehearser,
+  trials: Trial[],
+  repeats: number,
+): Promise<Rehearsal[][]> {
+  return byTrial(
+    await rehearseAll(scope, rehearser, Array.from({ length: repeats }, () => trials).flat()),
+    trials.length,
+  );
+}
+
+/** Sorts the rehearsals of `rehearseEach` by trial. */
+function byTrial(rehearsals: Rehearsal[], trials: number): Rehearsal[][] {
+  return Array.from({ length: trials }, (_, index) =>
+    rehearsals.filter((_rehearsal, at) => at % trials === index),
+  );
+}
+
+/** Of the rehearsals that a journal holds, with their judges. */
+export function spendIn(history: Iterable<JournalEntry>): Spend {
+  return valuesOf<Rehearsal>(history, REHEARSAL_STEP)
+    .flatMap(({ spend, judging }) => [spend, judging])
+    .reduce(addSpend, NO_SPEND);
+}
+
+function estimate({ spend, judging, ms }: Rehearsal, count: number, width: number): string {
+  const { input, output, usd, unpriced } = addSpend(spend, judging);
+  const rough = (amount: number): number => Number(amount.toPrecision(2));
+  const seconds = (ms * count) / width / 1000;
+  const time = seconds < 90 ? `${Math.ceil(seconds)} s` : `${rough(seconds / 60)} min`;
+  const cost = unpriced.length > 0 ? "at a price that is not known" : `$${rough(usd * count)}`;
+  return `Going by the first, these ${count} rehearsals will take about ${rough((input + output) * count)} tokens, ${cost}, and ${time}. An interrupted run can be resumed.`;
+}

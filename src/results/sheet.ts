@@ -1,0 +1,129 @@
+// One result beside its source, and what a person does with it.
+import type { Scorecard } from "../checks/scorecard.ts";
+import { runJob } from "../control/start-job.ts";
+import type { Document } from "../documents/document.ts";
+import { contentOf } from "../documents/item.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { suggest } from "../harness/problems.ts";
+import { itemResultOf, requireRun } from "../records/results.ts";
+import { readInput, readItem, valuesIn } from "../records/run-input.ts";
+import type { RunResult } from "../records/shown.ts";
+import { hasStages } from "../records/summary.ts";
+import { findJob } from "../runs/find-job.ts";
+import { namedRun } from "../runs/result-of.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { choicesOfJob, scorecardsIn, standardOf } from "../stages/verdicts.ts";
+import type { Sql } from "../store/database.ts";
+import { type Decision, findResult, type Listed, outdatedResults, setDecisions } from "../store/results.ts";
+import type { ResultRow } from "./table.ts";
+import { rowOf } from "./table.ts";
+
+const MOST_RESCORED = 1000;
+
+export interface Sheet extends ResultRow {
+  job: string;
+  /** The item's text, as the models were given it. */
+  source: Document | null;
+  /** By stage, with the highest level of each criterion. */
+  scorecards: { stage: string; card: Scorecard; most: Record<string, number> }[];
+  output: unknown;
+  findings: string[];
+  followups: string[];
+  gaps: string[];
+  /** What a person may decide. With none, any word. */
+  verdicts: string[];
+  /** Oldest first. */
+  decisions: Decision[];
+  /** Whether a later run has taken the item anew. */
+  replaced: boolean;
+}
+
+export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
+  const stored = await namedRun(runtime.store, id);
+  const { database } = await runtime.store.open();
+  if (!hasStages(stored)) throw new PitwallError(`Run ${id} is no result of a job.`, [], "missing");
+  const own = findJob(await runtime.harnesses.version(database, stored.version), stored.name);
+  const job = (await runtime.harnesses.today()).harness.jobs.get(stored.name) ?? own;
+  const listed = await findResult(database, id);
+  const { stages, output, findings, followups, gaps } = itemResultOf(stored);
+  const item = await readItem(database, stored);
+  const content = item && contentOf(item);
+  const unlisted = {
+    run: id,
+    job: job.name,
+    standard: standardOf(own),
+    verdict: null,
+    total: null,
+    decisions: [],
+  };
+  return {
+    ...(await rowOf(database, job, listed ?? unlisted)),
+    ...{ job: job.name, output, findings, followups, gaps },
+    source: content?.ok ? content.value : null,
+    scorecards: scorecardsIn(own, stages).map(([stage, card]) => {
+      const owes = own.stages.find(({ name }) => name === stage)?.owes;
+      const criteria = owes?.kind === "scorecard" ? owes.rubric.criteria : [];
+      return {
+        stage,
+        card,
+        most: Object.fromEntries(criteria.map(({ id, levels }) => [id, levels.at(-1) ?? 0])),
+      };
+    }),
+    verdicts: choicesOfJob(job)[0]?.[1] ?? [],
+    decisions: listed?.decisions ?? [],
+    replaced: !listed,
+  };
+}
+
+/** `seen` is how many decisions the person had before them, so that nobody overrules one unawares. */
+export async function recordDecision(
+  runtime: Runtime,
+  id: string,
+  { seen, ...decision }: Omit<Decision, "at"> & { seen: number },
+): Promise<Sheet> {
+  const { verdicts } = await sheetOf(runtime, id);
+  if (verdicts.length > 0 && !verdicts.includes(decision.verdict))
+    throw new PitwallError(
+      `"${decision.verdict}" is no verdict of this job. ${suggest(decision.verdict, verdicts)}`,
+    );
+  await (await runtime.store.open()).database.transaction(async (sql) => {
+    const { decisions } = await requireListed(sql, id);
+    const last = decisions.at(-1);
+    if (last && decisions.length !== seen)
+      throw new PitwallError(
+        `${last.by} has decided on "${last.verdict}" meanwhile, at ${last.at}.`,
+        [],
+        "late",
+      );
+    await setDecisions(sql, id, [...decisions, { ...decision, at: new Date().toISOString() }]);
+  });
+  return sheetOf(runtime, id);
+}
+
+/** Takes these results' items anew, from their stored text. By default, those that an older rubric scored. */
+export async function rescore(
+  runtime: Runtime,
+  name: string,
+  given: string[] | undefined,
+): Promise<RunResult> {
+  const job = findJob((await runtime.harnesses.today()).harness, name);
+  const { database } = await runtime.store.open();
+  const runs = given ?? (await outdatedResults(database, job.name, standardOf(job), MOST_RESCORED));
+  if (!job.forEach || runs[0] === undefined)
+    throw new PitwallError(`The job ${job.name} has no item to score again.`);
+  for (const id of runs)
+    if ((await requireListed(database, id)).job !== job.name)
+      throw new PitwallError(`Run ${id} is of another job.`);
+  const input = valuesIn(await readInput(database, await requireRun(database, runs[0])));
+  return runJob(runtime, job.name, { again: true, rescore: runs, input });
+}
+
+async function requireListed(sql: Sql, id: string): Promise<Listed> {
+  const listed = await findResult(sql, id);
+  if (listed) return listed;
+  throw new PitwallError(
+    `Run ${id} is not among the results: its item may have been taken anew.`,
+    [],
+    "late",
+  );
+}

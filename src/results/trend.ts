@@ -1,0 +1,84 @@
+// How a job has done, day by day, and what changed on the way.
+import type { Point } from "../evals/monitor.ts";
+import { itemResultOf } from "../records/results.ts";
+import type { StoredRun, Summary } from "../records/summary.ts";
+import { dateIn } from "../runs/date.ts";
+import { findJob } from "../runs/find-job.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { scorecardsIn } from "../stages/verdicts.ts";
+import { doneRuns, runsOfJob } from "../store/runs.ts";
+
+const LOOKED_AT = 5000;
+const LOOKS = 200;
+
+export interface Day {
+  /** YYYY-MM-DD, in the job's time zone. */
+  date: string;
+  runs: number;
+  /** The share that was done, and neither disputed nor degraded. */
+  clean: number;
+  /** The rest are means for a run, but `seconds`, which is the median. Null where there is nothing to average. */
+  total: number | null;
+  /** What `monitor` found of that day's runs, from 0 to 1. */
+  quality: number | null;
+  tokens: number | null;
+  usd: number | null;
+  seconds: number | null;
+}
+
+export interface Trend {
+  days: Day[];
+  changes: { date: string; kind: "harness" | "model"; to: string }[];
+}
+
+export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
+  const job = findJob((await runtime.harnesses.today()).harness, name);
+  const { database } = await runtime.store.open();
+  const runs = (await runsOfJob<Summary>(database, job.name, LOOKED_AT))
+    .filter(({ status }) => ["done", "blocked", "failed"].includes(status))
+    .reverse();
+  const looks = (await doneRuns<Summary>(database, "monitor", job.name, LOOKS)).map(
+    ({ summary }) => summary.output as Point,
+  );
+  const judged = new Map(looks.flatMap((look) => look.judged).map(({ run, quality }) => [run, quality]));
+  const byDate = new Map<string, StoredRun[]>();
+  const changes = new Map<string, Trend["changes"][number]>();
+  const last = { harness: "", model: "" };
+  for (const run of runs) {
+    const date = dateIn(job.timezone, new Date(run.started));
+    byDate
+      .set(date, byDate.get(date) ?? [])
+      .get(date)
+      ?.push(run);
+    // The first to answer, since a stage that was skipped is no change of model.
+    for (const [kind, to] of [
+      ["harness", run.version],
+      ["model", run.summary.spend.models[0]],
+    ] as const) {
+      if (to && last[kind] && to !== last[kind]) changes.set(`${date} ${kind} ${to}`, { date, kind, to });
+      last[kind] = to ?? last[kind];
+    }
+  }
+  const days = [...byDate].map(([date, own]): Day => {
+    const results = own.map(itemResultOf);
+    const done = results.filter(({ status }) => status === "done");
+    const times = own
+      .map(({ started, ended }) => ((ended ?? started) - started) / 1000)
+      .sort((a, b) => a - b);
+    return {
+      date,
+      runs: own.length,
+      clean: done.filter(({ disputed, degraded }) => !disputed && !degraded).length / own.length,
+      total: mean(done.flatMap(({ stages }) => scorecardsIn(job, stages)[0]?.[1].total ?? [])),
+      quality: mean(own.flatMap(({ id }) => judged.get(id) ?? [])),
+      tokens: mean(results.map(({ usage }) => usage.input + usage.output)),
+      usd: mean(results.flatMap(({ usage, unpriced }) => (unpriced.length > 0 ? [] : usage.usd))),
+      seconds: times[Math.floor(times.length / 2)] ?? null,
+    };
+  });
+  return { days, changes: [...changes.values()] };
+}
+
+function mean(values: number[]): number | null {
+  return values.length > 0 ? values.reduce((sum, value) => sum + value, 0) / values.length : null;
+}

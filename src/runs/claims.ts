@@ -1,0 +1,99 @@
+// How a run comes to be this process's: it is started, taken up again, or begun anew as a revision.
+import type { Item } from "../documents/item.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import type { RunInput } from "../records/run-input.ts";
+import { readInput } from "../records/run-input.ts";
+import { hasStages, newSummary, type StoredRun } from "../records/summary.ts";
+import type { Context, Setup } from "../runtime/runtime.ts";
+import type { Sql } from "../store/database.ts";
+import type { Grant } from "../store/lease.ts";
+import { enterResult } from "../store/results.ts";
+import { addItem, exclusiveRun, type RunKind, setExclusive } from "../store/runs.ts";
+import { saveVersion } from "../store/versions.ts";
+
+/** `name` is the job, the agent or the proposal that the run is about. */
+export function startRun(context: Context, name: string, input: RunInput<RunKind>): Promise<Grant> {
+  return context.database.transaction((sql) => startRunIn(sql, context, name, input));
+}
+
+export async function startRunIn(
+  sql: Sql,
+  context: Context,
+  name: string,
+  input: RunInput<RunKind>,
+): Promise<Grant> {
+  const { today, leases } = context;
+  const { kind } = input;
+  await saveVersion(sql, today.version, today.files);
+  const grant = await leases.create(sql, {
+    kind,
+    name,
+    version: today.version,
+    input,
+    summary: newSummary(),
+  });
+  await claimWorkspace(sql, context, { id: grant.run, kind, name });
+  if (kind === "job") await enterResult(sql, { run: grant.run, job: name, item: "" });
+  return grant;
+}
+
+/** An exclusive job has the workspace to itself. This throws, and so undoes its transaction, if another run has it. */
+export async function claimWorkspace(
+  sql: Sql,
+  { today, workspace }: Pick<Setup, "today" | "workspace">,
+  { id, kind, name }: Pick<StoredRun, "id" | "kind" | "name">,
+): Promise<void> {
+  if (!hasStages({ kind }) || !today.jobs.get(name)?.exclusive) return;
+  const other = await exclusiveRun(sql, workspace, id);
+  if (other) {
+    const state =
+      other.status === "waiting" ? "is waiting for a person" : other.held ? "is at work" : "was interrupted";
+    throw new PitwallError(
+      `The job ${name} is exclusive, and run ${other.id} in this workspace ${state}. Bring that run to its end, or cancel it.`,
+    );
+  }
+  await setExclusive(sql, id, workspace);
+}
+
+/** Goes on with a run's journal. Returns undefined if another process has the run, or if it has ended meanwhile. */
+export function takeUp(context: Context, run: StoredRun, taker?: string): Promise<Grant | undefined> {
+  return context.database.transaction(async (sql) => {
+    const grant = await takeUpIn(sql, context, run);
+    if (grant && taker) await addItem(sql, taker, run.id);
+    return grant;
+  });
+}
+
+export async function takeUpIn(sql: Sql, context: Context, run: StoredRun): Promise<Grant | undefined> {
+  const grant = await context.leases.take(sql, run.id, [run.status]);
+  if (grant) await claimWorkspace(sql, context, run);
+  return grant;
+}
+
+/**
+ * Starts a new revision of a run, on today's harness, from where it stopped or from an earlier stage.
+ * `replaceItem` gives an item's run another item to work on, and runs in the same transaction.
+ */
+export async function revise(
+  { today, database, leases, overrides, workspace }: Context,
+  run: StoredRun,
+  from?: string,
+  replaceItem?: (sql: Sql) => Promise<Item>,
+): Promise<Grant | undefined> {
+  const before = await readInput(database, run);
+  return database.transaction(async (sql) => {
+    const item = await replaceItem?.(sql);
+    const carried = item ? { ...newSummary(item), spend: run.summary.spend } : structuredClone(run.summary);
+    if (from !== undefined) {
+      carried.progress.stage = from;
+      // A person who goes back takes the files as they are now. How the commands did before the run still holds.
+      for (const key of Object.keys(carried.progress.before))
+        if (key.startsWith("unchanged")) delete carried.progress.before[key];
+    }
+    await saveVersion(sql, today.version, today.files);
+    const input = { ...before, ...(item && { item }), overrides, carried };
+    const grant = await leases.take(sql, run.id, [run.status], { version: today.version, input });
+    if (grant) await claimWorkspace(sql, { today, workspace }, run);
+    return grant;
+  });
+}

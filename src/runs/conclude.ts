@@ -1,0 +1,36 @@
+// What follows from a run's stop, and is written with it: its row among the job's results, and its notices.
+
+import type { StoredRun, Summary } from "../records/summary.ts";
+import { hasStages } from "../records/summary.ts";
+import type { Context } from "../runtime/runtime.ts";
+import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
+import type { Stop } from "../store/lease.ts";
+import { setResult } from "../store/results.ts";
+
+/** It never throws. `items` are the runs of the job's items, if it has any. */
+export async function concluded(
+  context: Context,
+  run: StoredRun,
+  stop: Stop,
+  items: StoredRun[] = [],
+): Promise<Stop> {
+  const { harnesses, database, today, notifies } = context;
+  const harness = await harnesses.version(database, run.version).catch(() => undefined);
+  const job = hasStages(run) ? harness?.jobs.get(run.name) : undefined;
+  const notices = notifies && today.notify.length > 0 && (await import("./notices.ts"));
+  // A score that has not passed each stage is no result.
+  const outputs = stop.status === "done" ? (stop.summary as Summary).progress.outputs : {};
+  return {
+    ...stop,
+    async also(sql) {
+      if (job)
+        await setResult(sql, {
+          run: run.id,
+          standard: standardOf(job),
+          verdict: Object.values(chosenIn(job, outputs))[0] ?? null,
+          total: scorecardsIn(job, outputs)[0]?.[1].total ?? null,
+        });
+      if (notices) await notices.announce(sql, context, run.id, items);
+    },
+  };
+}

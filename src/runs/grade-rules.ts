@@ -1,0 +1,139 @@
+// How strong each rule is, and which programs are trusted. It never claims more than holds.
+import type { Agent, Guard, LoadedHarness, Rules } from "../harness/harness.ts";
+import { describeHook, nameOfHook } from "../harness/hooks.ts";
+import { NO_RULES } from "../harness/rules.ts";
+import { describeServer } from "../harness/servers.ts";
+import { allHooks } from "../harness/staff.ts";
+import { serverOf } from "../harness/tool-names.ts";
+import { isHidden } from "../policy/decide.ts";
+import { gradePermission } from "../policy/grade.ts";
+import type { Permission, Policy } from "../policy/policy.ts";
+import type { Setup } from "../runtime/runtime.ts";
+import { agentsBelow } from "./cast.ts";
+import { policyOf } from "./policy.ts";
+
+export type GradedRule = {
+  text: string;
+  strength: "enforced" | "partial" | "judged" | "advisory";
+  /** What holds the rule and, if it is partial, the way round it. */
+  by: string;
+  file: string;
+  line: number;
+};
+
+/** One of the owner's own programs, which no rule or sandbox confines. */
+export type TrustedProgram = { kind: "hook" | "notify" | "server" | "tool"; name: string; what: string };
+
+export function gradeRules(setup: Setup): GradedRule[] {
+  const { today } = setup;
+  const all = [today.plainAgent, ...today.agents.values()];
+  const owners: [Rules, Agent[], Agent[]][] = [
+    [today.rules, [], all],
+    ...all.map((agent): [Rules, Agent[], Agent[]] => [agent.rules, [agent], agentsBelow(today, [agent])]),
+    ...[...today.skills.values()].map(({ name, permissions }): [Rules, Agent[], Agent[]] => {
+      const whileStarted = permissions.map((rule) => ({
+        ...rule,
+        written: `${rule.written}, once ${name} is started`,
+      }));
+      return [{ ...NO_RULES, permissions: whileStarted }, [], all];
+    }),
+  ];
+  const stated = owners.filter(([rules]) => Object.values(rules).some((list) => list.length > 0));
+  return stated.flatMap(([rules, chain, bound]) => {
+    const policy = policyOf(setup, today, today, chain);
+    const has = (tool: string): boolean =>
+      bound.some(({ tools, withheld }) => (tools?.includes(tool) ?? true) && !withheld.includes(tool));
+    const isLoose = [...today.jobs.values()].some(({ stages }) =>
+      stages.some(({ isSandboxed }) => !isSandboxed),
+    );
+    const graded: Policy = isLoose ? { ...policy, sandbox: "off" } : policy;
+    const can = { shell: has("Bash") && !isHidden(policy, "Bash"), fetch: has("WebFetch") };
+    const own = [
+      ...rules.permissions.map((rule) => gradeOne(rule, graded, can, today)),
+      ...rules.guards.map((guard) => gradeGuard(guard, can.shell)),
+      ...rules.advisory.map(
+        ({ sentence, file, line }): GradedRule => ({
+          text: sentence,
+          strength: "advisory",
+          by: "the model's good will",
+          file,
+          line,
+        }),
+      ),
+    ];
+    return own.sort((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
+  });
+}
+
+function gradeOne(
+  rule: Permission,
+  policy: Policy,
+  can: { shell: boolean; fetch: boolean },
+  { servers }: LoadedHarness,
+): GradedRule {
+  const { file, line, verdict, written, sentence } = rule;
+  const tag = `${verdict}: ${written}`;
+  const server = serverOf(rule.tool);
+  if (server !== undefined && !server.includes("*") && !(server in servers)) {
+    return {
+      text: sentence || tag,
+      strength: "advisory",
+      by: `${tag} binds nothing, since the server ${server} is not set up`,
+      file,
+      line,
+    };
+  }
+  const { strength, by } = gradePermission(rule, policy, can);
+  return { text: sentence || tag, strength, by: sentence ? `${tag}; ${by}` : by, file, line };
+}
+
+function gradeGuard(guard: Guard, hasShell: boolean): GradedRule {
+  const { sentence: text, file, line } = guard;
+  if (guard.kind === "judge")
+    return {
+      text,
+      strength: "judged",
+      by: "a second model call, on each reply and each call with an effect",
+      file,
+      line,
+    };
+  const by = `${guard.kind}: ${guard.pattern}; a match on each reply, output and call with an effect`;
+  return hasShell
+    ? {
+        text,
+        strength: "partial",
+        by: `${by}. But a shell command can write the pattern without holding it`,
+        file,
+        line,
+      }
+    : { text, strength: "enforced", by, file, line };
+}
+
+/** A hook is never graded as a rule: one that fails, or runs out of time, lets the action go on. */
+export function trustedPrograms(harness: LoadedHarness): TrustedProgram[] {
+  const { servers, toolFiles } = harness;
+  return [
+    ...allHooks(harness).map((hook) => ({
+      kind: "hook" as const,
+      name: nameOfHook(hook),
+      what: `${describeHook(hook)} (${hook.file}:${hook.line})`,
+    })),
+    ...harness.notify
+      .filter(({ kind }) => kind === "command")
+      .map(({ events, to, file, line }) => ({
+        kind: "notify" as const,
+        name: events.join(", "),
+        what: `${to} (${file}:${line})`,
+      })),
+    ...Object.entries(servers).map(([name, server]) => ({
+      kind: "server" as const,
+      name,
+      what: describeServer(server),
+    })),
+    ...toolFiles.map((file) => ({
+      kind: "tool" as const,
+      name: file,
+      what: "code that runs inside Pitwall",
+    })),
+  ];
+}

@@ -1,0 +1,36 @@
+// A job's budget, which the processes that work on its items share through the store.
+import { Meter, NO_SPEND, type Spend } from "../agent/meter.ts";
+import type { Job } from "../harness/harness.ts";
+import { requireRun } from "../records/results.ts";
+import type { Context } from "../runtime/runtime.ts";
+import type { Database } from "../store/database.ts";
+import { changeNote } from "../store/notes.ts";
+import type { Run } from "../store/runs.ts";
+import { takersOf } from "../store/runs.ts";
+import { jobOfRun } from "./find-job.ts";
+
+export function jobMeter(job: Job, above?: Meter): Meter {
+  return new Meter(`the job ${job.name}`, job.budget, above);
+}
+
+/** Counts what the items of this revision of a job's run spend, in whichever process. */
+export function pooledMeter(database: Database, job: Job, run: Run, since = Date.now()): Meter {
+  if (Object.keys(job.budget).length === 0) return jobMeter(job);
+  const name = `${run.id} spend ${run.revision}`;
+  return jobMeter(job).pooled(
+    (change) => changeNote<Spend>(database, name, (spend = NO_SPEND) => change(spend)),
+    since,
+  );
+}
+
+/** An item that goes on alone is still under the budget of the job's run that took it last. */
+export async function jobMeterOver(
+  { harnesses, database }: Context,
+  item: Run,
+  since?: number,
+): Promise<Meter | undefined> {
+  const taker = (await takersOf(database, item.id)).sort().at(-1);
+  if (taker === undefined) return undefined;
+  const run = await requireRun(database, taker);
+  return pooledMeter(database, jobOfRun(await harnesses.version(database, run.version), run), run, since);
+}

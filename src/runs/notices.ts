@@ -1,0 +1,121 @@
+// What a notice says. It holds names from the harness, ids and counts, and nothing of an item.
+import { basename, join } from "node:path";
+import { EVENTS, type NoticeEvent, type Recipient } from "../harness/notify.ts";
+import { requireRun } from "../records/results.ts";
+import type { StoredRun } from "../records/summary.ts";
+import type { Context } from "../runtime/runtime.ts";
+import type { Sql } from "../store/database.ts";
+import { hashOf, timeOf } from "../store/ids.ts";
+import { readNote, writeNote } from "../store/notes.ts";
+import { queueNotice } from "../store/notices.ts";
+import { openProposals } from "../store/proposals.ts";
+import { openQuestions, readQuestions } from "../store/questions.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+
+/** The note in which a server leaves its address. */
+export const ADDRESS = "address";
+
+export interface Notice {
+  event: NoticeEvent;
+  text: string;
+  job: string;
+  run: string;
+  /** An absolute path, or empty. */
+  report: string;
+}
+
+const SAID: Record<NoticeEvent, string> = {
+  waiting: "waits for a person",
+  blocked: "is blocked",
+  failed: "has failed",
+  done: "is done",
+};
+
+export function idOf({ kind, to }: Recipient): string {
+  return hashOf(`${kind} ${to}`);
+}
+
+/** In the transaction that has stopped the run. */
+export async function announce(sql: Sql, context: Context, id: string, items: StoredRun[]): Promise<void> {
+  const run = await requireRun(sql, id);
+  const event = EVENTS.find((each) => each === run.status);
+  const isNews =
+    run.kind === "job" ||
+    (event === "done" ? items.length > 0 : run.kind === "for-each" || run.kind === "monitor");
+  if (!event || !isNews) return;
+  // A job has one status, and an item that waits must not be hidden by one that is blocked.
+  const events = EVENTS.filter(
+    (each) => each === event || (each !== "done" && items.some(({ status }) => status === each)),
+  );
+  const asked = [];
+  for (const each of [run, ...items])
+    asked.push(...(await readQuestions(sql, { run: each.id, revision: each.revision })));
+  const counts = EVENTS.flatMap((each) => {
+    const count = items.filter(({ status }) => status === each).length;
+    return count > 0 ? `${count} ${each}` : [];
+  });
+  const subject = run.kind === "monitor" ? `Monitoring ${run.name}` : `The job ${run.name}`;
+  await send(sql, context, `${id} ${run.revision} ${event} ${asked.length}`, events, {
+    event,
+    text: `${subject} ${SAID[event]}.${counts.length > 0 ? ` Items: ${counts.join(", ")}.` : ""}`,
+    job: run.name,
+    run: id,
+    report: run.report ? join(context.workspace, run.report) : "",
+  });
+}
+
+/** For a schedule whose run could not even start. */
+export function announceMiss(sql: Sql, context: Context, job: string, occasion: string): Promise<void> {
+  const text = `The job ${job} was due, and could not start. "pitwall run --due" says why.`;
+  return send(sql, context, `${job} ${occasion}`, ["failed"], {
+    event: "failed",
+    text,
+    job,
+    run: "",
+    report: "",
+  });
+}
+
+/** Once a day, if something has waited for a day. */
+export async function remind(context: Context): Promise<void> {
+  const { database, today } = context;
+  if (!today.notify.some(({ events }) => events.includes("waiting"))) return;
+  const before = Date.now() - DAY_MS;
+  const isOwed = async (sql: Sql): Promise<boolean> =>
+    ((await readNote<number>(sql, "reminded")) ?? 0) <= before;
+  if (!(await isOwed(database))) return;
+  const waiting = [...(await openQuestions(database)), ...(await openProposals(database))];
+  if (!waiting.some(({ id }) => timeOf(id) <= before)) return;
+  await database.transaction(async (sql) => {
+    if (!(await isOwed(sql))) return;
+    await writeNote(sql, "reminded", Date.now());
+    const text = `${waiting.length === 1 ? "1 thing still waits" : `${waiting.length} things still wait`} for a person.`;
+    await send(sql, context, `reminder ${before}`, ["waiting"], {
+      event: "waiting",
+      text,
+      job: "",
+      run: "",
+      report: "",
+    });
+  });
+}
+
+async function send(
+  sql: Sql,
+  { folder, today }: Context,
+  news: string,
+  events: NoticeEvent[],
+  given: Notice,
+): Promise<void> {
+  const notice = { ...given, text: `${basename(folder)}: ${given.text}` };
+  for (const recipient of today.notify) {
+    if (!events.some((event) => recipient.events.includes(event))) continue;
+    await queueNotice(sql, {
+      id: hashOf(`${news} ${idOf(recipient)}`),
+      run: notice.run,
+      recipient: idOf(recipient),
+      notice,
+    });
+  }
+}

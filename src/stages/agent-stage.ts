@@ -1,0 +1,122 @@
+// A stage that an agent does, in a fresh context. It is given outputs, and never another stage's reasoning.
+import { runAgent } from "../agent/loop.ts";
+import type { Setting } from "../agent/setting.ts";
+import type { Task } from "../agent/task.ts";
+import { findingsContract, type Review } from "../checks/findings.ts";
+import { jsonContract } from "../checks/json.ts";
+import { checkText } from "../checks/run-checks.ts";
+import { describeRubric } from "../checks/scorecard.ts";
+import { partsOf } from "../documents/parts.ts";
+import type { Owed, Stage } from "../harness/harness.ts";
+import { render } from "../harness/templates.ts";
+import type { Scope } from "../journal/scope.ts";
+import { Blocked } from "../journal/stops.ts";
+import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
+import { gatherReads } from "./reads.ts";
+import { runScoreStage } from "./scoring/score-stage.ts";
+import { shortReview } from "./scoring/short-review.ts";
+import {
+  handedOn,
+  instructionsOf,
+  joinParagraphs,
+  materialOf,
+  type Paragraph,
+  standingOf,
+} from "./stage-prompt.ts";
+import * as words from "./words.ts";
+import { agentOf, authorOf, checkingOf, variablesOf, type Work } from "./work.ts";
+
+const WRITING_TOOLS = ["Write", "Edit", "Bash"];
+
+export async function runAgentStage(
+  scope: Scope,
+  stage: Stage,
+  work: Work,
+  setting: Setting,
+  artifact?: Artifact,
+): Promise<unknown> {
+  const { owes } = stage;
+  const author = authorOf(stage, setting);
+  const readings = await gatherReads(scope, stage, work, author, setting.workspace);
+  if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
+  const agent = agentOf(stage, setting);
+  const reviewed = work.job.stages.find(({ name }) => owes.kind === "findings" && name === owes.of);
+  const rubric = reviewed?.owes.kind === "scorecard" ? reviewed.owes.rubric : undefined;
+  const contract = contractOf(owes);
+  const returned = work.progress.returned[stage.name];
+  const has = (tool: string): boolean =>
+    (agent.tools?.includes(tool) ?? true) && !agent.withheld.includes(tool);
+  const canWrite = WRITING_TOOLS.some(has);
+  const isTested = [...agent.checks, ...stage.checks].some(({ kind }) => kind === "command");
+  const prompt = joinParagraphs([
+    ...(await instructionsOf(stage, work)),
+    reviewed && words.review(reviewed.name),
+    ...(reviewed && rubric ? await aboutScoring(reviewed, work) : []),
+    artifact && (canWrite ? words.writeTo(artifact) : !contract && words.replyIsSaved(artifact.path)),
+    // Where code makes the file from a review's findings, its headings are not the agent's to write.
+    ...[...agent.checks, ...stage.checks]
+      .filter(({ kind }) => kind !== "headings" || canWrite || !contract)
+      .map(words.checkedFor),
+    ...materialOf(work),
+    ...handedOn(stage, work, readings),
+    returned && words.sentBack(returned.previous, returned.findings),
+  ]);
+
+  const checking = checkingOf(stage, work, setting);
+  const deliver: Task["deliver"] = async (inner, answer) => {
+    if (!artifact) throw new Error("There is no artifact to deliver.");
+    const isReview = stage.owes.kind === "findings";
+    if (canWrite) {
+      const taken = await takeArtifact(inner, artifact, setting.workspace);
+      return taken.ok
+        ? { ok: true, value: { output: isReview ? answer : taken.value, text: taken.value } }
+        : taken;
+    }
+    const text = isReview ? words.findingsAsFile(answer as Review) : String(answer);
+    if (text === "") return { ok: false, problems: [words.leftEmpty(artifact.path)] };
+    if (returned && !artifact.append && text === artifact.before?.trim())
+      return { ok: false, problems: [words.notChanged(artifact.path)] };
+    // What is added cannot be taken back, so that waits until all checks have passed.
+    if (artifact.append) return { ok: true, value: { output: answer, text } };
+    // Nobody should be asked to approve a file that its own text will fail.
+    const flaws = await checkText(inner, [...agent.checks, ...stage.checks], text, checking);
+    const refusal = flaws.length > 0 ? flaws : await saveReply(inner, artifact, text, author);
+    return refusal
+      ? { ok: false, problems: [refusal].flat() }
+      : { ok: true, value: { output: answer, text } };
+  };
+  const task: Task = {
+    contract,
+    temperature: rubric || owes.kind === "json" ? 0 : undefined,
+    agent,
+    attempts: stage.attempts,
+    checks: stage.checks,
+    checking,
+    deliver: artifact && deliver,
+    respond:
+      artifact && isTested && has("Write") && !contract
+        ? writingShownFile(artifact, setting.workspace)
+        : undefined,
+    standing: standingOf(work, rubric && describeRubric(rubric)),
+    prompt: partsOf(prompt || words.BEGIN),
+    ...(reviewed && (await shortReview(scope, [reviewed, stage], work, setting, readings))),
+  };
+  const output = await runAgent(scope, task, setting);
+  if (artifact?.append && !canWrite) {
+    const text = typeof output === "string" ? output : words.findingsAsFile(output as Review);
+    const refusal = await saveReply(scope, artifact, text, author);
+    if (refusal) throw new Blocked(refusal);
+  }
+  return output;
+}
+
+function contractOf(owes: Owed): Task["contract"] {
+  if (owes.kind === "json") return jsonContract(owes.schema);
+  return owes.kind === "findings" ? findingsContract : undefined;
+}
+
+/** A reviewer that is not told these objects to what the scorer was told to do, and looks for the quotes again. */
+async function aboutScoring(scored: Stage, work: Work): Promise<Paragraph[]> {
+  const asked = await render(scored.instructions, variablesOf(work));
+  return [words.scorerWasAsked(asked.trim()), words.QUOTES_ARE_FOUND];
+}

@@ -1,0 +1,73 @@
+// The paths, such as "score.verdict", by which a value in a run's result is named.
+import type { Job, Owed } from "../harness/harness.ts";
+import { isMap } from "../harness/keys.ts";
+
+/** What stands at a path has these keys, or is one of these values. With neither, it may be anything. */
+export interface PathShape {
+  keys?: Record<string, PathShape>;
+  values?: unknown[];
+}
+
+const YES_OR_NO: PathShape = { values: [true, false] };
+export const OF_THE_RUN: Record<string, PathShape> = {
+  status: { values: ["done", "waiting", "blocked", "cancelled"] },
+  error: {},
+  output: {},
+  disputed: YES_OR_NO,
+  degraded: YES_OR_NO,
+};
+
+export function valueAt(result: { stages: Record<string, unknown> }, path: string): unknown {
+  const keys = path.split(".");
+  const top = keys[0] === "stages" || Object.hasOwn(OF_THE_RUN, keys[0] ?? "") ? result : result.stages;
+  return keys.reduce<unknown>((value, key) => {
+    if (key === "size" && (Array.isArray(value) || typeof value === "string")) return value.length;
+    return typeof value === "object" && value !== null && Object.hasOwn(value, key)
+      ? (value as Record<string, unknown>)[key]
+      : undefined;
+  }, top);
+}
+
+/** The paths at which a job gives one of a few values, with those values: its verdicts, or the like in its JSON. */
+export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> {
+  return new Map(
+    stages.flatMap(({ name, owes }): [string, unknown[] | undefined][] => {
+      const start = name === "stages" || Object.hasOwn(OF_THE_RUN, name) ? `stages.${name}` : name;
+      if (owes.kind === "scorecard" && owes.rubric.verdicts.length === 0)
+        return [[`${start}.total`, undefined]];
+      if (owes.kind !== "scorecard" && owes.kind !== "json") return [];
+      return Object.entries(shapeOf(owes).keys ?? {}).flatMap(([key, { values }]) =>
+        values ? [[`${start}.${key}`, values] as [string, unknown[]]] : [],
+      );
+    }),
+  );
+}
+
+export function shapeOf(owes: Owed): PathShape {
+  if (owes.kind === "json") return shapeOfSchema(owes.schema);
+  if (owes.kind === "findings") return { keys: { findings: {} } };
+  if (owes.kind !== "scorecard") return {};
+  const { criteria, verdicts, notes } = owes.rubric;
+  const scores = criteria.map(({ id, levels }) => [
+    id,
+    { keys: { score: { values: levels }, reason: {}, quotes: {} } },
+  ]);
+  return {
+    keys: {
+      verdict: { values: verdicts.length > 0 ? verdicts.map(({ name }) => name) : [null] },
+      total: {},
+      unmet: {},
+      scores: { keys: Object.fromEntries(scores) },
+      notes: { keys: Object.fromEntries(Object.keys(notes).map((name) => [name, {}])) },
+    },
+  };
+}
+
+function shapeOfSchema(schema: unknown): PathShape {
+  if (!isMap(schema)) return {};
+  if (Array.isArray(schema.enum)) return { values: schema.enum };
+  if (schema.type === "boolean") return YES_OR_NO;
+  if (!isMap(schema.properties)) return {};
+  const keys = Object.entries(schema.properties).map(([name, inner]) => [name, shapeOfSchema(inner)]);
+  return { keys: Object.fromEntries(keys) };
+}

@@ -1,0 +1,43 @@
+// What a table of results shows of a run, and whether today's rubric is the one that it was scored with.
+import type { Scorecard } from "../checks/scorecard.ts";
+import type { Job, Rubric } from "../harness/harness.ts";
+import { print } from "../harness/templates.ts";
+import { hashOf } from "../store/ids.ts";
+import { valueAt, verdictsOf } from "./paths.ts";
+
+const standards = new WeakMap<Job, string>();
+
+/** Stands for its rubrics, its schemas and what calibrating has added. */
+export function standardOf(job: Job): string {
+  const owed = job.stages.flatMap(({ owes }): object | [] =>
+    owes.kind === "scorecard" ? asWritten(owes.rubric) : owes.kind === "json" ? owes.schema : [],
+  );
+  const standard = standards.get(job) ?? hashOf(JSON.stringify([owed, job.knowledge]));
+  standards.set(job, standard);
+  return standard;
+}
+
+/** The hash is stored with results, so it leaves out what later releases have come to derive from the same text. */
+function asWritten(rubric: Rubric): object {
+  return { ...rubric, criteria: rubric.criteria.map(({ wording, ...criterion }) => criterion) };
+}
+
+/** By path: each field that is one of a few values. The first is the job's verdict. */
+export function choicesOfJob(job: Job): [path: string, values: string[]][] {
+  return [...verdictsOf(job)].flatMap(([path, values]) =>
+    values ? [[path, values.map(print).filter(Boolean)] as [string, string[]]] : [],
+  );
+}
+
+export function chosenIn(job: Job, stages: Record<string, unknown>): Record<string, string> {
+  return Object.fromEntries(
+    choicesOfJob(job).map(([path]) => [path, print(valueAt({ stages }, path) ?? "")]),
+  );
+}
+
+/** By stage. */
+export function scorecardsIn(job: Job, stages: Record<string, unknown>): [string, Scorecard][] {
+  return job.stages.flatMap(({ name, owes }) =>
+    owes.kind === "scorecard" && stages[name] ? [[name, stages[name]] as [string, Scorecard]] : [],
+  );
+}

@@ -1,0 +1,89 @@
+import { callerOf } from "../agent/caller.ts";
+import { helpersOf } from "../agent/helpers.ts";
+import { runAgent } from "../agent/loop.ts";
+import type { Setting } from "../agent/setting.ts";
+import type { Checking } from "../checks/run-checks.ts";
+import type { Document } from "../documents/document.ts";
+import type { Item } from "../documents/item.ts";
+import { itemText } from "../documents/item.ts";
+import type { Agent, Job, Stage } from "../harness/harness.ts";
+import type { Template } from "../harness/templates.ts";
+import { render } from "../harness/templates.ts";
+import { Blocked } from "../journal/stops.ts";
+import { placeInWorkspace } from "../policy/workspace.ts";
+import type { Caller } from "../tools/vet-call.ts";
+import { byStage, type Progress } from "./progress.ts";
+
+/** What one run of a job's stages works on. */
+export interface Work {
+  job: Job;
+  run: string;
+  date: string;
+  /** `document` is all of the item's documents as one text. */
+  item?: Item & { document: Document };
+  input: Record<string, unknown>;
+  progress: Progress;
+  /** `run.changed`, as last measured. */
+  changed: string[];
+}
+
+export function variablesOf({ job, run, date, item, input, progress, changed }: Work): object {
+  return {
+    item: item && itemVariables(item),
+    input,
+    stages: byStage(job, progress.outputs, null),
+    calls: byStage(job, progress.calls, []),
+    artifacts: Object.fromEntries(
+      job.stages.map(({ name }) => [name, progress.artifacts[name]?.path ?? null]),
+    ),
+    run: { id: run, changed, followups: progress.followups },
+    job: job.name,
+    date,
+  };
+}
+
+/** An item as templates see it. */
+export function itemVariables(item: Item): object {
+  const { key, name, fields } = item;
+  const documents = item.documents.flatMap(({ name, content }) =>
+    content.ok ? { name, text: content.value.text } : [],
+  );
+  return { key, name, fields, text: itemText(item), documents };
+}
+
+/** Whose rules and bindings hold for a stage: its agent's, or else those of the briefing on its own. */
+export function agentOf({ doer }: Stage, { harness }: Setting): Agent {
+  return doer.kind === "agent" ? doer.agent : harness.plainAgent;
+}
+
+/** For the calls that the harness's author wrote: they need no allow, and deny and ask still hold. */
+export function authorOf(stage: Stage, setting: Setting): Caller {
+  const agent = agentOf(stage, setting);
+  return callerOf(setting, agent, { warrant: "author", judge: helpersOf(runAgent, setting, agent).judge });
+}
+
+export function checkingOf(stage: Stage, work: Work, setting: Setting): Checking {
+  return {
+    caller: { ...authorOf(stage, setting), guards: [] },
+    variables: variablesOf(work),
+    before: work.progress.before,
+    queries: work.job.stages
+      .flatMap(({ name }) => work.progress.calls[name] ?? [])
+      .filter(({ tool }) => tool === "Sql")
+      .map(({ result, failed }) => (failed ? null : result)),
+  };
+}
+
+/** A path from the workspace. A value put into it can name a file or a folder, and cannot climb out of one. */
+export async function pathOf(template: Template, work: Work, workspace: string): Promise<string> {
+  const refuse = (cause: string): Blocked => new Blocked(`${template.file}:${template.line}: ${cause}`);
+  const values: string[] = [];
+  const path = (
+    await render(template, variablesOf(work), (text) => values[values.push(text) - 1] ?? "")
+  ).trim();
+  const odd = values.find((value) => /(^|[\\/])\.\.($|[\\/])|\p{Cc}/u.test(value));
+  if (odd !== undefined) throw refuse(`${JSON.stringify(odd.slice(0, 100))} cannot be part of a path.`);
+  const placed = placeInWorkspace(workspace, path);
+  if (!placed.ok) throw refuse(placed.problem);
+  return placed.relative;
+}

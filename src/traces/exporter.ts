@@ -1,0 +1,126 @@
+// Sends what a run has done each time that it stops. It is read from the journal, so a replay sends nothing twice.
+import { type HrTime, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from "@opentelemetry/api";
+import { parseKeyPairsIntoRecord } from "@opentelemetry/core";
+import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { type Resource, resourceFromAttributes } from "@opentelemetry/resources";
+import { BatchSpanProcessor } from "@opentelemetry/sdk-trace";
+import type { Environment } from "../harness/variables.ts";
+import { messageOf } from "../journal/stops.ts";
+import { requireRun } from "../records/results.ts";
+import { conversationOf, readInput } from "../records/run-input.ts";
+import { recordOf } from "../records/steps.ts";
+import { type Branch, timelineOf } from "../records/timeline.ts";
+import type { Events } from "../runtime/events.ts";
+import type { Context } from "../runtime/runtime.ts";
+import { hashOf } from "../store/ids.ts";
+import type { Grant } from "../store/lease.ts";
+import { takersOf } from "../store/runs.ts";
+import { type Described, describeBranch, describeRun } from "./spans.ts";
+
+const hrTime = (ms: number): HrTime => [Math.floor(ms / 1000), (ms % 1000) * 1e6];
+
+export class Exporter {
+  readonly #processor: BatchSpanProcessor;
+  readonly #resource: Resource;
+  readonly #hasContent: boolean;
+
+  constructor(events: Events, env: Environment) {
+    this.#hasContent = /^(true|span_only|span_and_event)$/i.test(
+      env.OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT ?? "",
+    );
+    this.#resource = resourceFromAttributes({
+      "service.name": "pitwall",
+      ...parseKeyPairsIntoRecord(env.OTEL_RESOURCE_ATTRIBUTES),
+      ...(env.OTEL_SERVICE_NAME && { "service.name": env.OTEL_SERVICE_NAME }),
+    });
+    // The exporter reads the process's environment by itself, but not the harness's .env.
+    const exporter = new OTLPTraceExporter({
+      url:
+        env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ||
+        `${env.OTEL_EXPORTER_OTLP_ENDPOINT?.replace(/\/$/, "")}/v1/traces`,
+      headers: parseKeyPairsIntoRecord(
+        env.OTEL_EXPORTER_OTLP_TRACES_HEADERS ?? env.OTEL_EXPORTER_OTLP_HEADERS,
+      ),
+    });
+    this.#processor = new BatchSpanProcessor({
+      maxQueueSize: 16_384,
+      exporter: {
+        export: (spans, done) =>
+          exporter.export(spans, (result) => {
+            if (result.error) events.notice(`Traces could not be sent: ${messageOf(result.error)}`);
+            done(result);
+          }),
+        shutdown: () => exporter.shutdown(),
+      },
+    });
+  }
+
+  /** What the run has done under this grant, which was given at `began`. */
+  async record({ database }: Context, grant: Grant, began: number): Promise<void> {
+    const run = await requireRun(database, grant.run);
+    const [taker] = (await takersOf(database, run.id)).sort();
+    const contextOf = (span: string): SpanContext => ({
+      traceId: hashOf(taker ?? run.id),
+      spanId: hashOf(span).slice(0, 16),
+      traceFlags: TraceFlags.SAMPLED,
+    });
+    // Each later stretch of a run hangs under its first, and an item under its job's.
+    const own = `${run.id} ${grant.fence}`;
+    const above = grant.fence > 1 ? `${run.id} 1` : taker && `${taker} 1`;
+    const conversation = conversationOf(await readInput(database, run));
+    this.#send(describeRun(run, conversation), contextOf(own), above ? contextOf(above) : undefined, [
+      began,
+      Date.now(),
+    ]);
+
+    const walk = (branches: Branch[], parent: string): void => {
+      for (const branch of branches.filter(({ end }) => end >= began)) {
+        const span = `${own} ${branch.id}`;
+        this.#send(describeBranch(branch), contextOf(span), contextOf(parent), [
+          Math.max(began, branch.start),
+          branch.end,
+        ]);
+        walk(branch.branches, span);
+      }
+    };
+    walk(timelineOf((await recordOf(database, run)).steps, Object.keys(run.summary.progress.passes)), own);
+  }
+
+  /** A failure has been told already. */
+  close(): Promise<void> {
+    return this.#processor.shutdown().catch(() => {});
+  }
+
+  #send(
+    described: Described,
+    span: SpanContext,
+    parent: SpanContext | undefined,
+    [start, end]: [number, number],
+  ): void {
+    const { name, isClient, attributes, content, error } = described;
+    const all = { ...attributes, "error.type": error?.type, ...(this.#hasContent && content) };
+    this.#processor.onEnd({
+      name,
+      kind: isClient ? SpanKind.CLIENT : SpanKind.INTERNAL,
+      spanContext: () => span,
+      parentSpanContext: parent,
+      startTime: hrTime(start),
+      endTime: hrTime(end),
+      duration: hrTime(end - start),
+      status: error
+        ? { code: SpanStatusCode.ERROR, message: (this.#hasContent && error.message) || undefined }
+        : { code: SpanStatusCode.UNSET },
+      attributes: Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined)),
+      resource: this.#resource,
+      instrumentationScope: { name: "pitwall" },
+      ...{
+        links: [],
+        events: [],
+        ended: true,
+        droppedAttributesCount: 0,
+        droppedEventsCount: 0,
+        droppedLinksCount: 0,
+      },
+    });
+  }
+}

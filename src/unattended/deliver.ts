@@ -1,0 +1,89 @@
+// Sends what is due in the outbox. A notice that cannot be sent changes nothing about its run.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Recipient } from "../harness/notify.ts";
+import { expand, firstUnset, notSet } from "../harness/variables.ts";
+import { messageOf } from "../journal/stops.ts";
+import { watchSilence } from "../models/reliability/silence.ts";
+import { ADDRESS, idOf, type Notice } from "../runs/notices.ts";
+import type { Runtime, Setup } from "../runtime/runtime.ts";
+import { anySetup } from "../runtime/setup.ts";
+import { readNote } from "../store/notes.ts";
+import { hasDueNotice, setNoticeDue, takeNotice } from "../store/notices.ts";
+import { runHook } from "../tools/hooks/run-hook.ts";
+
+const SECONDS = 30;
+/** Before each further attempt, in seconds. */
+const WAITS = [1, 2, 60, 300, 1800, 7200, 21_600, 43_200];
+/** A wait up to this is sat out. A longer one is left to a later command, or to the server. */
+const SHORT_WAIT = 2;
+
+export async function deliverNotices(runtime: Runtime): Promise<void> {
+  const { signal } = runtime;
+  const database = (await runtime.store.openIfAny())?.database;
+  if (!database || !(await hasDueNotice(database))) return;
+  const setup = await anySetup(runtime);
+  const address = await readNote<string>(database, ADDRESS);
+  for (let soon = 0; !signal.aborted; ) {
+    const queued = await database.transaction((sql) =>
+      takeNotice<Notice>(sql, Date.now() + 2 * SECONDS * 1000),
+    );
+    if (!queued && soon === 0) return;
+    if (!queued) {
+      await sleep(soon * 1000 + 10, undefined, { signal }).catch(() => {});
+      soon = 0;
+      continue;
+    }
+    const recipient = setup.today.notify.find((each) => idOf(each) === queued.recipient);
+    if (!recipient)
+      runtime.events.notice('A notice was dropped, since its entry in "notify" has changed.', queued.run);
+    const fault = recipient && (await tell(setup, recipient, queued.notice, address).catch(messageOf));
+    const wait = fault ? WAITS[queued.attempts - 1] : undefined;
+    await setNoticeDue(database, queued.id, wait === undefined ? null : Date.now() + wait * 1000);
+    if (wait !== undefined && wait <= SHORT_WAIT) soon = Math.max(soon, wait);
+    else if (fault)
+      runtime.events.notice(
+        `A notice did not reach the ${recipient.kind} of ${recipient.file}:${recipient.line}: ${fault}. ${wait ? "It will be tried again." : "It has been given up."}`,
+        queued.run,
+      );
+  }
+}
+
+/** Gives the cause, if it was not taken. That never holds the address, which is a secret. */
+async function tell(
+  { folder, signal, env, workspace }: Setup,
+  { kind, to }: Recipient,
+  notice: Notice,
+  address: string | undefined,
+): Promise<string | undefined> {
+  const link = address ? `${address}/#/${notice.run ? `runs/${notice.run}` : "inbox"}` : "";
+  const text = `${notice.text} ${link || (notice.run ? `pitwall show ${notice.run}` : "")}`.trim();
+  if (kind === "command") {
+    const told = { ...notice, text, link };
+    const variables = Object.entries(told).map(([name, value]) => [`PITWALL_${name.toUpperCase()}`, value]);
+    const site = { workspace, project: folder, env: { ...env, ...Object.fromEntries(variables) } };
+    const ran = await runHook({ command: to, args: undefined, seconds: SECONDS }, told, site, signal);
+    if (ran.code === 0) return undefined;
+    return `it ${ran.fault ?? `exited with ${ran.code}`}${ran.stderr.trim() && ` (${ran.stderr.trim().slice(-300)})`}`;
+  }
+  const unset = firstUnset(to, env);
+  if (unset) return notSet(unset);
+  const silence = watchSilence(SECONDS, signal);
+  return fetch(expand(to, env), {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    // Slack reads these three as markup, and some of its like refuse a key that they do not know.
+    body: JSON.stringify({
+      text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    }),
+    redirect: "manual",
+    signal: silence.signal,
+  })
+    .then(
+      async (response) => {
+        await response.body?.cancel();
+        return response.ok ? undefined : `it answered ${response.status}`;
+      },
+      (error) => `it could not be reached (${error.cause?.code ?? error.name})`,
+    )
+    .finally(silence.end);
+}

@@ -1,0 +1,107 @@
+// What a harness does by itself. A duty fires in the transaction that makes its run, so it fires once among any processes.
+
+import { carryOut, kindOf, prepare } from "../control/start-job.ts";
+import { measuringInput } from "../evals/measure.ts";
+import type { Job } from "../harness/harness.ts";
+import { clockOf, type Schedule } from "../harness/schedule.ts";
+import { hasNewItem } from "../items/new-items.ts";
+import type { RunResult } from "../records/shown.ts";
+import { startRunIn } from "../runs/claims.ts";
+import { execute } from "../runs/execute.ts";
+import { announceMiss } from "../runs/notices.ts";
+import { resultOf } from "../runs/result-of.ts";
+import type { Context } from "../runtime/runtime.ts";
+import type { Sql } from "../store/database.ts";
+import type { Grant } from "../store/lease.ts";
+import { readNote, writeNote } from "../store/notes.ts";
+import { exclusiveRun, lastStart, type RunKind, unfinishedRuns } from "../store/runs.ts";
+
+export interface Duty {
+  job: Job;
+  kind: RunKind;
+  /** Absent for a watch. */
+  schedule?: Schedule;
+}
+
+/** When a schedule last fired, or was first seen. */
+interface Fired extends Schedule {
+  at: number;
+}
+
+export function dutiesOf({ today }: Context): Duty[] {
+  return [...today.jobs.values()].flatMap((job): Duty[] => [
+    ...(job.schedule ? [{ job, kind: kindOf(job), schedule: job.schedule }] : []),
+    ...(job.watch ? [{ job, kind: kindOf(job) }] : []),
+    ...(job.monitor.schedule ? [{ job, kind: "monitor" as const, schedule: job.monitor.schedule }] : []),
+  ]);
+}
+
+const noteOf = ({ job, kind }: Duty): string => `${kind === "monitor" ? kind : "schedule"} ${job.name}`;
+
+async function firedOf(sql: Sql, duty: Duty): Promise<number | undefined> {
+  const fired = await readNote<Fired>(sql, noteOf(duty));
+  return fired?.cron === duty.schedule?.cron && fired?.timezone === duty.schedule?.timezone
+    ? fired?.at
+    : undefined;
+}
+
+/** Makes a schedule that is new or changed count from now, so that it owes nothing for the past. */
+export async function adopt({ database }: Context, duty: Duty): Promise<void> {
+  if (!duty.schedule || (await firedOf(database, duty)) !== undefined) return;
+  await database.transaction(async (sql) => {
+    if ((await firedOf(sql, duty)) === undefined)
+      await writeNote(sql, noteOf(duty), { ...duty.schedule, at: Date.now() });
+  });
+}
+
+/** The first time that it was due and has not fired for. One that nobody has adopted counts from the job's last run. */
+async function owedSince(sql: Sql, duty: Duty, schedule: Schedule): Promise<number | undefined> {
+  const since = (await firedOf(sql, duty)) ?? (await lastStart(sql, duty.kind, duty.job.name));
+  if (since === undefined) return 0;
+  const next = (await clockOf(schedule)).nextRun(new Date(since))?.getTime();
+  return next !== undefined && next <= Date.now() ? next : undefined;
+}
+
+export type Firing =
+  | { kind: "idle" }
+  /** The job is at work, and the duty is still owed. */
+  | { kind: "busy" }
+  | { kind: "fired"; carryOut(): Promise<RunResult> };
+
+/** Throws if its run cannot start, and is then still owed. */
+export async function fire(context: Context, duty: Duty): Promise<Firing> {
+  const { database } = context;
+  const { job, kind, schedule } = duty;
+  const isAtWork = async (sql: Sql): Promise<boolean> =>
+    (await unfinishedRuns(sql, kind, job.name)).some(({ held }) => held) ||
+    (kind !== "monitor" && job.exclusive && (await exclusiveRun(sql, context.workspace)) !== undefined);
+  const due = schedule && (await owedSince(database, duty, schedule));
+  if (schedule && due === undefined) return { kind: "idle" };
+  if (await isAtWork(database)) return { kind: "busy" };
+  if (!schedule && !(await hasNewItem(context, job))) return { kind: "idle" };
+  try {
+    const input =
+      kind === "monitor"
+        ? measuringInput(context, { kind, request: { sample: job.monitor.sample } })
+        : await prepare(context, job, { settling: "always" });
+    const grant = await database.transaction(async (sql): Promise<Grant | undefined> => {
+      if (await isAtWork(sql)) return undefined;
+      if (schedule && (await owedSince(sql, duty, schedule)) === undefined) return undefined;
+      if (schedule) await writeNote(sql, noteOf(duty), { ...schedule, at: Date.now() });
+      return startRunIn(sql, context, job.name, input);
+    });
+    if (!grant) return { kind: "busy" };
+    return {
+      kind: "fired",
+      carryOut: () =>
+        input.kind === "job" || input.kind === "for-each"
+          ? carryOut(context, job, grant, input)
+          : execute(context, grant).then(() => resultOf(context, grant.run)),
+    };
+  } catch (error) {
+    await database.transaction((sql) =>
+      announceMiss(sql, context, job.name, `${due ?? context.today.version}`),
+    );
+    throw error;
+  }
+}

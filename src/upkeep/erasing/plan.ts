@@ -1,0 +1,144 @@
+// Which runs are an item's own, which have read it, and which may only seem to have.
+
+import { itemText } from "../../documents/item.ts";
+import { PitwallError } from "../../harness/pitwall-error.ts";
+import { requireRun } from "../../records/results.ts";
+import { readInput, readItem, valuesIn } from "../../records/run-input.ts";
+import { recordOf } from "../../records/steps.ts";
+import type { StoredRun, Summary } from "../../records/summary.ts";
+import { hasStages } from "../../records/summary.ts";
+import { nameOf, runNamed } from "../../rehearsal/past.ts";
+import { ownersOfBlob } from "../../store/blobs.ts";
+import type { Sql } from "../../store/database.ts";
+import { holdersOf, rulingsOn } from "../../store/erase.ts";
+import { findRun, runsOfJob, takersOf } from "../../store/runs.ts";
+import { listVersions, readVersion } from "../../store/versions.ts";
+import { Prints, printsIn } from "./prints.ts";
+
+export interface ErasingPlan {
+  own: StoredRun[];
+  /** The jobs' runs that took one of `own` or `readers`. */
+  takers: StoredRun[];
+  readers: StoredRun[];
+  /** Other items with most of its words, which may be the same person's. */
+  alike: StoredRun[];
+  /** Those with its name or a few of its words, and no sign of having read it. */
+  doubtful: StoredRun[];
+  prints: Prints;
+}
+
+const NOT_STORED =
+  "If it has been erased, only reports and other files can still hold it. Search those by hand.";
+
+export const isCase = (path: string): boolean => path.startsWith("evals/");
+
+/** A row without a key is named by its line, which another may have tomorrow. */
+const isPlace = (key: string): boolean => /\.\w+:\d+$/.test(key);
+
+/** Whether `other` has at least half of the text's prints. */
+function isLike(text: string, other: string): boolean {
+  const [own, theirs] = [printsIn(text), new Set(printsIn(other))];
+  return (
+    text === other || (own.length > 0 && own.filter((print) => theirs.has(print)).length >= own.length / 2)
+  );
+}
+
+/** Too short for its words to say whose it is. */
+const isBrief = (text: string): boolean => text.length < 200;
+
+/** An item, with its other drafts. A key that unlike items have had does not say which is meant. */
+export async function runsNamed(sql: Sql | undefined, job: string, written: string): Promise<StoredRun[]> {
+  const runs = sql ? await runsOfJob<Summary>(sql, job.normalize(), 2 ** 31 - 1) : [];
+  const byId = runs.find(({ id }) => id === written);
+  const named =
+    byId ??
+    runNamed(
+      [...new Map(runs.toReversed().map((run) => [nameOf(run), run])).values()],
+      written,
+      job,
+      NOT_STORED,
+    );
+  const key = nameOf(named);
+  const same = runs.filter((run) => nameOf(run) === key);
+  if (!sql) return same;
+  const text = itemText(await readItem(sql, named));
+  const own: StoredRun[] = [];
+  for (const run of same) {
+    const other = itemText(await readItem(sql, run));
+    if (run === named || (isPlace(key) ? text === other : isLike(text, other) || (!byId && isBrief(other))))
+      own.push(run);
+  }
+  if (byId || own.length === same.length) return own;
+  throw new PitwallError(
+    `${key} has been the name of several items. Name the one by its run: ${same.map(({ id }) => id).join(", ")}.`,
+  );
+}
+
+export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan> {
+  const items = (await Promise.all(named.map((run) => readItem(sql, run)))).flatMap((item) => item ?? []);
+  const texts = [...new Set(items.map(itemText))].filter(Boolean);
+  const names = items.flatMap(({ key, name }) => (isPlace(key) ? [] : [key, name]));
+  const prints = new Prints(texts, [...named.map(({ id }) => id), ...names]);
+  const plan: ErasingPlan = { own: [...named], takers: [], readers: [], alike: [], doubtful: [], prints };
+
+  const others: [StoredRun, Set<string>][] = [];
+  const common = await proseOf(sql);
+  for (const [id, found] of await holdersOf(sql, (text) => prints.in(text))) {
+    const run = named.some((each) => each.id === id) ? undefined : await findRun<Summary>(sql, id);
+    if (!run || run.kind === "for-each") continue;
+    const text = itemText(await readItem(sql, run));
+    // The same text, in another job or under another name, is the same item.
+    if (texts.includes(text)) plan.own.push(run);
+    else {
+      others.push([run, found]);
+      common.add(text);
+      if (text && texts.some((own) => isLike(own, text))) plan.alike.push(run);
+    }
+  }
+  for (const text of common) prints.dismiss(text);
+  for (const [run, found] of others) {
+    if (await hasRead(sql, run, found, prints)) plan.readers.push(run);
+    else if ([...found].some((print) => print === "" || prints.own.has(print))) plan.doubtful.push(run);
+  }
+  // A picture has no words to be known by, but each run that was given it owns its blob.
+  for (const { original } of items.flatMap(({ documents }) => documents)) {
+    for (const id of original ? await ownersOfBlob(sql, original) : []) {
+      if ([...plan.own, ...plan.readers].some((run) => run.id === id)) continue;
+      const run = await requireRun(sql, id);
+      const isOwn = (await readItem(sql, run))?.documents.some((each) => each.original === original);
+      plan[isOwn ? "own" : "readers"].push(run);
+    }
+  }
+  // What came of a proposal names its files, which may be named after the item.
+  for (const id of await rulingsOn(
+    sql,
+    [...plan.own, ...plan.readers].map((run) => run.id),
+  ))
+    if (!plan.readers.some((run) => run.id === id)) plan.readers.push(await requireRun(sql, id));
+  plan.doubtful = plan.doubtful.filter(
+    ({ id }) => ![...plan.own, ...plan.readers].some((run) => run.id === id),
+  );
+  const takers = await Promise.all([...plan.own, ...plan.readers].map(({ id }) => takersOf(sql, id)));
+  plan.takers = await Promise.all([...new Set(takers.flat())].map((id) => requireRun(sql, id)));
+  return plan;
+}
+
+/** Another result is lost only if it was given the item: a listing may name it, and a model may chance on its words. */
+async function hasRead(sql: Sql, run: StoredRun, found: Set<string>, prints: Prints): Promise<boolean> {
+  if (!hasStages(run)) return found.has("") || prints.areTelling(found);
+  if (!prints.areTelling(found)) return false;
+  const given = (await recordOf(sql, run)).steps.filter(({ kind }) => kind === "tool" || kind === "prompt");
+  const input = valuesIn(await readInput(sql, run));
+  return prints.areTelling(
+    [JSON.stringify(input), ...given.map(({ text }) => text ?? "")].flatMap((text) => prints.in(text)),
+  );
+}
+
+/** All that the harness itself has ever said, but for its cases. */
+async function proseOf(sql: Sql): Promise<Set<string>> {
+  const texts = new Set<string>();
+  for (const { hash } of await listVersions(sql))
+    for (const [path, text] of Object.entries(await readVersion(sql, hash)))
+      if (!isCase(path)) texts.add(text);
+  return texts;
+}

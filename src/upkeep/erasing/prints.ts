@@ -1,0 +1,70 @@
+// The words by which an item is known again, wherever in the store they have been copied.
+
+const PASSAGE_WORDS = 6;
+/** So many passages, or eight words in a row, are no coincidence. */
+const TELLING_PASSAGES = 3;
+const SHORTEST = 8;
+const LONGEST_ADDRESS = 254;
+
+const ADDRESS = /[\p{L}\p{N}.+_-]+@[\p{L}\p{N}.-]*\p{L}/gu;
+
+/** Without bare numbers: a date is in each run, and a line's number may stand in a copy. */
+function wordsIn(text: string): string[] {
+  const plain = text.toLowerCase().replace(/\\+[nrt]/g, " ");
+  const words = plain
+    .split(/[^\p{L}\p{N}@.+_-]+/u)
+    .flatMap((piece) => [
+      ...((piece.length <= LONGEST_ADDRESS && piece.includes("@") && piece.match(ADDRESS)) || []),
+      ...piece.split(/[^\p{L}\p{N}]+/u),
+    ]);
+  return words.filter((word) => /\p{L}/u.test(word));
+}
+
+/** An address, or a code of letters and digits. One is enough to tell. */
+const isTag = (word: string): boolean => word.length >= SHORTEST && /[\d@]/.test(word);
+
+/** Each passage and each tag of a text. With `known`, only those made of these words. */
+export function printsIn(text: string, known?: Set<string>): string[] {
+  const words = wordsIn(text);
+  const prints: string[] = [];
+  let inRow = 0;
+  for (const [index, word] of words.entries()) {
+    inRow = (known?.has(word) ?? true) ? inRow + 1 : 0;
+    if (inRow > 0 && isTag(word)) prints.push(word);
+    if (inRow >= PASSAGE_WORDS) prints.push(words.slice(index + 1 - PASSAGE_WORDS, index + 1).join(" "));
+  }
+  return prints;
+}
+
+export class Prints {
+  /** Its passages and tags, less those that have been found to be common. */
+  readonly own: Set<string>;
+  readonly #known: Set<string>;
+  readonly #names: RegExp;
+
+  /** A short name, or one without a letter, would be found everywhere. */
+  constructor(texts: string[], names: string[]) {
+    this.own = new Set(texts.flatMap((text) => printsIn(text)));
+    this.#known = new Set(texts.flatMap(wordsIn));
+    const literals = names
+      .filter((name) => name.length >= SHORTEST && /\p{L}/u.test(name))
+      .map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+    this.#names = new RegExp(`(?<=^|\\W|\\\\[nt])(?:${literals.join("|")})(?!\\w)`);
+  }
+
+  /** The prints in a text, and an empty one if it names the item. */
+  in(text: string): string[] {
+    const found = printsIn(text, this.#known).filter((print) => this.own.has(print));
+    return this.#names.test(text) ? [...found, ""] : found;
+  }
+
+  /** What someone else says too tells nothing of this item. */
+  dismiss(text: string): void {
+    for (const print of this.in(text)) this.own.delete(print);
+  }
+
+  areTelling(found: Iterable<string>): boolean {
+    const left = [...new Set(found)].filter((print) => this.own.has(print));
+    return left.length >= TELLING_PASSAGES || left.some((print) => !print.includes(" "));
+  }
+}

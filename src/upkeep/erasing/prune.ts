@@ -1,0 +1,56 @@
+// Erases old runs. A job's run and its items go together, or not at all.
+
+import { sortedItems } from "../../records/results.ts";
+import { requirePerson } from "../../runtime/person.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { eraseRun, eraseUnusedVersions, runsEndedBefore } from "../../store/erase.ts";
+import { strikeItem } from "../../store/ledger.ts";
+import { findRun, takersOf } from "../../store/runs.ts";
+import { eraseCopies, lastingCopies } from "./copies.ts";
+import type { Forgotten } from "./forget.ts";
+
+export interface Pruned extends Pick<Forgotten, "unreached"> {
+  runs: number;
+  items: number;
+}
+
+export async function prune(runtime: Runtime, days: number, isDry: boolean): Promise<Pruned> {
+  requirePerson(runtime.folder, "start prune");
+  const database = (await runtime.store.openIfAny())?.database;
+  if (!database) return { runs: 0, items: 0, unreached: [] };
+  const counts = await database.transaction(
+    async (sql) => {
+      const old = new Set(await runsEndedBefore(sql, Date.now() - days * 24 * 60 * 60_000));
+      const erased = { runs: 0, items: 0 };
+      for (const id of [...old]) {
+        const run = await findRun(sql, id);
+        if (!run || run.kind === "item") continue;
+        const items = await sortedItems(sql, id);
+        if (!items.every((item) => old.has(item.id))) {
+          old.delete(id);
+          continue;
+        }
+        erased.runs++;
+        for (const item of items) {
+          // One that a later run took up stays with that run.
+          if ((await takersOf(sql, item.id)).some((taker) => taker > id || !old.has(taker))) continue;
+          erased.items++;
+          if (isDry) continue;
+          // It was never finished, and must not be lost.
+          if (item.status === "failed" || item.status === "blocked") await strikeItem(sql, item.id);
+          await eraseRun(sql, item.id);
+        }
+        if (!isDry) await eraseRun(sql, id);
+      }
+      if (!isDry) await eraseUnusedVersions(sql);
+      return erased;
+    },
+    { durable: true },
+  );
+  return {
+    ...counts,
+    unreached: isDry
+      ? lastingCopies({ folder: runtime.folder, database })
+      : await eraseCopies({ folder: runtime.folder, database }),
+  };
+}

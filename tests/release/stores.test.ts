@@ -1,0 +1,57 @@
+// A store of format 1, which release 0.1.0 wrote for scripts/freeze-store.mjs, migrates on both databases.
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { unzipSync } from "fflate";
+import { expect, test } from "vitest";
+import { pagesOf, TABLES } from "../../src/store/copy.ts";
+import { openStore, storeFile } from "../../src/store/open-store.ts";
+import { openSqlite } from "../../src/store/sqlite.ts";
+import { newDatabase } from "../support/database.ts";
+import { folder, write } from "../support/folder.ts";
+import { open } from "../support/harness.ts";
+
+const SCORING = `- when: Score it
+  replies: [{ json: { scores: { results: { quotes: [Closed 120% of quota], reason: A figure., score: 5 } } } }]`;
+
+/** Puts the file's rows into a Postgres store that has only the tables of format 1. */
+async function moveToPostgres(root, address) {
+  const [file, postgres] = [await openSqlite(storeFile(root)), await openStore(address)];
+  await postgres.query("DROP TABLE blobs, blob_owners");
+  await postgres.query("DELETE FROM formats WHERE format > 1");
+  for (const table of Object.keys(TABLES).filter((name) => !name.startsWith("blob")))
+    for await (const rows of pagesOf(file, table))
+      for (const row of rows) {
+        const columns = Object.keys(row);
+        await postgres.query(
+          `INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => "?")})`,
+          ...Object.values(row),
+        );
+      }
+  await Promise.all([file.close(), postgres.close()]);
+  rmSync(storeFile(root));
+  write(root, { ".env": `PITWALL_DATABASE=${address}` });
+}
+
+test("each run of a store of format 1 shows as it stood, and goes on", async () => {
+  const root = folder(unzipSync(readFileSync(join(import.meta.dirname, "format-1.zip"))));
+  const address = newDatabase();
+  if (address) await moveToPostgres(root, address);
+  write(root, { "replies.yaml": SCORING });
+  const harness = await open(root);
+  const [emptied, job] = await harness.runs();
+  expect(await harness.show(emptied.run)).toMatchObject({ kind: "ask", status: "cancelled", steps: [] });
+  const { items } = await harness.show(job.run);
+  expect(items.map(({ key, status, interrupted }) => [key, interrupted ? "interrupted" : status])).toEqual(
+    ["blocked", "done", "failed", "interrupted", "waiting"].map((state) => [`inbox/${state}.txt`, state]),
+  );
+
+  // The items come from the store, and not from their files.
+  rmSync(join(root, "inbox"), { recursive: true });
+  for (const { run } of items) await harness.resume(run);
+  for (const { id } of await harness.inbox()) await harness.approve(id);
+  expect((await harness.show(job.run)).status).toBe("done");
+  expect(readFileSync(join(root, "sent.txt"), "utf8").trim().split("\n").sort()).toEqual(
+    items.map(({ key }) => key.replace("inbox/", "")),
+  );
+  expect((await harness.results()).results).toMatchObject(Array(5).fill({ verdict: "shortlist", total: 5 }));
+});
