@@ -2,19 +2,18 @@
 import type { ChatWrapper, ChatWrapperGenerateContextStateOptions, LlamaText } from "node-llama-cpp";
 import type { LlamaRuntime } from "./runtime.ts";
 
-const HOW_TO_CALL =
-  "To use a tool, respond only with <|tool_call|> followed by a JSON list of the calls. Use a tool whenever the task needs one.";
-
-export function callsToolsAsGranite(template = ""): boolean {
-  return template.includes("<|tool_call|>") && template.includes("<|start_of_role|>available_tools");
+/** The words in which the model's own template tells it to call tools, if it is a template of this kind. */
+export function graniteToolsPrompt(template = ""): string | undefined {
+  const words = /You are[^"\n]*<\|tool_call\|>[^"\n]*/.exec(template)?.[0];
+  return template.includes("<|start_of_role|>available_tools") ? words : undefined;
 }
 
-/** The tools are a message of their own, the calls are a JSON list, and each result is a message. */
-export function graniteToolsFormat({
-  ChatWrapper,
-  LlamaText,
-  SpecialTokensText,
-}: LlamaRuntime["library"]): ChatWrapper {
+/**
+ * The tools are a message of their own, the calls are a JSON list, and each result is a message. Granite calls tools
+ * only if `toolsPrompt` is the whole of its system message, so the request's own opens the first message of the user.
+ */
+export function graniteToolsFormat(library: LlamaRuntime["library"], toolsPrompt: string): ChatWrapper {
+  const { ChatWrapper, LlamaText, SpecialTokensText } = library;
   const special = (text: string): LlamaText => LlamaText(new SpecialTokensText(text));
   const opening = (role: string): LlamaText => special(`<|start_of_role|>${role}<|end_of_role|>`);
   const end = special("<|end_of_text|>\n");
@@ -47,25 +46,21 @@ export function graniteToolsFormat({
       chatHistory,
       availableFunctions = {},
     }: ChatWrapperGenerateContextStateOptions) {
-      const system = chatHistory.flatMap((item) =>
-        item.type === "system" ? [LlamaText.fromJSON(item.text), "\n\n"] : [],
-      );
       const tools = Object.entries(availableFunctions).map(([name, { description, params }]) => ({
         name,
         description,
         arguments: params,
       }));
-      const turns = chatHistory.flatMap((item) => {
-        if (item.type === "system") return [];
-        return item.type === "user"
-          ? [end, opening("user"), item.text]
-          : [end, opening("assistant"), this.generateModelResponseText(item.response)];
+      const turns = chatHistory.flatMap((item, index) => {
+        if (item.type === "model")
+          return [end, opening("assistant"), this.generateModelResponseText(item.response)];
+        const start = chatHistory[index - 1]?.type === "system" ? "\n\n" : [end, opening("user")];
+        return [start, LlamaText.fromJSON(item.text)];
       });
       return {
         contextText: LlamaText(
           opening("system"),
-          system,
-          special(HOW_TO_CALL),
+          special(toolsPrompt),
           end,
           opening("available_tools"),
           JSON.stringify(tools),

@@ -4,7 +4,7 @@ import type { Environment } from "../../harness/variables.ts";
 import { messageOf } from "../../journal/stops.ts";
 import type { Sampling } from "../model.ts";
 import type { Facts } from "../profile.ts";
-import { callsToolsAsGranite, graniteToolsFormat } from "./granite-tools.ts";
+import { graniteToolsFormat, graniteToolsPrompt } from "./granite-tools.ts";
 import { loadRuntime } from "./runtime.ts";
 
 /** Many models are trained on windows that would take all of a laptop's memory. `window:` asks for more. */
@@ -49,12 +49,13 @@ export async function loadModel(
     if (chatWrapper.wrapperName === "ChatML" && template) {
       chatWrapper = library.resolveChatWrapper(model, { type: "jinjaTemplate", warningLogs: false });
     }
+    const toolsPrompt = graniteToolsPrompt(template);
     const contextSequence = context.getSequence();
     const chat = new library.LlamaChat({ contextSequence, chatWrapper });
     return {
       chat,
-      chatWithTools: callsToolsAsGranite(template)
-        ? new library.LlamaChat({ contextSequence, chatWrapper: graniteToolsFormat(library) })
+      chatWithTools: toolsPrompt
+        ? new library.LlamaChat({ contextSequence, chatWrapper: graniteToolsFormat(library, toolsPrompt) })
         : chat,
       window: Math.min(largest, context.contextSize),
       sampling: samplingOf({ parameters: model.fileInsights.totalParameters }),
