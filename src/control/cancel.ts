@@ -23,7 +23,7 @@ export async function cancel(runtime: Runtime, id: string): Promise<RunResult> {
     for (const each of [id, ...open]) await cancelRun(sql, each, new Cancelled().message);
     return open;
   });
-  // Its writer sees the mark within a moment, and ends the run itself.
+  // The process that holds the run soon sees the cancellation, and ends the run itself.
   for (let waited = 0; waited < CANCEL_WAIT_MS && (await requireRun(database, id)).held; waited += 50)
     await sleep(50);
 

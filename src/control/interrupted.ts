@@ -1,4 +1,4 @@
-// Takes up the runs whose processes have died. Nobody is there, so nothing that is blocked is begun anew.
+// This file resumes runs whose processes have died. No person is present, so a blocked run gets no new revision.
 
 import { readInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
@@ -10,7 +10,7 @@ import type { Context, Runtime } from "../runtime/runtime.ts";
 import { itemsOf, MOST_DEATHS, runningRuns, takersOf } from "../store/runs.ts";
 import { carryOn } from "./resume.ts";
 
-/** This leaves out a conversation's turn, whose person has gone, and an item that its job's run will see to. */
+/** Leaves out a conversation's turn, whose person has gone, and an item that its job's run will resume. */
 export async function interruptedRuns(context: Context): Promise<StoredRun[]> {
   const { database } = context;
   const running = await runningRuns<Summary>(database);
@@ -24,13 +24,13 @@ export async function interruptedRuns(context: Context): Promise<StoredRun[]> {
   return left;
 }
 
-/** Taking it up would move it into the workspace that this process was given. */
+/** Returns whether the run belongs to another workspace. Resuming it here would move it into this process's one. */
 async function isElsewhere({ database, overrides }: Context, run: StoredRun): Promise<boolean> {
   if (overrides.workspace === undefined) return false;
   return (await readInput(database, run)).overrides.workspace !== overrides.workspace;
 }
 
-/** A job's run with nothing left but items that living processes have. */
+/** Returns whether a job's run has nothing left but items that living processes hold. */
 async function awaitsOthers({ database }: Context, run: StoredRun): Promise<boolean> {
   if (run.summary.remaining !== 0) return false;
   const open = (await itemsOf(database, run.id)).filter(({ status }) => status === "running");

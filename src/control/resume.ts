@@ -1,5 +1,3 @@
-// Going on with a run that has stopped.
-
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
 import { reviseRereading } from "../items/claim-item.ts";
@@ -41,7 +39,7 @@ export async function resume(runtime: Runtime, id: string, from: string | undefi
   return resultOf(runtime, id);
 }
 
-/** Takes a run that this process has been granted as far as it goes, and brings up to date the job's runs that took it. */
+/** Executes a run whose lease this process has. If the run is an item, the job's runs that took it are then updated. */
 export async function carryOn(
   context: Context,
   run: StoredRun,

@@ -1,5 +1,3 @@
-// The verb that runs a job.
-
 import { success } from "../documents/document.ts";
 import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
@@ -44,7 +42,7 @@ export function kindOf(job: Job): JobInput["kind"] {
   return job.forEach ? "for-each" : "job";
 }
 
-/** What can be known to be wrong is refused here, before any item is taken. */
+/** Builds the run's input, and refuses whatever is already known to be wrong before any item is taken. */
 export async function prepare(setup: Setup, job: Job, request: JobRequest): Promise<JobInput> {
   const { again = false, input: given = {}, rescore, settling, seconds } = request;
   const date = dateIn(job.timezone);
@@ -65,7 +63,7 @@ export async function prepare(setup: Setup, job: Job, request: JobRequest): Prom
   };
 }
 
-/** Takes a job's new run as far as it goes. */
+/** Executes a job's new run until it stops. */
 export async function carryOut(
   context: Context,
   job: Job,
@@ -82,7 +80,7 @@ export async function carryOut(
   return resultOf(context, grant.run);
 }
 
-/** The job's runs in this workspace that have one of these statuses, and that no process is at work on. */
+/** Returns the job's runs in this workspace that have one of these statuses, and that no process holds. */
 async function leftOver(
   { database, overrides }: Context,
   kind: RunKind,
@@ -97,7 +95,7 @@ async function leftOver(
   return runs;
 }
 
-/** Earlier runs of the job whose items this one may have ended, or that died before their reports were whole. */
+/** Updates the job's earlier runs whose items this run may have ended, or that died before finishing their reports. */
 async function settleEarlier(
   context: Context,
   job: Job,
@@ -111,7 +109,7 @@ async function settleEarlier(
     const hasMoved = run.status === "running" || items.every(({ status }) => status !== run.status);
     if (items.length > 0 && hasMoved) {
       const its = await readInput(database, run);
-      // What a run with --again had left is not new, so only another such run takes it.
+      // The items that a run with --again left over are not new, so only another run with --again takes them.
       await settle(
         { ...context, notifies: false },
         run.id,

@@ -1,5 +1,3 @@
-// The verbs by which a person talks to a harness.
-
 import type { Agent } from "../harness/harness.ts";
 import { commandIn } from "../harness/invoke-skill.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
@@ -23,12 +21,12 @@ import { isEndPhrase } from "./routing.ts";
 
 export interface Chat {
   readonly id: string;
-  /** The harness's `idle`. */
+  /** The harness's `idle` setting: the minutes of silence after which a conversation ends. */
   readonly idleMinutes: number | null;
-  /** True after an end phrase, or `end`. */
+  /** Whether the chat has been ended by an end phrase or by `end`. */
   readonly isEnded: boolean;
   say(message: string): Promise<RunResult>;
-  /** Gives the run of `on-end`, or null if none was owed. */
+  /** Ends the chat. Returns the run of the `on-end` job, or null if no ending was due. */
   end(): Promise<RunResult | null>;
 }
 

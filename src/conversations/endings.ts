@@ -1,4 +1,4 @@
-// A conversation's ending runs once: its job's run is made in the transaction that closes the turns.
+// A conversation's ending runs only once, because its run is created in the transaction that closes the turns.
 
 import { realpathSync } from "node:fs";
 import { takeOver } from "../control/interrupted.ts";
@@ -21,7 +21,7 @@ import type { Baseline } from "../tools/git/changes.ts";
 import { saidAndDoneIn } from "./read-turn.ts";
 import { transcriptOf } from "./transcript.ts";
 
-/** Returns null if there is no `on-end`, if nothing has been said since the last ending, or if another process was quicker. */
+/** Returns null if there is no `on-end`, if nothing was said since the last ending, or if another process was first. */
 export async function endConversation(runtime: Runtime, conversation: string): Promise<RunResult | null> {
   const database = (await runtime.store.openIfAny())?.database;
   const turns = database ? await openTurns(database, conversation) : [];
@@ -59,7 +59,7 @@ export async function endConversation(runtime: Runtime, conversation: string): P
   return resultOf(runtime, grant.run);
 }
 
-/** With this baseline, the ending's `run.changed` and its `Commit` take in what the turns changed. */
+/** Returns a baseline with which the ending's `run.changed` and `Commit` include what the turns changed. */
 async function baselineFrom(
   { folder, database, workspace }: Context,
   runs: StoredRun[],
@@ -77,7 +77,7 @@ async function baselineFrom(
   return (await import("../tools/git/inherit-changes.ts")).inheritChanges(place, earlier);
 }
 
-/** Finishes the endings that were cut short, and ends each conversation that has fallen silent or lost its chat. */
+/** Finishes the endings that were cut short, and ends each conversation that is idle or whose chat's process died. */
 export async function runOwedEndings(
   runtime: Runtime,
   cutShort: Status[] = ["running", "failed"],
@@ -86,7 +86,7 @@ export async function runOwedEndings(
     .conversation;
   const database = onEnd === undefined ? undefined : (await runtime.store.openIfAny())?.database;
   if (!database || onEnd === undefined) return;
-  // The caller came for something else, so a fault is told and stops nothing.
+  // The caller asked for something else, so an error here is only reported and stops nothing.
   async function attempt(
     conversation: string,
     run: string,

@@ -1,5 +1,3 @@
-// A turn of a conversation, read from its run.
-
 import { requireRun } from "../records/results.ts";
 import { readInput } from "../records/run-input.ts";
 import { recordOf } from "../records/steps.ts";
@@ -9,7 +7,7 @@ import type { Said } from "./transcript.ts";
 const [ARGUMENTS, RESULT] = [300, 200];
 const REFUSED = "[A hook refused this message.]";
 
-/** This leaves out the turn's calls, since finding them takes a reading of the whole journal. */
+/** Returns a turn without its calls, because finding those means reading the whole journal. */
 export async function saidIn(sql: Sql, id: string): Promise<Said> {
   const run = await requireRun(sql, id);
   const { output, agent = run.name, isRefused } = run.summary;

@@ -1,12 +1,12 @@
-// Which agent takes a message. Code decides, by whole words, and asks where it cannot.
+// Code chooses the agent for a message by matching whole words, and asks the person when several agents match.
 import { UNSPACED } from "../documents/quotes/fold.ts";
 import type { Agent, LoadedHarness } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
 
-/** Written without spaces, so a word of these has no edge to look for. */
+/** Matches a character of a script that is written without spaces, and so has no word boundaries to look for. */
 const IS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 
-/** One agent, or several among which a person must choose. */
+/** Returns the one agent that takes the message, or several among which a person must choose. */
 function candidatesFor({ agents }: LoadedHarness, current: Agent, message: string): Agent[] {
   const signalled = [...agents.values()].filter(({ signals }) =>
     signals.some((signal) => holds(message, signal)),

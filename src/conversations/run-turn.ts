@@ -1,4 +1,4 @@
-// The body of an `ask`: one message of a person, alone or as a turn of a conversation.
+// This is the body of an `ask` run, which answers one message, either alone or as a turn of a conversation.
 import { realpathSync } from "node:fs";
 import { fromHooks } from "../agent/added-words.ts";
 import { hooksOf } from "../agent/hooks-of.ts";
@@ -25,7 +25,7 @@ import { saidIn } from "./read-turn.ts";
 import { route } from "./routing.ts";
 import { exchangeOf } from "./transcript.ts";
 
-/** Of these, a prompt holds as many as its model's window has room for. */
+/** At most this many earlier turns are read. A prompt holds as many of them as fit in the model's window. */
 const MOST_EARLIER_TURNS = 200;
 
 export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise<unknown> {
@@ -51,7 +51,7 @@ export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise
   const notes = await submit(scope, context, setting, agent);
 
   const said = await Promise.all(runs.map(async (id) => exchangeOf(await saidIn(context.database, id))));
-  // A skill may ask a question, and needs its instructions for the answer.
+  // Earlier prompts are expanded too, because a skill that asked a question needs its instructions for the answer.
   const earlier = said.map((exchange) => {
     const started = invokeSkill(harness, agent, exchange.prompt, where);
     return started.ok && !started.value.fork ? { ...exchange, prompt: started.value.prompt } : exchange;
@@ -76,7 +76,7 @@ export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise
   return reply;
 }
 
-/** What the SessionStart hooks have said. A chat's later turns, and a conversation's, keep it. */
+/** Returns what the SessionStart hooks said. Later turns of the same chat or conversation keep that text. */
 async function joinSession(
   scope: Scope,
   { database, input: { chat }, summary }: RunContext<"ask">,
@@ -85,7 +85,7 @@ async function joinSession(
   last: string | undefined,
 ): Promise<string[]> {
   if (!hooksOf(setting, agent)?.all.some(({ event }) => event === "SessionStart")) return [];
-  // A step, since the turn before may still be at work.
+  // This read is recorded as a step, because the previous turn may still be running and changing its summary.
   const before = await scope.step("session", { effect: "none" }, async () =>
     last === undefined ? null : ((await requireRun(database, last)).summary.session ?? null),
   );
@@ -95,7 +95,7 @@ async function joinSession(
   return summary.session.told;
 }
 
-/** What the UserPromptSubmit hooks add to the message. One that they refuse reaches no model, now or later. */
+/** Returns what the UserPromptSubmit hooks add. A message that they refuse reaches no model, now or in later turns. */
 async function submit(
   scope: Scope,
   { input, summary }: RunContext<"ask">,
@@ -111,7 +111,7 @@ async function submit(
   return context;
 }
 
-/** The person has their reply, so a fault here is only told. */
+/** The person already has the reply, so an error in capture is only reported and does not fail the run. */
 async function captureFrom(scope: Scope, context: RunContext<"ask">, exchange: CapturedTurn): Promise<void> {
   await context.save();
   try {

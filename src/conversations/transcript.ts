@@ -1,4 +1,4 @@
-// A conversation's turns, as a later turn and as the ending are given them.
+// This file formats a conversation's turns for later turns and for the ending.
 import type { Status } from "../store/runs.ts";
 
 export interface Said {
@@ -6,7 +6,7 @@ export interface Said {
   agent: string;
   status: Status;
   reply: string | null;
-  /** Its calls with their outcomes, each on a line. */
+  /** The turn's tool calls with their outcomes, one line each. */
   calls: string[];
 }
 
@@ -19,12 +19,12 @@ const NO_REPLY: Record<Status, string> = {
   failed: "This turn failed before it had a reply.",
 };
 
-/** Results of tools are left out: they are most of a turn's size, and the agent can look again. */
+/** Tool results are left out, because they are most of a turn's size and the agent can call the tool again. */
 export function exchangeOf({ prompt, reply, status }: Said): { prompt: string; reply: string } {
   return { prompt, reply: reply ?? `[${NO_REPLY[status]}]` };
 }
 
-/** What was said is indented, so that no line of it can pass for another speaker's. */
+/** Each message is indented, so that none of its lines can pass for another speaker's. */
 export function transcriptOf(turns: Said[]): string {
   const speech = (speaker: string, text: string): string =>
     `${speaker}: ${text.trim().replaceAll("\n", "\n  ")}`;

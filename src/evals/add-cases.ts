@@ -15,7 +15,7 @@ import { valueAt, verdictsOf } from "../stages/paths.ts";
 import { ASK } from "./read-cases.ts";
 import { casePath, caseText, freePath } from "./write-case.ts";
 
-/** Gives the new files, from the harness folder. A job's run gives one for each of its items that is done. */
+/** Returns the new files' paths, relative to the harness. A job's run adds a case for each item that is done. */
 export async function addCases(runtime: Runtime, id: string): Promise<string[]> {
   const setup = await validSetup(runtime);
   requirePerson(runtime.folder, "start eval");
@@ -35,7 +35,7 @@ export async function addCases(runtime: Runtime, id: string): Promise<string[]> 
   const known = Object.entries(setup.today.files).flatMap(([path, text]) =>
     path.startsWith("evals/") ? text : [],
   );
-  // A case that stood twice would narrow each interval.
+  // A run that is already a case is skipped, because a duplicate would falsely narrow the confidence intervals.
   for (const run of runs.filter(({ id }) => !known.some((text) => text.includes(`From run ${id}.`)))) {
     const scene = await sceneOfRun(context, run);
     const stages = run.summary.progress.outputs;

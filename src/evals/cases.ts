@@ -1,4 +1,3 @@
-// Today's cases, each with the scene that it sets.
 import { realpathSync } from "node:fs";
 import { upgradeItem } from "../documents/item.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
@@ -26,7 +25,7 @@ export async function checkCases(setup: Setup, problems: Problems): Promise<void
   for (const one of readCases(setup.today, problems)) await stageCase(setup, one, problems);
 }
 
-/** The chosen cases. It throws if there is none, or if one cannot be run, since a pass rate without that one would flatter. */
+/** Returns the chosen cases. Throws if there is none, or if one cannot run, as skipping it flatters the pass rate. */
 export async function stagedCases(
   setup: Setup,
   harness: LoadedHarness,
@@ -54,7 +53,7 @@ export async function stagedCases(
   );
 }
 
-/** The cases for a run's body. Their scenes are recorded, so that a resumed run has the same ones. */
+/** Returns the cases for a run's body. Their scenes are journalled, so that a resumed run has the same ones. */
 export async function casesOf(scope: Scope, context: RunContext, chosen: ChosenCases): Promise<StagedCase[]> {
   const { harness } = context;
   const scenes = await scope.step("cases", { effect: "none" }, async () =>
@@ -69,7 +68,7 @@ export async function casesOf(scope: Scope, context: RunContext, chosen: ChosenC
   });
 }
 
-/** The name of a folder in evals/. */
+/** Returns the name of the job's folder in evals/. */
 export function folderOf(harness: LoadedHarness, job: string): string {
   return job === ASK ? job : findJob(harness, job).name;
 }

@@ -1,4 +1,4 @@
-// What the verbs that rehearse share. Each is a journalled run, which can be shown, resumed and cancelled.
+// The verbs that measure a harness share this code. Each starts a run, which can be shown, resumed and cancelled.
 
 import type { RunInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
@@ -12,7 +12,7 @@ import type { RunKind } from "../store/runs.ts";
 /** The output is null unless the run is done. */
 export type Measured<Report> = RunResult & { output: Report | null };
 
-/** A kind of run that measures, with what it was asked for. */
+/** A kind of run that measures a harness, with its request. */
 type Measuring<Input = Extract<RunInput, { request: unknown }>> = Input extends {
   kind: RunKind;
   request: unknown;
@@ -33,7 +33,7 @@ export function measuringInput({ overrides }: Setup, asked: Measuring): RunInput
   return { ...asked, overrides, date: dateIn(undefined), budget: {} };
 }
 
-/** Today's harness, for a verb that only a person may start. Its rehearsals and judges need a model. */
+/** Returns the setup for a verb that only a person may start. Throws if its rehearsals and judges have no model. */
 export async function setupToMeasure(runtime: Runtime, verb: string): Promise<Setup> {
   const setup = await validSetup(runtime);
   requirePerson(runtime.folder, `start ${verb}`);

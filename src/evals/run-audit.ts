@@ -1,5 +1,3 @@
-// The body of `audit`.
-
 import { requireRun } from "../records/results.ts";
 import { sceneOfRun } from "../rehearsal/past.ts";
 import { withRehearser } from "../rehearsal/with-rehearser.ts";

@@ -1,5 +1,3 @@
-// The body of `blame`.
-
 import { requireRun } from "../records/results.ts";
 import { readInput } from "../records/run-input.ts";
 import { recordOf } from "../records/steps.ts";

@@ -1,5 +1,3 @@
-// The body of `eval`.
-
 import type { LoadedHarness } from "../harness/harness.ts";
 import { type Ablation, ablationsOf } from "../rehearsal/ablation.ts";
 import { castOf, withRehearser } from "../rehearsal/with-rehearser.ts";
@@ -22,7 +20,7 @@ function partsMet(harness: LoadedHarness, all: StagedCase[]): { part: Ablation; 
   const met = new Map<string, { part: Ablation; cases: StagedCase[] }>();
   for (const one of all) {
     for (const part of ablationsOf(harness, one.job, castOf(harness, one.scene))) {
-      // Two jobs may each have a reviewer of one name.
+      // Two jobs may each have a reviewer with the same name.
       const key = JSON.stringify([part, part.kind === "reviewer" && one.job?.name]);
       const entry = met.get(key) ?? { part, cases: [] };
       met.set(key, entry);

@@ -1,4 +1,4 @@
-// The body of `monitor`. The trend is the outputs of its earlier runs.
+// The trend that `monitor` reports is made from the outputs of its own earlier runs.
 
 import { requireRun } from "../records/results.ts";
 import type { Summary } from "../records/summary.ts";

@@ -27,16 +27,16 @@ const BLAMED = 500;
 export interface EvalOptions {
   cases?: string[];
   repeats?: number;
-  /** A pass rate, from 0 to 1. */
+  /** The lowest acceptable pass rate, from 0 to 1. */
   min?: number;
-  /** An earlier run or version, and another model, to compare with. */
+  /** An earlier run or version to compare with. `againstModel` is another model to compare with. */
   against?: string;
   againstModel?: string;
   ablate?: boolean;
 }
 
 export interface AuditOptions {
-  /** How many items, newest first. */
+  /** How many of the newest items to audit. */
   limit?: number;
   repeats?: number;
   traits?: Trait[];
@@ -55,7 +55,7 @@ export async function startEval(
   return measure(setup, job ?? "", { kind: "eval", request });
 }
 
-/** A run stands for the harness and the `--model` that it had. */
+/** Returns the variant to compare with. A run's id stands for the version and the `--model` that the run had. */
 async function otherOf(
   { store, today }: Setup,
   { against, againstModel }: EvalOptions,

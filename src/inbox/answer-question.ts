@@ -10,7 +10,7 @@ import { currentUser } from "../runtime/person.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { type Answer, type Asked, answerQuestion, findQuestion } from "../store/questions.ts";
 
-/** Records the answer, and carries the run on, unless another process is at work on it: that one will see the answer. */
+/** Records the answer and resumes the run. If another process holds the run, that process picks up the answer. */
 export async function respond(
   runtime: Runtime,
   id: string,
@@ -27,7 +27,7 @@ export async function respond(
   checkFit(asked, given);
   const context = await contextOfRun(runtime, await requireRun(store.database, asked.run));
   const answer = { ...given, by: given.by ?? currentUser(), at: new Date().toISOString() };
-  // In one transaction, so that a crash leaves a run that is seen to be interrupted, and not one that waits for nothing.
+  // One transaction answers and takes the lease, so a crash leaves the run interrupted and not waiting for nothing.
   const taken = await store.database.transaction(async (sql) => {
     if (!(await answerQuestion(sql, id, answer))) throw tooLate((await findQuestion(sql, id)) ?? asked);
     const run = await requireRun(sql, asked.run);

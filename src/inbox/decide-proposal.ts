@@ -1,4 +1,4 @@
-// What a person decides about a proposal. It is the only way in which Pitwall changes a harness.
+// This file carries out a person's decision on a proposal, which is the only way in which Pitwall changes a harness.
 
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Proposal } from "../proposals/proposal.ts";
@@ -40,10 +40,10 @@ export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling:
       );
   }
 
-  // Under the store's lock, so that of two proposals for one file the second is stale. After a crash between
-  // the files and the record, the proposal still waits, and accepting it again finishes the work.
+  // The files are written under the store's lock, so the second of two proposals for one file is found stale. After a
+  // crash before the decision is recorded, the proposal still waits, and approving it again finishes the work.
   const grant = await context.database.transaction(async (sql) => {
-    // One that is to be revised keeps waiting until its successor is there.
+    // A proposal that is to be revised keeps waiting until its replacement exists.
     if (ruling.decision !== "revised" && !(await ruleOn(sql, id, ruling)))
       throw tooLate((await findProposal<Proposal>(sql, id)) ?? offered);
     const input: RunInput<"ruling"> = {

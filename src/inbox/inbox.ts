@@ -1,4 +1,4 @@
-// One inbox holds both what runs ask and what they propose, and the same three verbs answer both.
+// The inbox holds both what runs ask and what they propose. `approve`, `reject` and `answer` work on both.
 
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Proposal } from "../proposals/proposal.ts";

@@ -1,4 +1,4 @@
-// The body of a `ruling` run: what follows from a person's ruling on one.
+// This is the body of a `ruling` run, which commits or revises a proposal after a person has decided on it.
 import { callerOf } from "../agent/caller.ts";
 import type { Scope } from "../journal/scope.ts";
 import { messageOf } from "../journal/stops.ts";
@@ -11,7 +11,7 @@ import { proposerFor } from "../runs/proposer-for.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { findProposal } from "../store/proposals.ts";
 
-/** Makes a proposal anew as a person has asked, and returns the run's output. */
+/** A reviser makes a proposal again as a person has asked, and returns the run's output. */
 type Reviser = (
   scope: Scope,
   context: RunContext,
@@ -19,7 +19,7 @@ type Reviser = (
   request: NonNullable<Draft["replaces"]>,
 ) => Promise<unknown>;
 
-/** For a proposal whose evidence is a measurement, which a mere rewording would falsify. */
+/** These proposals are measured again, because their evidence would no longer be true after a mere rewording. */
 const REVISERS: Partial<Record<Origin, Reviser>> = {
   calibrate: async (scope, context, { detail }, request) =>
     (await import("../learning/run-calibrate.ts")).proposeRule(scope, context, detail as Feedback, request),
@@ -49,7 +49,7 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
     warrant: "author",
     judge: async () => [],
   });
-  // A second try finds nothing to commit.
+  // The step is safe to repeat, because a second try finds nothing to commit.
   const committed = await scope.step("commit", { effect: "repeatable" }, async ({ signal }) =>
     commitProposal(proposal, said.by, { ...(await caller.context()), signal }).catch((error) => {
       throw new Error(`${paths} changed as accepted, but could not be committed. ${messageOf(error)}`);

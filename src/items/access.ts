@@ -1,4 +1,4 @@
-// The calls that a source makes. The harness's author wrote them, so they need no allow, but deny and ask still hold.
+// The harness's author wrote a source's calls, so they need no `allow` rule. `deny` and `ask` rules still apply.
 
 import { checkBindings } from "../agent/toolbelt.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
@@ -35,7 +35,7 @@ export async function accessFor(
     const names = tools.map((each) => each.name);
     if (!tool) throw new Blocked(`"for-each" calls ${name}, which its server lacks. ${suggest(name, names)}`);
     checkBindings(plainAgent, [tool]);
-    // The arguments are the author's, so it is left to the server to judge their types.
+    // The author wrote the arguments, so only the server checks their types.
     const caller = { ...authorIn(setup, harness), tools: [{ ...tool, input: { type: "object" } }] };
     const call = { tool: name, args: JSON.stringify(args) };
     const first = await vetCall(call, caller, { judged: false }, signal);

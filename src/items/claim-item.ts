@@ -1,4 +1,4 @@
-// How an item gets its run, its place in the ledger and its blobs, all in one transaction.
+// One transaction gives an item its run, its entry in the ledger and its blobs.
 
 import { failure } from "../documents/document.ts";
 import type { Item } from "../documents/item.ts";
@@ -21,8 +21,8 @@ import type { Candidate, ReadItem } from "./source.ts";
 import { sourceOf } from "./source-of.ts";
 
 /**
- * Gives the item a run under the job's, unless another process has been quicker. `replacing` is the run
- * that the ledger had for it when it was found, which only `--again` leaves in play.
+ * Creates the item's run under the job's run. Returns undefined if another process claimed the item first. `replacing`
+ * is the run that the ledger had for the item when it was found. Only `--again` replaces a run.
  */
 export async function claimItem(
   context: RunContext<"for-each">,
@@ -32,13 +32,13 @@ export async function claimItem(
   const { database, leases, run } = context;
   const { name, version } = run;
   const { overrides, date, settling } = context.input;
-  // Reading a document is slow, so first see whether it is still to be had.
+  // Reading a document is slow, so this first checks that no other process has claimed the item.
   if ((await runOfItem(database, name, candidate.identity))?.run !== replacing) return undefined;
   const read = await candidate.read();
   const { identity, item, input: values = context.input.input } = read;
   if (settling && identity !== candidate.identity) return undefined;
   const input: RunInput = { kind: "item", overrides, date, input: values, item };
-  // An item that nobody has had concerns no other run. Claimed twice, it is found to be taken.
+  // A new item concerns no other run, so only its own key is locked. A repeated claim finds the item taken.
   const isNew = replacing === undefined && !context.today.jobs.get(name)?.exclusive;
   const options = { within: isNew ? [`item ${name} ${identity}`] : undefined, repeatable: true };
   return database.transaction(async (sql) => {
@@ -54,7 +54,7 @@ export async function claimItem(
   }, options);
 }
 
-/** Like `revise`, but an item that could not be read is read again, since a person may have replaced its file. */
+/** Works like `revise`, but reads an unreadable item again, since a person may have replaced its file. */
 export async function reviseRereading(
   context: Context,
   run: StoredRun,

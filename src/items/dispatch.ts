@@ -1,4 +1,4 @@
-// Where a job's items are worked on, in a store that workers share: by them while there are any, and else here.
+// With a shared store, a job's items go to the workers while there are any. Otherwise this process runs them.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "../harness/harness.ts";
 import type { Context } from "../runtime/runtime.ts";
@@ -13,7 +13,7 @@ import { inParallel } from "./in-parallel.ts";
 const LEAST_PAUSE_MS = 100;
 const COUNT_LASTS_MS = 1000;
 
-/** The note that names the harness which workers without a folder hold to be today's. */
+/** The name of the note in the store that tells workers without a checkout which version is today's harness. */
 export const TODAY = "today";
 
 export interface Dispatching {
@@ -21,11 +21,10 @@ export interface Dispatching {
   run: string;
   signal: AbortSignal;
   here(item: Grant): Promise<void>;
-  /** An item has stopped on a worker. */
+  /** This is called when an item's run has stopped on a worker. */
   ended(item: string): Promise<void>;
 }
 
-/** Whether its stages name files of the workspace. */
 function needsFiles({ stages, tracksChanges }: Job): boolean {
   return (
     tracksChanges ||
@@ -52,7 +51,7 @@ export class Dispatch {
   readonly #context: Context;
   readonly #given: Dispatching;
   readonly #since = Date.now();
-  /** Handed over, and not yet seen to have stopped. */
+  /** The runs of items that were handed to the workers and have not yet been seen to stop. */
   readonly #out = new Set<string>();
   readonly #local = new Set<Promise<void>>();
   #queue: Promise<Queue> | undefined;
@@ -65,7 +64,7 @@ export class Dispatch {
     this.#given = given;
   }
 
-  /** Under a budget few items are out at once, so that those it has no room for stay new. Else all go out. */
+  /** Under a budget, waits until few enough items are with the workers, so that items beyond the budget stay new. */
   async room(): Promise<void> {
     const { budget, concurrency } = this.#given.job;
     while (Object.keys(budget).length > 0 && this.#out.size >= concurrency) await this.#lookAgain();
@@ -78,7 +77,7 @@ export class Dispatch {
     await work.finally(() => this.#local.delete(work));
   }
 
-  /** Waits for each item of the run. If the run is stopped, those that are out go on without it. */
+  /** Waits for every item of the run. If the run is stopped, the items that the workers have go on without it. */
   async finish(): Promise<void> {
     try {
       if (this.#given.signal.aborted) return;
@@ -105,10 +104,10 @@ export class Dispatch {
 
   async #handOver(item: Grant): Promise<void> {
     const lease = this.#context.leases.hold(item);
-    // So that a job which starts later need not wait for all of this one.
+    // The queue serves low rounds first, so a job that starts later need not wait for all of this job's items.
     const round = Math.floor(this.#handed++ / this.#given.job.concurrency);
     try {
-      // Workers count only their own items against the job's concurrency.
+      // Workers count only their own items against the job's concurrency, so the local items must finish first.
       await Promise.allSettled(this.#local);
       this.#queue ??= this.#open();
       await (await this.#queue).send(
@@ -130,7 +129,7 @@ export class Dispatch {
     return (await import("../store/queue.ts")).Queue.open(this.#context.database as Postgres, false);
   }
 
-  /** Gives how many items are still running. Lanes that wait share one look. */
+  /** Returns how many items are still running. Callers that wait at the same time share one query. */
   #lookAgain(): Promise<number> {
     this.#looking ??= this.#look().finally(() => {
       this.#looking = undefined;
@@ -150,7 +149,7 @@ export class Dispatch {
       this.#out.delete(id);
       await ended(id);
     }
-    // What nobody has and no worker will come for: all workers have gone, or a commit was cut off.
+    // No process has these items and no worker will fetch them, because all workers left or a commit was cut off.
     const hasWorkers = await this.#hasWorkers();
     const left = running.filter(({ held, queued }) => !held && !(queued && hasWorkers));
     await inParallel(left, job.concurrency, async ({ id, queued }) => {

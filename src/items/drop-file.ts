@@ -1,4 +1,4 @@
-// What a caller from outside may hand to a job: a file for its folder, or inputs. Neither leaves the workspace.
+// An outside caller may hand a job a file for its folder, or inputs. Neither may reach outside the workspace.
 import { linkSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isPassedOver } from "../documents/passed-over.ts";
@@ -14,14 +14,14 @@ import { QUIET_MS } from "./whole-files.ts";
 
 const LONGEST_NAME = 200;
 
-/** The folder that the job takes its files from, if it has one of its own. */
+/** Returns the folder that the job takes its files from, if the job has a folder of its own. */
 export function dropFolderOf({ forEach }: Job): string | undefined {
   const folder =
     forEach?.kind === "glob" ? /^([^*?[{(!]+)\/(\*\*\/)?[^/]*\*[^/]*$/.exec(forEach.pattern)?.[1] : undefined;
   return folder && posix.normalize(folder) !== "." ? posix.normalize(folder) : undefined;
 }
 
-/** Gives its path. It appears whole, and never takes the place of another. */
+/** Saves a file in the job's folder and returns its path. The file appears whole, and never replaces another. */
 export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uint8Array): Promise<string> {
   const { workspace, today } = setup;
   const [folder, name] = [dropFolderOf(job), given.normalize()];
@@ -44,7 +44,7 @@ export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uin
   mkdirSync(place(folder), { recursive: true });
   const draft = join(place(folder), `.${newId()}.tmp`);
   writeFileSync(draft, bytes, { flag: "wx" });
-  // It is whole, so a run need not wait to see whether it still grows.
+  // The file is complete, so it is backdated to spare a run from waiting to see whether it still grows.
   utimesSync(draft, new Date(), new Date(Date.now() - QUIET_MS));
   try {
     for (let number = 1; ; number++) {
@@ -72,7 +72,7 @@ function linkUnlessTaken(draft: string, file: string): "made" | "same" | "taken"
   }
 }
 
-/** At a terminal a file may be anywhere. Here it must be one that an agent could read. */
+/** Refuses a file input that an agent could not read. Only at a terminal may an input name a file anywhere. */
 export async function confinedInputs(
   setup: Setup,
   job: Job,

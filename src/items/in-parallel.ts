@@ -1,4 +1,4 @@
-/** After an error no more work is begun, and what has begun comes to its end. */
+/** After an error no new work starts. The work that has started finishes before the error is thrown. */
 export async function inParallel<T>(
   inputs: T[],
   width: number,

@@ -1,4 +1,3 @@
-// Which items a job's run is to take.
 import type { Job } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
 import { readInput } from "../records/run-input.ts";
@@ -14,7 +13,7 @@ import type { Candidate } from "./source.ts";
 import { sourceOf } from "./source-of.ts";
 import { findWholeItems } from "./whole-files.ts";
 
-/** Tries to get an item's run for this process. Throws if the item cannot be had now. */
+/** A claim tries to get an item's run for this process. It throws if the item cannot be fetched now. */
 export type Claim = () => Promise<Grant | undefined>;
 
 export async function findNew(scope: Scope, context: RunContext<"for-each">, job: Job): Promise<Claim[]> {
@@ -26,7 +25,7 @@ export async function findNew(scope: Scope, context: RunContext<"for-each">, job
   return newItems(context, await findWholeItems(source, access, input.settling, scope.signal));
 }
 
-/** A source that cannot be read counts too, so that a run fails and says why. */
+/** Also returns true if the source cannot be read, so that a run starts, fails and says why. */
 export async function hasNewItem(context: Context, job: Job): Promise<boolean> {
   const { database } = context;
   const source = sourceOf(job);
@@ -40,7 +39,7 @@ export async function hasNewItem(context: Context, job: Job): Promise<boolean> {
   return !found;
 }
 
-/** The items of these runs, from the store. A run that is no longer its item's newest is passed over. */
+/** Returns the stored items of these runs. A run that is no longer its item's newest is skipped. */
 async function storedItems(database: Sql, runs: string[]): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   for (const id of runs) {

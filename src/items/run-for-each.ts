@@ -1,4 +1,4 @@
-// The run of a job with items. Its state is the ledger, and its items' own runs.
+// This file defines the run of a job with items. That run's state is the ledger and the items' own runs.
 import { setMaxListeners } from "node:events";
 import { serverOf } from "../harness/tool-names.ts";
 import { reportWhileRunning } from "../jobs/write-report.ts";
@@ -24,7 +24,7 @@ async function runForEach(scope: Scope, context: RunContext<"for-each">): Promis
   const { signal } = scope;
   const { database, events, harness, lease, run, input, unfinished } = context;
   const job = jobOfRun(harness, run);
-  // A dead server or a misspelt rule would stop each item alike, so it stops the run before any is taken.
+  // A dead server or a misspelt rule would stop every item, so this check stops the run before it takes any.
   const servers = agentsBelow(harness, agentsOf(job)).flatMap(
     ({ tools }) => tools?.flatMap((name) => serverOf(name) ?? []) ?? Object.keys(harness.servers),
   );
@@ -75,7 +75,7 @@ async function runForEach(scope: Scope, context: RunContext<"for-each">): Promis
   const faults: unknown[] = [];
   const sample = isFirstGo && input.seconds ? timeLimit(input.seconds) : undefined;
   try {
-    // Items side by side would all be begun before the first had shown how long one takes.
+    // Under a time limit items run one at a time. Otherwise all would start before the first showed how long one takes.
     await inParallel([...resumed, ...counted], sample ? 1 : job.concurrency, async (claim) => {
       if (sample && !sample.fitsAnother()) return;
       await crew.room();

@@ -1,4 +1,4 @@
-// A job's status and report follow from its items, whichever process ends them.
+// The status and the report of a job's run are worked out from its items, whichever process ends them.
 
 import { withReport } from "../jobs/write-report.ts";
 import type { Ending } from "../journal/replay.ts";
@@ -10,14 +10,14 @@ import type { Context } from "../runtime/runtime.ts";
 import type { Stop } from "../store/lease.ts";
 import { type Status, takersOf } from "../store/runs.ts";
 
-/** A job has the first of these that one of its items has. */
+/** A job's run gets the first of these statuses that any of its items has. */
 const RANK: Status[] = ["running", "failed", "blocked", "waiting", "done", "cancelled"];
 
 /** `ending` is how the taking of items ended. A report that cannot be written fails the run, and does not throw. */
 export async function sumUp(context: Context, run: StoredRun, ending: Ending): Promise<Stop> {
   const items = await sortedItems(context.database, run.id);
   const summary = { ...run.summary, spend: totalSpend(items) };
-  // An exclusive job stops taking items behind one that waits, and then it waits too.
+  // An exclusive job takes no more items while one waits for a person, so the job's run then waits too.
   const isHeldUp =
     ending.status === "failed" &&
     context.today.jobs.get(run.name)?.exclusive &&
@@ -45,8 +45,8 @@ function endingOf(items: StoredRun[]): Ending {
 }
 
 /**
- * Brings a job's run up to date. One that a process is at work on is left to that process.
- * `isOvertaken` says that a later run has taken whatever this one had left.
+ * Brings the status and report of a job's run up to date, unless another process holds that run. `isOvertaken` means
+ * that a later run has taken all the items that this run had left.
  */
 export async function settle(context: Context, id: string, isOvertaken = false): Promise<void> {
   const run = await requireRun(context.database, id);
@@ -68,7 +68,7 @@ export async function settle(context: Context, id: string, isOvertaken = false):
     run.summary.remaining === 0 || run.status === "done" ? { status: "done", error: null } : short,
   );
   await context.leases.hold(grant).release(stop);
-  // Whoever ended an item meanwhile found this run held, and left it to this process.
+  // A process that ended an item meanwhile found this run held, and left the update to this process.
   if ((await statusesOf(context, id)) !== before) await settle(context, id, isOvertaken);
 }
 
@@ -76,7 +76,7 @@ async function statusesOf({ database }: Context, run: string): Promise<string> {
   return (await sortedItems(database, run)).map(({ status }) => status).join();
 }
 
-/** Settles each job's run, but `except`, that took one of these items. Only the last to take it tells of it. */
+/** Settles every job's run that took one of these items, apart from `except`. Only an item's latest taker notifies. */
 export async function settleTakers(context: Context, items: string[], except?: string): Promise<void> {
   const [takers, newest] = [new Set<string>(), new Set<string>()];
   for (const item of items) {

@@ -4,7 +4,7 @@ import { fileSource } from "./sources/files.ts";
 import { mcpSource } from "./sources/mcp.ts";
 import { rowSource } from "./sources/rows.ts";
 
-/** The source that a job's `for-each` names, if it has one. harness/for-each.ts says how each is written. */
+/** Returns the source that a job's `for-each` names, if any. harness/for-each.ts defines how each source is written. */
 export function sourceOf(job: Job): ItemSource | undefined {
   const { forEach } = job;
   switch (forEach?.kind) {

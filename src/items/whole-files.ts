@@ -1,4 +1,4 @@
-// When a job starts by itself, nobody has seen that a copy into its folder has finished. So it waits for that.
+// When a job starts by itself, files may still be being copied into its folder. So it waits until they stop changing.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import type { Access, Candidate, ItemSource } from "./source.ts";
 export const QUIET_MS = 3000;
 const MOST_WAITS = 20;
 
-/** A stamp for each of a source's files, which changes when the file does. It starts with the time of modification. */
+/** Returns a stamp for each of a source's files. A stamp starts with the file's mtime, and changes with the file. */
 export async function stampsOf(
   source: ItemSource | undefined,
   workspace: string,
@@ -18,13 +18,13 @@ export async function stampsOf(
   return new Map(
     paths.map((path) => {
       const stats = statSync(join(workspace, path), { throwIfNoEntry: false });
-      // A copy may set the time of modification, but not that of the change.
+      // A program that copies a file can set its mtime, but not its ctime.
       return [path.normalize(), `${stats?.mtimeMs} ${stats?.size} ${stats?.ctimeMs}`];
     }),
   );
 }
 
-/** The items whose files have stayed as they are for a while. One that is still growing is left for a later run. */
+/** Returns the items whose files have stopped changing. A file that is still growing is left for a later run. */
 export async function findWholeItems(
   source: ItemSource,
   access: Access,
@@ -38,7 +38,7 @@ export async function findWholeItems(
   if (settling === "if-fresh" && ![...before.values()].some(isFresh)) return source.find(access);
   for (let waits = 1; ; waits++) {
     await sleep(QUIET_MS, undefined, { signal }).catch(() => signal.throwIfAborted());
-    // Half a table may not be readable, so its fault counts only once it has stopped changing.
+    // A half-written table may be unreadable, so an error counts only once the file has stopped changing.
     const found = await source.find(access).catch((error: Error) => error);
     const after = await stampsOf(source, access.workspace);
     const moving = new Set([...after.keys()].filter((key) => after.get(key) !== before.get(key)));

@@ -7,7 +7,7 @@ import { parseInput } from "../harness/inputs.ts";
 import { suggest } from "../harness/problems.ts";
 import { isSecret, within } from "../policy/workspace.ts";
 
-/** Each input of the job, with its type. A file is read now, and stored with the run. All faults come at once. */
+/** Returns the job's parsed inputs, or all their problems at once. A file is read now, to be stored with the run. */
 export async function readInputs(
   job: Job,
   given: Record<string, unknown>,
@@ -35,7 +35,7 @@ export async function readInputs(
   return problems.length > 0 ? failure(problems.join("\n")) : success(values);
 }
 
-/** A path starts at the workspace or, as a shell completes it, at the current folder. */
+/** The path is relative to the workspace, or else to the current folder, which is how a shell completes it. */
 async function readFileInput(path: string, workspace: string): Promise<Attempt<object>> {
   const file = [resolve(workspace, path), resolve(path)].find(
     (each) => existsSync(each) && statSync(each).isFile(),

@@ -4,7 +4,7 @@ import { resultOf } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { readArtifact } from "../stages/artifact.ts";
 
-/** A run's report, as it stands in the workspace now. */
+/** Returns the text of a run's report as it is in the workspace now. */
 export async function readReport(runtime: Runtime, run: string): Promise<string> {
   const { report, workspace } = await resultOf(runtime, run);
   const text = report && readArtifact(realpathSync.native(workspace), report);

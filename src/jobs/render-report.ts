@@ -1,4 +1,4 @@
-// A report is rendered from stored data, and each value in it stays text.
+// Each value in a report is escaped, so that it cannot act as markup or as a formula.
 import type { Report } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 
@@ -11,7 +11,7 @@ function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** One line, since a break could end a table's row or a quotation. Only what could act is escaped. */
+/** Escapes only what could act as Markdown. Lines are joined, since a break could end a table row or a quotation. */
 function escapeMarkdown(text: string): string {
   return text
     .replace(/\s*[\p{Cc}\u2028\u2029]\s*/gu, " ")
@@ -46,7 +46,7 @@ async function renderCsv(template: Report["template"], variables: object): Promi
 }
 
 export function csvCell(text: string): string {
-  // A spreadsheet would run this as a formula.
+  // A spreadsheet would run a cell that starts with one of these characters as a formula.
   const isFormula = /^\s*[=+\-@]|^[\t\r]/.test(text) && !/^[-+]?\d+(\.\d+)?$/.test(text);
   const safe = isFormula ? `'${text}` : text;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;

@@ -1,4 +1,4 @@
-// The run of a job without items, or of one item. Both go through the job's stages.
+// This file defines the run of a job without items, and the run of one item. Both go through the job's stages.
 
 import type { Setting } from "../agent/setting.ts";
 import { contentOf } from "../documents/item.ts";
@@ -50,7 +50,7 @@ export async function runStages(scope: Scope, context: RunContext<"job" | "item"
   };
   const setting = withHooks(trackingChanges(context, needsBaseline(harness, agentsOf(job), job)));
   const stages = (within: Setting) => runPipeline(scope, work, within, context.save);
-  // An ending belongs to its conversation's session.
+  // A conversation's ending is part of that conversation's session, so it starts no session of its own.
   const output = await (conversationOf(input) === undefined
     ? inSession(scope, setting, stages)
     : stages(setting));

@@ -1,4 +1,3 @@
-// Where a run's report goes, what it sees, and when it is written.
 import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { itemText } from "../documents/item.ts";
@@ -17,7 +16,7 @@ import type { Stop } from "../store/lease.ts";
 import { findRun, isReport, setReport } from "../store/runs.ts";
 import { renderReport } from "./render-report.ts";
 
-/** Writes the report. A run whose report could not be written has failed, and the next run tries again. */
+/** Writes the report. If that fails, the returned stop marks the run as failed, and the next run tries again. */
 export async function withReport(
   context: Context,
   run: StoredRun,
@@ -33,7 +32,7 @@ export async function withReport(
   }
 }
 
-/** For a run that has ended: with today's template, so that a new layout costs no model call. */
+/** Writes an ended run's report again with today's template, so that a new layout costs no model call. */
 export async function writeReportAnew(context: Context, run: StoredRun): Promise<void> {
   const items =
     run.kind === "for-each"
@@ -46,7 +45,7 @@ export async function writeReportAnew(context: Context, run: StoredRun): Promise
   });
 }
 
-/** Keeps the run's totals and its report fresh while items end, at no more than a twentieth of the run's time. */
+/** Updates the run's totals and its report as items end. The updates take at most a twentieth of the run's time. */
 export function reportWhileRunning(
   context: Context,
   run: StoredRun,
@@ -66,7 +65,7 @@ export function reportWhileRunning(
     soon() {
       timer ??= setTimeout(() => {
         timer = undefined;
-        // The write at the run's end meets the same fault, and reports it.
+        // The final write at the run's end will meet the same error and report it.
         writing = writing.then(write).catch(() => {});
       }, pause);
     },
@@ -89,7 +88,7 @@ async function writeReport(
   if (!job?.report || items.length === 0) return;
   const stored = await readInput(database, run);
   const [{ date, overrides }, input] = [stored, valuesIn(stored)];
-  // Its path is its own only in its own workspace, whichever run this process is at.
+  // The report goes in the run's own workspace, which may differ from the one that this process is working in.
   const context = {
     ...outer,
     workspace: realpathSync.native(overrides.workspace ?? resolve(folder, today.workspace)),
@@ -97,7 +96,7 @@ async function writeReport(
   const heading = { date, job: job.name, run: { id: run.id }, input };
   const variables = { ...heading, ...variablesOfRun(context, job, run, items) };
   const text = await renderReport(job.report, variables).catch((error) => {
-    // Else a slip in the template would hold these results for ever.
+    // Today's template is tried too. Otherwise a mistake in the old one would keep these results unreported for ever.
     const mended = context.today.jobs.get(run.name)?.report;
     if (error instanceof TemplateError && mended && mended.format === job.report?.format)
       return renderReport(mended, variables);
@@ -137,7 +136,7 @@ function variablesOfRun({ database }: Context, job: Job, run: StoredRun, items: 
   };
 }
 
-/** From the workspace. Throws a `PitwallError` if no report may go there. */
+/** Returns the report's path relative to the workspace. Throws a `PitwallError` if a report may not go there. */
 export async function reportPath(setup: Setup, report: Report, heading: object): Promise<string> {
   const path = posix.normalize(await render(report.to, heading));
   placeReport(setup, path);
@@ -151,7 +150,7 @@ function placeReport({ folder, workspace }: Setup, path: string): string {
   throw new PitwallError(`A report cannot go there: ${cause} Change "to" in the job's "report".`);
 }
 
-/** The run's own path, or the first of name.md, name-2.md, … that no run and no file has. */
+/** Returns the path that the run already has, or claims the first of name.md, name-2.md, … that no run or file has. */
 function claimPath({ database, workspace }: Context, run: string, wanted: string): Promise<string> {
   const extension = posix.extname(wanted);
   return database.transaction(async (sql) => {

@@ -1,4 +1,3 @@
-// The body of `calibrate`, and of the revision of its proposal.
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import type { Draft } from "../proposals/proposal.ts";

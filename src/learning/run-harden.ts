@@ -1,4 +1,3 @@
-// The body of `harden`.
 import { helpersOf } from "../agent/helpers.ts";
 import { runAgent } from "../agent/loop.ts";
 import type { LoadedHarness } from "../harness/harness.ts";

@@ -1,5 +1,3 @@
-// The body of `optimize`, and of its proposal's revision.
-
 import { casesOf } from "../evals/cases.ts";
 import type { StagedCase } from "../evals/evaluate.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
@@ -46,7 +44,7 @@ export async function proposeRewrite(
   );
 }
 
-/** This leaves out the passages of other jobs, and of agents that take no part, since these cases cannot show what a change there does. */
+/** Leaves out the passages of other jobs and of uninvolved agents, since these cases cannot test a change there. */
 export function passagesFor(harness: LoadedHarness, cases: StagedCase[]): Tunable[] {
   if (cases.length < FEWEST_CASES)
     throw new PitwallError(

@@ -1,4 +1,4 @@
-// `check`: all that can be said of a harness without running anything.
+// The verb `check` reports all that can be known about a harness without running anything.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { usdCannotHold } from "../agent/call-model.ts";
@@ -38,7 +38,7 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     checkScorers(today.harness, problems);
     checkUnattended(setup, problems);
     rules = gradeRules(setup);
-    // A job that did not load would make each of its cases seem wrong.
+    // If a job did not load, each of its cases would be reported as wrong too.
     if (!today.problems.some(({ severity, file }) => severity === "error" && file.startsWith("jobs/")))
       await checkCases(setup, problems);
     for (const { name, report } of jobs.values()) {
@@ -66,7 +66,7 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
   };
 }
 
-/** As far as they can be named without running anything. */
+/** Returns the names of an agent's tools, as far as they can be known without running code or starting a server. */
 function toolNamesOf(agent: Agent, harness: LoadedHarness): string[] {
   const { tools, withheld, bind } = agent;
   const { privateServers, skills, toolFiles } = harness;
@@ -84,7 +84,7 @@ function toolNamesOf(agent: Agent, harness: LoadedHarness): string[] {
   return (tools ?? every).filter((name) => !withheld.some((listed) => listsTool(listed, name)));
 }
 
-/** Each tool is described in each request, which costs time and draws a model away from the item. */
+/** Warns about a scorer's needless tools. Every request describes them, which costs time and distracts the model. */
 function checkScorers(harness: LoadedHarness, problems: Problems): void {
   for (const { name, doer, owes, instructions } of [...harness.jobs.values()].flatMap(
     ({ forEach, stages }) => (forEach ? stages : []),
@@ -106,7 +106,7 @@ function checkScorers(harness: LoadedHarness, problems: Problems): void {
   }
 }
 
-/** Nobody is there to see these go wrong. */
+/** Checks notices, schedules and watches in advance, because nobody will be present when they go wrong. */
 function checkUnattended({ today, workspace, env }: Setup, problems: Problems): void {
   for (const recipient of today.notify) {
     const unset = recipient.kind === "webhook" && firstUnset(recipient.to, env);
@@ -131,7 +131,7 @@ function checkHooks({ folder, today, workspace }: Setup, problems: Problems): vo
   }
 }
 
-/** Each model that an agent may call, with the first agent that names it. */
+/** Returns each model that an agent may call, with the first agent that names it. */
 export function modelsInUse({ today, modelsFor, overrides }: Setup): { choice: ModelChoice; agent: Agent }[] {
   const found = new Map<string, { choice: ModelChoice; agent: Agent }>();
   for (const agent of [today.plainAgent, ...today.agents.values()]) {
@@ -167,7 +167,7 @@ function limitsCost(harness: LoadedHarness): boolean {
   );
 }
 
-/** What would refuse a run is here a problem among the others. */
+/** Runs `work`, and turns an error that would refuse a run into one of the reported problems. */
 async function reporting(at: At, problems: Problems, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();

@@ -1,4 +1,4 @@
-// `doctor`: tries what `check` only reads about.
+// The verb `doctor` really tries the store, models, servers, tools and sandbox, whereas `check` only reads files.
 
 import { partsOf } from "../documents/parts.ts";
 import type { ModelChoice } from "../harness/engines.ts";
@@ -62,7 +62,7 @@ function tryStore(runtime: Runtime): Promise<Finding> {
   });
 }
 
-/** A missing sandbox is a fault only in a harness that names a command. */
+/** A missing sandbox counts as a failure only if the harness names a command to run. */
 async function trySandbox(harness: LoadedHarness): Promise<Finding> {
   const name = "sandbox";
   if (harness.sandbox === "off")

@@ -1,4 +1,4 @@
-// What a program can call. Each name here, and in the types that it reaches, is a promise to users.
+// This is the library's public interface. Each name here, and in the types that it uses, is a promise to users.
 
 import type { Chat } from "../conversations/chat.ts";
 import type { AuditReport } from "../evals/audit.ts";
@@ -23,67 +23,67 @@ import type { Pruned } from "../upkeep/erasing/prune.ts";
 import type { Migrated } from "../upkeep/migrate.ts";
 
 export interface HarnessOptions {
-  /** Replaces every model in the harness. Several, with commas between, are a fallback order. */
+  /** This model replaces every model in the harness. Several names, separated by commas, are a fallback order. */
   model?: string;
   workspace?: string;
   tools?: ToolDefinition[];
   onEvent?(event: HarnessEvent): void;
-  /** Shows a person the page at which to sign in to an MCP server. Without it, such a server gives an error. */
+  /** Shows a person the page at which to sign in to an MCP server. Without this, a server that needs one fails. */
   onSignIn?(server: string, url: string): void;
 }
 
 /** Each verb works on the folder as it is at that moment. */
 export interface Harness {
-  /** The job's name may be left out if there is only one. */
+  /** Runs a job. The job's name may be left out if the harness has only one. */
   run(job?: string, options?: { input?: Record<string, unknown>; again?: boolean }): Promise<RunResult>;
-  /** Runs what the schedules and watches owe. Without `new`, it refuses to make a store. */
+  /** Runs the jobs whose schedules or watches are due. Without `new`, it refuses to start from an empty store. */
   runDue(options?: { new?: boolean }): Promise<DueResult>;
-  /** One turn. With `conversation`, any name, it has that one's history; an end phrase gives the ending's run. */
+  /** Runs one turn. Turns with the same `conversation` share a history. An end phrase returns the ending's run. */
   ask(prompt: string, options?: { agent?: string; conversation?: string }): Promise<RunResult>;
-  /** A conversation that this process holds: if the process dies, the next start ends it. */
+  /** Opens a conversation that belongs to this process. If the process dies, the next start ends the conversation. */
   chat(options?: { agent?: string; conversation?: string }): Promise<Chat>;
   /** Proposes tags for advisory rules, and rules or checks for what has gone wrong more than once. */
   harden(): Promise<RunResult>;
-  /** From feedback on one item's verdict, proposes a rule and a case. `limit` other items are rechecked. */
+  /** Proposes a rule and a case from feedback on one item's verdict. `limit` other items are rechecked. */
   calibrate(job: string, item: string, feedback: string, options?: { limit?: number }): Promise<RunResult>;
-  /** Rehearses the cases of a job, of "ask", or of all. */
+  /** Rehearses the cases of one job, the cases of "ask", or all cases. */
   eval(job?: string, options?: EvalOptions): Promise<Measured<EvalReport>>;
-  /** Writes a real run, or each of its items, as a case. Gives the new files. */
+  /** Writes a real run, or each of its items, as a case. Returns the paths of the new files. */
   addCases(run: string): Promise<string[]>;
-  /** Judges a sample of the runs that have ended since it last looked. */
+  /** Judges a sample of the job's runs that have ended since the job was last monitored. */
   monitor(job?: string, options?: { sample?: number }): Promise<Measured<MonitorReport>>;
   /** Finds where the results of the newest `limit` runs shifted, and why. */
   blame(job?: string, options?: { limit?: number }): Promise<Measured<BlameReport>>;
   /** Scores earlier items again, unchanged and with one trait swapped. */
   audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
-  /** Rewrites marked text, and proposes it if it gains on cases that it never saw. */
+  /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
   optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
-  /** What waits for a person, oldest first. */
+  /** Returns the approvals, questions and proposals that wait for a person, oldest first. */
   inbox(): Promise<Waiting[]>;
   /**
-   * Each of these three also carries on the run that waited. `by` is by default the system's user.
-   * An answer to a proposal asks for a revision.
+   * `approve`, `reject` and `answer` each also resume the run that waited. `by` defaults to the system's user name. An
+   * answer to a proposal asks for a revision of that proposal.
    */
   approve(id: string, options?: { note?: string; by?: string }): Promise<RunResult>;
   reject(id: string, options?: { note?: string; to?: string; by?: string }): Promise<RunResult>;
   answer(id: string, text: string, options?: { by?: string }): Promise<RunResult>;
   resume(run: string, options?: { from?: string }): Promise<RunResult>;
   cancel(run: string): Promise<RunResult>;
-  /** Newest first, without the items' runs. `after` is the last run of the page before. */
+  /** Lists runs, newest first, without the runs of items. `after` is the last run of the previous page. */
   runs(options?: { limit?: number; status?: Status; after?: string }): Promise<RunHeading[]>;
-  /** A job's results across its runs, with each item's newest. */
+  /** Returns a job's results across all its runs. Each item appears once, with its newest result. */
   results(job?: string, options?: ResultQuery): Promise<ResultPage>;
-  /** Erases an item from the store, for good. */
+  /** Permanently erases an item from the store. */
   forget(job: string, item: string, options?: { dryRun?: boolean }): Promise<Forgotten>;
-  /** Erases the runs that ended more than so many days ago, for good. */
+  /** Permanently erases the runs that ended more than `olderThan` days ago. */
   prune(options: { olderThan: number; dryRun?: boolean }): Promise<Pruned>;
-  /** Copies the store, by default from SQLite to the harness's `database`. Each is an address, or "sqlite". */
+  /** Copies the store, by default from SQLite to the harness's `database`. Each option is an address or "sqlite". */
   migrate(options?: { from?: string; to?: string }): Promise<Migrated>;
   show(run: string): Promise<RunResult & RunRecord>;
   check(): Promise<CheckResult>;
   /** Makes one small call to each model. */
   doctor(): Promise<DoctorResult>;
-  /** Interrupts the runs at work, which can be resumed, and waits for them to stop. */
+  /** Interrupts the active runs and waits for them to stop. They can be resumed later. */
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@ import { FOR_EACH } from "../items/run-for-each.ts";
 import { JOB, runStages } from "../jobs/run-stages.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
-/** Each kind of run that a store can hold. The usual ones are loaded at once, and the rest on first use. */
+/** The kinds of run that a store can hold. The common ones are loaded at once, and the rest on first use. */
 export const KINDS: Required<Omit<Runtime["kinds"], "examination">> = {
   ask: async () => ({ body: runTurn }),
   job: async () => JOB,

@@ -31,7 +31,7 @@ export const RESULT_QUERY = {
   search: z.string(),
 };
 
-/** Throws a `PitwallError`, with all its problems, if the harness is not valid. */
+/** Opens a harness. Throws a `PitwallError` that lists every error if the harness is not valid. */
 export async function openHarness(folder: string, options: HarnessOptions = {}): Promise<Harness> {
   const shape = {
     model: z.string(),
@@ -50,13 +50,13 @@ export async function openHarness(folder: string, options: HarnessOptions = {}):
   return verbsOf(runtime);
 }
 
-/** The folder may have errors. Its history can then be read and it can be checked, but nothing runs. */
+/** The harness may have errors. A caller can then still read its history and check it, but cannot run anything. */
 export function verbsOf(runtime: Runtime): Harness {
   const verb =
     <Args extends unknown[], T>(work: (...args: Args) => Promise<T>) =>
     (...args: Args): Promise<T> =>
       runtime.call(() => work(...args));
-  /** For one that may stop a run, of which someone is then to be told. */
+  /** Wraps a verb that may stop a run, and afterwards delivers the notices that are due. */
   const telling: typeof verb = (work) =>
     verb(async (...args) => {
       const result = await work(...args);
@@ -199,7 +199,7 @@ export function verbsOf(runtime: Runtime): Harness {
   };
 }
 
-/** A program in plain JavaScript has no types to stop a slip. */
+/** Checks an argument's type, because a caller in plain JavaScript has no compiler to catch a mistake. */
 function textOf(value: unknown, what: string): string {
   if (typeof value === "string") return value;
   throw new PitwallError(`The ${what} must be a text, not ${JSON.stringify(value)?.slice(0, 100)}.`);

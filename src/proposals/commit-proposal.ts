@@ -6,7 +6,7 @@ import { entriesOf, gitIn } from "../tools/git/run-git.ts";
 import type { ToolContext } from "../tools/tool.ts";
 import type { Proposal } from "./proposal.ts";
 
-/** Commits the files of an accepted proposal, and no other. Gives a sentence on what was done. */
+/** Commits the files of an approved proposal, and no others. Returns a sentence that says what was done. */
 export async function commitProposal(proposal: Proposal, by: string, given: ToolContext): Promise<string> {
   const { harness, workspace } = given.policy;
   const git = gitIn(harness, given.env, given.signal);
@@ -19,7 +19,7 @@ export async function commitProposal(proposal: Proposal, by: string, given: Tool
   const ignored = entriesOf(
     await git(["check-ignore", "-z", "--stdin"], { input: paths.join("\0"), no: [1] }),
   );
-  // The person has seen these very files, so no baseline need tell their edits from a run's.
+  // The person has seen exactly these files, so no baseline is needed to tell their edits from a run's.
   const context = {
     ...given,
     policy: { ...given.policy, workspace: harness },

@@ -1,4 +1,4 @@
-// How a model words a change to harness files: as `Write` and `Edit` do.
+// A model describes a change to harness files with the same arguments that `Write` and `Edit` take.
 import { posix } from "node:path";
 import { type Attempt, failure, success } from "../documents/document.ts";
 import type { Change } from "../harness/changed-source.ts";
@@ -45,7 +45,7 @@ export function changesOf(edits: FileEdit[], read: Proposer["read"]): Attempt<Ch
   return success([...texts].map(([path, text]) => ({ path, text })));
 }
 
-/** Models fill unused arguments with empty texts, so those count as absent. */
+/** Models fill unused arguments with empty strings, so those count as absent. */
 function edited(
   before: string | null,
   { content, old_string, new_string, delete: isRemoved }: FileEdit,

@@ -1,4 +1,4 @@
-// The files that a proposal may change, on disk.
+// This class reads and writes the files on disk that a proposal may change.
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { decodeText } from "../documents/text.ts";
@@ -13,13 +13,12 @@ export class HarnessFiles {
   readonly #folder: string;
   readonly #harness: LoadedHarness;
 
-  /** `folder` is a real path. */
   constructor(folder: string, harness: LoadedHarness) {
     this.#folder = folder;
     this.#harness = harness;
   }
 
-  /** Null if there is no such file. Throws if it is not one that a proposal may change. */
+  /** Returns null if there is no such file. Throws if a proposal may not change the file. */
   read(path: string): string | null {
     const { absolute } = this.#place(path);
     const stats = statSync(absolute, { throwIfNoEntry: false });
@@ -29,7 +28,7 @@ export class HarnessFiles {
     return bytes.toString("utf8");
   }
 
-  /** The files that are neither as the proposal found them nor as it would leave them. */
+  /** Returns the files that are neither as the proposal found them nor as it would leave them. */
   staleIn({ changes }: Proposal): string[] {
     return changes.flatMap(({ path, before, text }) =>
       [before, text].includes(this.read(path)) ? [] : path,

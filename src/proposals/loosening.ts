@@ -1,4 +1,4 @@
-// What a change would loosen: a limit that it drops or raises, or something that it lets happen unasked.
+// A change loosens a harness if it drops or raises a limit, or lets something happen without asking.
 
 import { posix } from "node:path";
 import type { Agent, Budget, Check, Job, LoadedHarness, Rules, Skill, Stage } from "../harness/harness.ts";
@@ -9,7 +9,7 @@ import { describeServer, scriptsOf } from "../harness/servers.ts";
 
 const HOOK = "the hook";
 
-/** Each is a phrase for a person, and the same phrase stands for the same thing. */
+/** Each limit and grant is a phrase for a person. They are compared as text, so one thing must have one phrase. */
 interface Terms {
   limits: string[];
   grants: string[];
@@ -46,7 +46,7 @@ export function loosening(before: LoadedHarness, after: LoadedHarness, paths: st
   return [...new Set(lines)];
 }
 
-/** The limits that a change adds. A hook is not among them, since it fails open. */
+/** Returns the limits that a change adds. A hook does not count, because a failing hook lets the action go on. */
 export function tightening(before: LoadedHarness, after: LoadedHarness): string[] {
   const known = new Set(termsOf(before).limits);
   return [...new Set(termsOf(after).limits)].filter((limit) => !known.has(limit) && !limit.startsWith(HOOK));
@@ -95,7 +95,7 @@ function termsOf(harness: LoadedHarness): Terms {
   return { limits: all.flatMap(({ limits }) => limits), grants: all.flatMap(({ grants }) => grants) };
 }
 
-/** The variables that a server is given, since they may hold secrets. */
+/** Names the environment variables that a server is given, since they may hold secrets. */
 function hidden(server: object): string {
   const names = [...new Set(JSON.stringify(server).match(/\$\{\w+/g))].map((name) => name.slice(2));
   return names.length > 0 ? `, with ${names.join(", ")}` : "";
@@ -154,7 +154,7 @@ function skillTerms({ name, permissions, hooks, isOffered, fork }: Skill): Terms
   };
 }
 
-/** A hook is a program outside the sandbox, and may be a gate too. So any change to one counts. */
+/** A hook runs outside the sandbox and may also block actions, so any change to the hooks counts as loosening. */
 function hookTerms(hooks: Hook[], owner: string): Terms {
   const terms = hooks.map((hook) => {
     const { condition, seconds, isAsync } = hook;
@@ -179,7 +179,7 @@ function stageTerms({ name, doer, owes, checks, when, writes, isSandboxed }: Sta
   const owner = `, in the stage ${name} of ${job.name}`;
   const condition = when ? ` when ${when.text}` : "";
   const own = checkTerms(checks, condition + owner);
-  // A gate that moves behind a stage no longer guards it.
+  // An approval or a review that is moved after a stage no longer guards that stage.
   const later = job.stages.slice(job.stages.findIndex((stage) => stage.name === name) + 1);
   const gate = (what: string): string[] => [
     `${what}${condition}${owner}`,

@@ -1,4 +1,4 @@
-// A proposal: a change to harness files, a reason and evidence. Only a person's acceptance writes it.
+// A proposal is a change to harness files, with a reason and evidence. It is written only when a person approves it.
 import type { Attempt } from "../documents/document.ts";
 import type { Change } from "../harness/changed-source.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
@@ -10,37 +10,36 @@ export type Origin = "capture" | "Propose" | "calibrate" | "harden" | "optimize"
 
 export interface Draft {
   origin: Origin;
-  /** One line. It is also the commit's subject. */
+  /** The title is one line, and is also the commit's subject. */
   title: string;
   reason: string;
   evidence: string;
-  /** `before` is the text that a change was made from, where that was read earlier than now. */
+  /** `before` is the text that a change was made from. It is needed only if the file was read some time ago. */
   changes: (Change & { before?: string | null })[];
-  /** JSON, for its origin alone to read. */
+  /** JSON data that only the proposal's origin reads. */
   detail?: unknown;
-  /** The proposal that it revises, and who asked for that. */
+  /** The proposal that this draft revises, and who asked for the revision. */
   replaces?: { id: string } & Omit<Ruling, "decision">;
 }
 
-/** A draft that has been seen to load. It is part of the store's format. */
+/** A draft with which the harness is known to load. This type is part of the store's format. */
 export interface Proposal extends Omit<Draft, "changes"> {
   changes: (Change & { before: string | null })[];
   loosens: string[];
 }
 
-/** What the runtime gives a run that makes proposals. */
 export interface Proposer {
-  /** A harness file as it is now, with its own line ends, or null. Throws for a path that no proposal may change. */
+  /** Returns a harness file with its line ends as they are, or null. Throws for a path that no proposal may change. */
   read(path: string): string | null;
   /** Checks that the harness would load, and records nothing. A problem is worded for the draft's writer. */
   vet(draft: Draft): Promise<Attempt<{ proposal: Proposal; harness: LoadedHarness }>>;
-  /** Vets it, and puts it in the inbox. Gives its id. */
+  /** Vets the draft and puts it in the inbox. Returns the proposal's id. */
   offer(scope: Scope, draft: Draft): Promise<Attempt<string>>;
-  /** All of one origin, decided or not. */
+  /** Returns all proposals of one origin, whether or not they have been decided. */
   earlier(origin: Origin): Promise<Offered<Proposal>[]>;
 }
 
-/** For a person. What it loosens comes first. */
+/** Describes a proposal for a person, starting with what it loosens. */
 export async function describeProposal({
   loosens,
   title,
@@ -65,7 +64,6 @@ export async function describeProposal({
     .join("\n\n");
 }
 
-/** A title, from the start of a longer text. */
 export function titleOf(text: string): string {
   const [sentence = ""] = text.trim().split(/(?<=[.!?])\s|\n/);
   const letters = [...sentence.replace(/\s+/g, " ").replace(/\.$/, "")];

@@ -25,7 +25,7 @@ export function proposeTool(paths: string[], proposer: () => Promise<Proposer>):
       properties: { reason: { type: "string" }, evidence: { type: "string" }, changes: EDITS_SCHEMA },
       additionalProperties: false,
     },
-    // A person reads it, so the rules about what an agent says apply.
+    // A person reads the proposal, so it counts as an effect and the rules about what an agent says apply.
     effect: "repeatable",
     isFree: true,
     async enter({ reason = "", evidence = "", changes: edits = [] }, { scope, context }) {
@@ -34,7 +34,7 @@ export function proposeTool(paths: string[], proposer: () => Promise<Proposer>):
         return { text: words.formats(paths.filter((path) => mayRead(policy, path))), failed: false };
       if (reason.trim() === "") return { text: words.NO_REASON, failed: true };
       const { read, offer } = await proposer();
-      // An edit's error quotes the file, so it must not be a way round a rule about reading.
+      // An edit's error quotes the file, so an edit must not become a way round a rule against reading it.
       const readIfAllowed = (path: string): string | null => {
         if (mayRead(policy, path)) return read(path);
         throw new Error("A rule keeps you from reading this file, so you cannot change it.");
@@ -57,7 +57,7 @@ export function proposeTool(paths: string[], proposer: () => Promise<Proposer>):
   };
 }
 
-/** A model may name a file as it read it: by its whole path, or from the workspace. */
+/** Makes a path relative to the harness. A model may give an absolute path, or one relative to the workspace. */
 function fromHarness({ harness, workspace }: Policy, path: string): string {
   const isBelow = isAbsolute(path) || within(workspace, harness);
   return (isBelow && within(harness, isAbsolute(path) ? path : join(workspace, path))) || path;

@@ -9,13 +9,13 @@ import type { HarnessFiles } from "./harness-files.ts";
 import { loosening } from "./loosening.ts";
 import type { Draft, Proposal, Proposer } from "./proposal.ts";
 
-/** More than this, and a person cannot be expected to have read what they accept. */
+/** A person cannot be expected to read more than this before approving a proposal. */
 const MOST_CHARACTERS = 200_000;
 
-/** Today's harness folder. */
+/** The parts of today's harness folder that are needed to vet a proposal. */
 export interface Folder {
   files: HarnessFiles;
-  /** The harness as it would be with these changes. It runs none of its code. */
+  /** Loads the harness as it would be with these changes, and runs none of its code. */
   load(changes: Change[]): Promise<{ harness: LoadedHarness; problems: Problem[] }>;
   redact(text: string): string;
 }

@@ -1,4 +1,4 @@
-// All that the tool Propose says to a model.
+// This file holds all that the tool Propose says to a model.
 
 export const PROPOSE_DESCRIPTION =
   "Propose a change to your harness (rules, agents, jobs, skills, knowledge), for a person to accept. With no arguments it gives the files and their formats.";

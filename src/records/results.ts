@@ -1,4 +1,4 @@
-// From what is stored to what a caller is shown.
+// This file turns stored runs into the results that a caller is shown.
 
 import { addSpend, NO_SPEND, type Spend } from "../agent/meter.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
@@ -21,7 +21,7 @@ export async function requireRun(sql: Sql | undefined, id: string): Promise<Stor
   return run;
 }
 
-/** The proposals of these runs that wait for a person, or else those of all runs. */
+/** Returns the proposals that wait for a person, from the given runs or else from all runs. */
 export async function proposalsWaiting(sql: Sql, runs?: Set<string>): Promise<Waiting[]> {
   const offered = await openProposals<Proposal>(sql, runs);
   const described = offered.map(async ({ id, run, proposal }) => {
@@ -43,7 +43,7 @@ export async function waitingOf(
   return waiting;
 }
 
-/** The items come in the order of their keys, with numbers in their order, so that row 10 follows row 9. */
+/** Returns a run's items sorted by key. Numbers in a key are compared by value, so that row 10 follows row 9. */
 export async function sortedItems(sql: Sql, run: string): Promise<StoredRun[]> {
   const order = (item: StoredRun): string =>
     `${item.summary.subject?.key.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, "0"))}\0${item.id}`;
@@ -60,7 +60,7 @@ export function totalSpend(runs: StoredRun[]): Spend {
 export function headingOf(run: StoredRun): RunHeading {
   return {
     ...standingOf(run),
-    // An examination is only ever in the store of a rehearsal, which nobody is shown.
+    // An examination exists only in a rehearsal's store, which is never shown to anyone.
     kind: run.kind as RunHeading["kind"],
     name: run.summary.agent ?? run.name,
     key: run.summary.subject?.key ?? null,

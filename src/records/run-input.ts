@@ -1,4 +1,4 @@
-// What a run of each kind starts from. These shapes are part of the store's format, so a new key must be optional.
+// This file defines the input of each kind of run. The store's format includes it, so a new key must be optional.
 import * as z from "zod";
 import type { Item, StoredItem } from "../documents/item.ts";
 import { upgradeItem } from "../documents/item.ts";
@@ -18,9 +18,9 @@ function kind<Name extends RunKind | "erased", Shape extends z.ZodRawShape>(name
     overrides: z.custom<Overrides>(),
     /** The day on which the run began, as YYYY-MM-DD in the job's time zone. */
     date: text,
-    /** It takes the place of the harness's budget. */
+    /** This budget replaces the harness's budget. */
     budget: z.custom<Budget>().optional(),
-    /** The summary with which the revision before this one stopped. */
+    /** The summary with which the previous revision stopped. */
     carried: z.custom<Summary>().optional(),
     ...shape,
   });
@@ -30,31 +30,31 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("ask", {
     prompt: text,
     conversation: text.optional(),
-    /** The chat in which the turn was said, if it came from one. */
+    /** The chat that the turn belongs to, if any. */
     chat: text.optional(),
-    /** Whether signals choose the agent. The run's name is then the agent that the conversation was with. */
+    /** Whether the agents' `signals` choose who answers. If so, the run's name is the conversation's current agent. */
     isRouted: z.boolean().optional(),
     /** Whether the prompt is an end phrase, which no model answers. */
     isClosing: z.boolean().optional(),
   }),
-  // A job has a conversation when it is that conversation's ending.
+  // A job has a `conversation` only when it runs as that conversation's ending.
   kind("job", { input: values, conversation: text.optional() }),
   kind("item", { input: values, item: z.custom<StoredItem>().transform(upgradeItem) }),
   kind("for-each", {
     input: values,
     again: z.boolean().optional(),
-    /** The runs whose stored items are taken anew, in place of those that `for-each` finds. */
+    /** The runs whose stored items are scored again, in place of the items that `for-each` finds. */
     rescore: z.array(text).optional(),
-    /** Whether it waits until files are whole. `if-fresh` trusts their times, so that nobody is kept waiting. */
+    /** Makes the run wait until files stop changing. With `if-fresh` it waits only if a file was just modified. */
     settling: z.enum(["always", "if-fresh"]).optional(),
-    /** It takes only the items that fit in about this time, and leaves the rest for a resume. */
+    /** The run takes only the items that fit in about this time, and leaves the rest for a resume. */
     seconds: count.optional(),
   }),
-  // The run's name is the id of the proposal.
+  // The name of a ruling's run is the id of the proposal.
   kind("ruling", { ruling: z.custom<Ruling>() }),
   kind("harden", {}),
   kind("calibrate", {
-    /** `run` gave the verdict that the feedback is about, and `limit` other items are rechecked. */
+    /** `run` is the run whose verdict the feedback is about. `limit` is how many other items are rechecked. */
     request: z.object({ job: text, run: text, feedback: text, limit: count, rule: text.optional() }),
   }),
   kind("optimize", {
@@ -79,11 +79,10 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("blame", { request: z.object({ limit: count }) }),
   kind("audit", { request: z.object({ ids: z.array(text), traits: z.array(text), repeats: count }) }),
   kind("examination", {}),
-  // This is what `forget` leaves of a run of any kind.
+  // `forget` replaces the input of a run of any kind with this one.
   kind("erased", { conversation: text.optional() }),
 ]);
 
-/** What a caller has put in place of the harness's own settings. */
 export interface Overrides {
   model?: string;
   workspace?: string;
@@ -112,7 +111,7 @@ export function itemIn(input: RunInput): Item | undefined {
   return input.kind === "item" ? input.item : undefined;
 }
 
-/** The values that a job's inputs were given. */
+/** Returns the values of the job's inputs. */
 export function valuesIn(input: RunInput): Record<string, unknown> {
   return "input" in input ? input.input : {};
 }

@@ -1,4 +1,4 @@
-// A run as people and programs see it. These types are public, and `--json` prints the same shapes.
+// These types describe a run as people and programs see it. They are public, and `--json` prints the same shapes.
 import type { RunKind, Status } from "../store/runs.ts";
 
 export interface Usage {
@@ -14,25 +14,25 @@ interface Standing {
   version: string;
   status: Status;
   error: string | null;
-  /** True if its status is `running` and its process has died. */
+  /** Whether the run's process has died while its status is still `running`. */
   interrupted: boolean;
   usage: Usage;
   /** The models that answered. */
   models: string[];
   unpriced: string[];
-  /** Whether a model answered that was not the first of its order. */
+  /** Whether a fallback model gave any of the answers. */
   fallback: boolean;
 }
 
 interface Produce {
   output: unknown;
   stages: Record<string, unknown>;
-  /** The stage at work, or at which it stopped short, and the pass that this is in. */
+  /** The stage that is running, or at which the run stopped early. `pass` is the pass that this stage is in. */
   stage: string | null;
   pass: number | null;
-  /** Each of the job's stages, in order, and how often it has been begun. */
+  /** How often each of the job's stages has been started, in the order of the stages. */
   passes: Record<string, number>;
-  /** By stage: the file that it wrote. */
+  /** The path of the file that each stage wrote, by stage name. */
   artifacts: Record<string, string>;
   /** The `flag` rules that matched. `on` is "reply", a file or a tool. */
   flags: { rule: string; on: string }[];
@@ -46,13 +46,13 @@ interface Produce {
 }
 
 export interface RunHeading extends Standing {
-  /** Later releases may add kinds. */
+  /** Later releases may add kinds of run. */
   kind: Exclude<RunKind, "examination">;
   /** The job, the agent that was asked, or the proposal that was decided. */
   name: string;
-  /** An item's key. */
+  /** The item's key, or null if this is not the run of an item. */
   key: string | null;
-  /** ISO 8601, as is `ended`. */
+  /** `started` and `ended` are times in ISO 8601. */
   started: string;
   ended: string | null;
   report: string | null;
@@ -63,14 +63,14 @@ export interface ItemResult extends Standing, Produce {
 }
 
 export interface RunResult extends RunHeading, Produce {
-  /** The folder from which the path in `report` starts. */
+  /** The folder that the path in `report` is relative to. */
   workspace: string;
   items: ItemResult[];
-  /** New items that the job found and did not take. */
+  /** The number of new items that the job found but did not take. */
   remaining: number;
   /** The conversation of which this run is a turn or the ending. */
   conversation: string | null;
-  /** What waits for a person. The run's proposals are here too, but they do not hold it up. */
+  /** The approvals, questions and proposals that wait for a person. A proposal does not hold up its run. */
   waiting: Waiting[];
 }
 
@@ -78,7 +78,7 @@ export interface Waiting {
   id: string;
   kind: "approval" | "question" | "proposal";
   text: string;
-  /** The run that waits, with its job or agent, and its item's key. */
+  /** The run that waits. `name` is its job or agent, and `key` is its item's key. */
   run: string;
   name: string;
   key: string | null;
@@ -89,7 +89,7 @@ export interface RunRecord {
   decisions: (Pick<Waiting, "id" | "text"> & {
     kind: "approval" | "question";
     decision: "approved" | "rejected" | "answered";
-    /** The answer, or the note. */
+    /** The answer to a question, or the note that came with an approval or a rejection. */
     note: string;
     by: string;
     at: string;
@@ -103,13 +103,13 @@ export interface Step {
   status: "done" | "failed" | "unknown";
   started: string;
   ms: number | null;
-  /** A tool's name and arguments; or a prompt's agent and system prompt. */
+  /** A tool's name and arguments, or a prompt's agent and system prompt. */
   input: unknown;
-  /** The reply, the tool's result, or why it failed. */
+  /** The model's reply, the tool's result, or the reason why the step failed. */
   text: string | null;
-  /** This and the fields below describe a model's reply. For other steps they are null or empty. */
+  /** This field and those below it describe a model's reply. For other steps they are null or empty. */
   model: string | null;
-  /** The name that the provider reported. */
+  /** The model's name as the provider reported it. */
   servedBy: string | null;
   fallback: boolean;
   usage: { input: number; output: number; cached: number; usd: number | null } | null;

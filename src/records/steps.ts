@@ -1,4 +1,3 @@
-// A run's steps, read from its journal.
 import type { Crowded } from "../agent/call-model.ts";
 import { JUDGE_SCOPE } from "../agent/helpers.ts";
 import { PROMPT_STEP } from "../agent/loop.ts";
@@ -48,9 +47,9 @@ export async function recordOf(sql: Sql, run: StoredRun): Promise<RunRecord> {
   return { steps, decisions };
 }
 
-/** What a rule holds back stays in the journal, which a replay needs, and goes no further. */
+/** Hides text that a rule held back. That text stays in the journal only because a replay needs it. */
 function fitToShow(step: Step, { type, path, data }: StepEntry): Step {
-  // All that a judge reads and says is about words that may be held back.
+  // A judge's prompt and reply may quote the text that a rule held back.
   if (path.includes(JUDGE_SCOPE) && type === "result") return { ...step, text: null };
   if (data.instead === undefined) return step;
   const input = data.tag === TOOL_STEP ? { ...(data.input as Call), args: "" } : step.input;
@@ -81,14 +80,14 @@ function stepOf(revision: number, entry: StepEntry): Step {
   return { ...step, ...detailOf(step.kind, entry.data.value) };
 }
 
-/** A sub-agent or a tool in code is let in by one step, and ends in a scope of its own. */
+/** Returns how a call to a sub-agent or a tool in code ended. One step admits the call, and a child scope runs it. */
 function endOfEntered(entry: StepEntry, last: Map<string, JournalEntry>, waiting: string[]): Partial<Step> {
   if (entry.type !== "result" || entry.data.tag !== TOOL_STEP) return {};
   if ((entry.data.value as Attempted).kind !== "entered") return {};
   const beside = (name: string): string => entry.path.replace(/[^/]+$/, () => segmentOf(name, 1));
   const inside = beside(insideOf((entry.data.input as Call).tool));
   const end = last.get(inside);
-  // A failure has a step of its own.
+  // A call that failed has a separate "outcome" step, which shows the failure.
   if (last.has(beside("outcome"))) return { kind: "other" };
   if (end?.type === "return") {
     const { text, failed } = end.data.value as Outcome;

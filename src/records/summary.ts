@@ -1,4 +1,4 @@
-// What lists and reports need of a run. It is stored beside the journal, and is part of the store's format.
+// A summary holds what lists and reports need of a run. It is stored beside the journal, as part of the store's format.
 
 import { NO_SPEND, type Spend } from "../agent/meter.ts";
 import type { Item, Subject } from "../documents/item.ts";
@@ -9,19 +9,19 @@ export interface Summary {
   subject?: Subject;
   /** The agent that answered a conversation's turn. */
   agent?: string;
-  /** What the SessionStart hooks told a turn, and in which chat. */
+  /** What the SessionStart hooks told this turn, and the chat in which they told it. */
   session?: { chat?: string; told: string[] };
-  /** True until the turn's prompt has passed its hooks. */
+  /** This is true from when the UserPromptSubmit hooks start until they have let the prompt through. */
   isRefused?: boolean;
   output: unknown;
   progress: Progress;
-  /** Why the result is degraded, besides what `progress` has. */
+  /** The reasons why the result is degraded, besides those in `progress`. */
   gaps: string[];
   flags: { rule: string; on: string }[];
   spend: Spend;
-  /** `run.changed` at the end, where a template asks for it. */
+  /** The files that the run changed. They are measured only if a template or a conversation's ending needs them. */
   changed?: string[];
-  /** How many new items a job has found and not taken. It is absent until the job has looked. */
+  /** How many new items the job has found but not taken. The field is absent until the job has listed its items. */
   remaining?: number;
 }
 
@@ -32,7 +32,6 @@ export function newSummary(item?: Item): Summary {
   return { subject, output: null, progress: noProgress(), gaps: [], flags: [], spend: NO_SPEND };
 }
 
-/** Whether a job's stages run in it. */
 export function hasStages({ kind }: Pick<Run, "kind">): boolean {
   return kind === "job" || kind === "item";
 }

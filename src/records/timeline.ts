@@ -1,4 +1,4 @@
-// A run's steps as a tree: stages, the agents in them, and their calls. Traces and the console both show it.
+// A timeline is a run's steps as a tree of stages, their agents and their calls. Traces and the console both show it.
 import { segmentOf } from "../journal/record.ts";
 import { insideOf } from "../tools/call-tool.ts";
 import type { Step } from "./shown.ts";
@@ -6,20 +6,20 @@ import type { Step } from "./shown.ts";
 export interface Branch {
   kind: "stage" | "agent" | "model" | "tool" | "check";
   name: string;
-  /** Unique in its run. */
+  /** The id is unique within the run. */
   id: string;
-  /** In milliseconds since 1970. */
+  /** `start` and `end` are in milliseconds since 1970. */
   start: number;
   end: number;
-  /** An agent's is its prompt. A stage has none. */
+  /** The step that this branch shows. An agent's step is its prompt, and a stage has none. */
   step: Step | null;
   branches: Branch[];
 }
 
-/** `stages` are the names of the job's. */
+/** `stages` are the names of the job's stages. */
 export function timelineOf(steps: Step[], stages: string[]): Branch[] {
   const top: Branch[] = [];
-  /** By revision and path: the innermost branch that holds all that is recorded below there. */
+  /** Maps a revision and a path to the chain of branches, outermost first, that holds the steps below that path. */
   const holders = new Map<string, Branch[]>();
   for (const step of steps) {
     const segments = step.path.split("/");
@@ -45,7 +45,7 @@ export function timelineOf(steps: Step[], stages: string[]): Branch[] {
       const { agent = "" } = (step.input ?? {}) as { agent?: string };
       holders.set(placeOf(segments.length - 1), add("agent", agent, id, step));
     } else if (step.kind === "tool") {
-      // A sub-agent, or a tool in code, goes on beside the step that let it in.
+      // A sub-agent or a tool in code records its steps in a scope beside the step that admitted the call.
       const { tool } = step.input as { tool: string };
       holders.set(
         `${placeOf(segments.length - 1)}/${segmentOf(insideOf(tool), 1)}`.replace("//", "/"),

@@ -1,13 +1,13 @@
-// The parts of a harness that can be taken out one at a time, to see what each is worth.
+// An ablation takes one part out of a harness, to measure what that part is worth.
 import type { Agent, Check, ContextFile, Job, LoadedHarness } from "../harness/harness.ts";
 
 export interface Ablation {
   kind: "reviewer" | "check" | "reflection" | "skill" | "context";
-  /** A stage, a check's kind and place, an agent, a skill or a path. */
+  /** The name of a stage or a skill, a check's kind and place, or the path of an agent's file or a context file. */
   name: string;
 }
 
-/** Those that a run of this job, or of these agents alone, can meet. */
+/** Returns the parts that a run of this job, or of these agents alone, can use. */
 export function ablationsOf(harness: LoadedHarness, job: Job | undefined, agents: Agent[]): Ablation[] {
   const stages = job?.stages ?? [];
   const loadsSkills = agents.some(
@@ -27,7 +27,7 @@ export function ablationsOf(harness: LoadedHarness, job: Job | undefined, agents
   );
 }
 
-/** Changes `harness`, which must have been loaded for this. Its files go too, so that no agent finds them in the copy. */
+/** Changes `harness` in place, so load a copy for it. The part's files go too, so that no agent can find them. */
 export function takeOut(harness: LoadedHarness, job: string | undefined, { kind, name }: Ablation): void {
   const agents = [harness.plainAgent, ...harness.agents.values()];
   const own = job === undefined ? undefined : harness.jobs.get(job);
@@ -35,7 +35,7 @@ export function takeOut(harness: LoadedHarness, job: string | undefined, { kind,
   const others = (files: ContextFile[]): ContextFile[] => files.filter(({ path }) => path !== name);
   switch (kind) {
     case "reviewer":
-      // Skipped and not removed, so that later stages can still name it.
+      // The stage is skipped and not removed, so that later stages can still name it.
       for (const stage of stages)
         if (stage.name === name) stage.when = { ...stage.instructions, text: "false" };
       return;

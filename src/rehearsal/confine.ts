@@ -1,4 +1,4 @@
-// Makes a harness safe to rehearse: nothing of it writes outside the copy, or reads the original.
+// This file makes a harness safe to rehearse, so that it cannot write outside the copy or read the original.
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import type { LoadedHarness } from "../harness/harness.ts";
@@ -11,13 +11,13 @@ import { namesIn } from "./list-tree.ts";
 
 export interface Confinement extends Folders {
   today: LoadedHarness;
-  /** The folder of the copies. */
+  /** The folder that holds the copies. */
   copies: string;
-  /** What the copies link to, and so must stay readable. */
+  /** The folders that the copies link to, which must therefore stay readable. */
   shared: string[];
 }
 
-/** Changes `harness`, which must have been loaded for this. */
+/** Changes `harness` in place, so load a copy for it. */
 export function confine(harness: LoadedHarness, around: Confinement): void {
   const { today, workspace, shared } = around;
   const pairs = [
@@ -26,7 +26,7 @@ export function confine(harness: LoadedHarness, around: Confinement): void {
     ...[...harness.agents].map(([name, agent]) => [agent, today.agents.get(name)] as const),
   ] as const;
   for (const [owner, now] of pairs) {
-    // An earlier version must not show a model what is closed to it today.
+    // An earlier version must not show a model a file that today's rules deny it.
     const closed = now?.rules.permissions.filter(
       ({ verdict, tool }) => verdict === "deny" && tool === "Read",
     );
@@ -58,7 +58,7 @@ export function confine(harness: LoadedHarness, around: Confinement): void {
   }
 }
 
-/** A rule that names a part of the workspace by its absolute path holds for that part of the copy. */
+/** A rule that names a part of the workspace by its absolute path is rewritten to apply to that part of the copy. */
 function moved(rule: Permission, workspace: string): Permission[] {
   if ((rule.tool !== "Read" && rule.tool !== "Edit") || rule.specifier === undefined) return [rule];
   const pattern = pathPattern(workspace, rule.specifier);
@@ -76,7 +76,7 @@ function moved(rule: Permission, workspace: string): Permission[] {
   ];
 }
 
-/** The original holds the cases, and so do its store and its git history. */
+/** Returns rules that hide the original folder, its store and its git history, because they all hold the cases. */
 function hiding({ workspace, harness, copies, shared }: Confinement): Permission[] {
   const histories = [workspace, harness].flatMap((folder) => {
     const repository = repositoryOf(folder);
@@ -97,14 +97,14 @@ function hiding({ workspace, harness, copies, shared }: Confinement): Permission
   }));
 }
 
-/** The fewest paths that cover all of `path` but what is `kept`. */
+/** Returns the fewest paths that cover everything in `path` except the paths in `kept`. */
 function allBut(path: string, kept: string[]): string[] {
   if (kept.includes(path)) return [];
   if (kept.every((other) => within(path, other) === undefined)) return [path];
   return (
     namesIn(path)
       .map((name) => join(path, name))
-      // A rule follows a link, and would hide what it leads to.
+      // Links are left out, because a rule follows a link and would hide its target.
       .filter((child) => realPath(child) === child)
       .flatMap((child) => allBut(child, kept))
   );

@@ -1,4 +1,4 @@
-// The scratch copies of one workspace: where each part stands in them, and whose turn it is to use one.
+// This file lays out the scratch copies of one workspace, and lends each copy to one rehearsal at a time.
 import { mkdtempSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, posix } from "node:path";
@@ -17,16 +17,16 @@ import type { FilesNeeded } from "./reach.ts";
 import type { Scene } from "./rehearsal.ts";
 import { remove, Scratch } from "./scratch.ts";
 
-/** Real paths. */
+/** Both folders are given as real paths. */
 export interface Folders {
   workspace: string;
   harness: string;
 }
 
 export interface Original extends Folders {
-  /** The harness's files as they stand in its folder. */
+  /** The harness's files as they are in its folder. */
   files: Record<string, string>;
-  /** From the workspace. They hold earlier verdicts, from which cases are made. */
+  /** The reports' paths, relative to the workspace. Reports hold the earlier verdicts from which cases are made. */
   reports: string[];
 }
 
@@ -34,7 +34,7 @@ export interface Need {
   harness: LoadedHarness;
   scene: Scene;
   reach: FilesNeeded;
-  /** From the workspace: what real runs of the scene's job wrote. */
+  /** The files that real runs of the scene's job wrote, relative to the workspace. */
   written: string[];
 }
 
@@ -43,7 +43,7 @@ const PREFIX = "pitwall-rehearsal-";
 export class Copies {
   readonly root: string;
   readonly #original: Original;
-  /** Where the two stand in a copy. */
+  /** The paths of the workspace and the harness inside a copy. */
   readonly #inside: Folders;
   readonly #free: Scratch[];
   readonly #waiting: ((scratch: Scratch) => void)[] = [];
@@ -73,9 +73,9 @@ export class Copies {
       signal.throwIfAborted();
       const { workspace, harness } = this.#inside;
       const copy = { workspace: join(scratch.root, workspace), harness: join(scratch.root, harness) };
-      // Search's index is in there, which would else be built for each repeat.
+      // .pitwall/ is kept because it holds the Search index, which would otherwise be built again for each repeat.
       scratch.lay(this.#treeOf(need), posix.join(harness, ".pitwall"));
-      // Without a repository of its own, a commit would go into one that holds the temporary folder.
+      // If the copy had no repository of its own, a commit could go into one that contains the temporary folder.
       if (need.reach === "git" && [this.#original.workspace, this.root].some(repositoryOf))
         await startHistory(copy, signal);
       return await work(copy);
@@ -125,7 +125,7 @@ export class Copies {
       const [at, text] = [posix.join(inside.harness, path), harness.files[path]];
       if (leavesFolder(at) || at.startsWith(`${inside.harness}/evals/`)) continue;
       if (text === undefined) tree.delete(at);
-      // A document is stored as its text, and a script without its mode, so the file itself is better.
+      // A version stores a document as text and a script without its mode, so an unchanged file is copied from disk.
       else if (text === original.files[path])
         plant(tree, at, { kind: "file", from: join(original.harness, path) });
       else plant(tree, at, { kind: "text", text });
@@ -134,7 +134,7 @@ export class Copies {
   }
 }
 
-/** If one holds the other, it does so in the copy too. */
+/** If either of the workspace and the harness folder contains the other, it does so in the copy too. */
 function layoutOf({ workspace, harness }: Folders): Folders {
   const [below, above] = [within(workspace, harness), within(harness, workspace)];
   const top = basename(above === undefined ? workspace : harness) || "workspace";
@@ -144,7 +144,7 @@ function layoutOf({ workspace, harness }: Folders): Folders {
     : { workspace: posix.join(top, above), harness: top };
 }
 
-/** An agent or a command may open the item by its key. */
+/** Returns the item's file for the copy, because an agent or a command may open the item by its key. */
 function itemOf({ jobs }: LoadedHarness, { task, itemFile }: Scene, workspace: Tree): [string, TreeEntry][] {
   if (!("job" in task) || !task.item || jobs.get(task.job)?.forEach?.kind !== "glob") return [];
   const [{ key }, content] = [task.item, contentOf(task.item)];
@@ -155,7 +155,7 @@ function itemOf({ jobs }: LoadedHarness, { task, itemFile }: Scene, workspace: T
     : [];
 }
 
-/** One commit and no remote: the real history holds the cases, and may hold the fix that a case asks for. */
+/** The copy gets one commit and no remote. The real history holds the cases, and may hold the fix that one asks for. */
 async function startHistory({ workspace }: Folders, signal: AbortSignal): Promise<void> {
   const git = gitIn(workspace, { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" }, signal);
   try {
@@ -170,7 +170,7 @@ async function startHistory({ workspace }: Folders, signal: AbortSignal): Promis
   await git(["commit", "--quiet", "--allow-empty", "--message", "Start"]);
 }
 
-/** A process that was killed leaves its copies, and they hold the workspace's files. */
+/** Removes the copies that a killed process left behind, since they hold the workspace's files. */
 function removeAbandoned(): void {
   for (const name of namesIn(tmpdir()).filter((each) => each.startsWith(PREFIX))) {
     try {
@@ -180,7 +180,7 @@ function removeAbandoned(): void {
       if (uid === (process.getuid?.() ?? uid) && !isHeld({ owner, expires: mtimeMs + 7 * 86_400_000 }))
         remove(path);
     } catch {
-      // Another process was quicker.
+      // Another process removed this folder first.
     }
   }
 }

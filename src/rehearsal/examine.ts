@@ -1,4 +1,4 @@
-// A case's checks and its judge. They are a run of their own around the rehearsed one, which so sees nothing of them.
+// A case's checks and judge run in a separate run around the rehearsed run, which therefore sees nothing of them.
 
 import { askAside } from "../agent/aside.ts";
 import { callerOf } from "../agent/caller.ts";
@@ -20,13 +20,13 @@ import * as words from "./words.ts";
 
 export interface Examining extends Examination {
   scene: Scene;
-  /** The judge is the real harness's model, so that it is the same for each variant. */
+  /** The judge uses the real harness's model, so that every variant has the same judge. */
   real: Setup;
   hasFiles: boolean;
   signal: AbortSignal;
 }
 
-/** `play` makes the run. `verdict` is to be laid over its outcome. */
+/** `play` makes the rehearsed run. The fields of the returned `verdict` override those of that run's outcome. */
 export async function examine(
   context: Context,
   examining: Examining,
@@ -67,7 +67,7 @@ export async function examine(
   return { run: await played, verdict: { ...found, judging: summary.spend } };
 }
 
-/** The rules about commands are for the harness's agents. A case's commands are held by the sandbox alone. */
+/** Drops the rules about commands, which are meant for agents. Only the sandbox confines a case's commands. */
 function examinerOf(setting: Setting, real: Setup): Setting {
   return {
     ...setting,

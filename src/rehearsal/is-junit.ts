@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 
 export const JUNIT_START = '<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="pitwall eval">\n';
 
-/** Whether `eval` wrote this file. It would tell an agent what the cases expect. */
+/** Returns whether `eval` wrote this file. Such a file would tell an agent what the cases expect. */
 export function isJunit(path: string): boolean {
   try {
     const [file, head] = [openSync(path, "r"), Buffer.alloc(JUNIT_START.length)];

@@ -1,4 +1,4 @@
-// What a scratch copy is to hold, as a list. Nothing is copied here.
+// This file lists what a scratch copy is to hold. It copies nothing.
 import { lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname, join, posix, relative, resolve } from "node:path";
 import { Blocked } from "../journal/stops.ts";
@@ -8,17 +8,17 @@ export type TreeEntry =
   | { kind: "folder" }
   | { kind: "file"; from: string }
   | { kind: "text"; text: string }
-  /** `isShared` for a folder of installed packages, which is linked to because it is large. */
+  /** `isShared` marks a folder of installed packages, which is linked to because it is too large to copy. */
   | { kind: "link"; to: string; isShared?: boolean };
 
-/** By path, with `/` between its parts. */
+/** A tree's keys are paths, with `/` between their segments. */
 export type Tree = Map<string, TreeEntry>;
 
 const INSTALLED = new Set(["node_modules", ".venv", "venv"]);
 const MOST_FILES = 100_000;
 const MOST_BYTES = 2e9;
 
-/** What is under a real path, without secrets, git's history, and the absolute paths that are `left` out. */
+/** Lists what is under a real path, except secrets, git's history, and the absolute paths in `left`. */
 export function listTree(root: string, left: Set<string>): Tree {
   const tree: Tree = new Map();
   let bytes = 0;
@@ -49,7 +49,7 @@ export function listTree(root: string, left: Set<string>): Tree {
   return tree;
 }
 
-/** Puts an entry in, with folders above it. Never below a link, through which it would be written elsewhere. */
+/** Adds an entry and its parent folders. A parent that is a link is replaced, since writes would go through it. */
 export function plant(tree: Tree, path: string, entry: TreeEntry): void {
   const above = posix.dirname(path);
   if (above !== "." && tree.get(above)?.kind !== "folder") plant(tree, above, { kind: "folder" });
@@ -58,14 +58,14 @@ export function plant(tree: Tree, path: string, entry: TreeEntry): void {
   tree.set(path, entry);
 }
 
-/** A link to a place in the folder leads to that place in the copy. */
+/** A link to a place inside `root` becomes relative, so that it leads to the same place in the copy. */
 function targetOf(root: string, link: string): string {
   const written = resolve(dirname(link), readlinkSync(link));
   const target = realPath(written) ?? written;
   return within(root, target) === undefined ? target : relative(dirname(link), target) || ".";
 }
 
-/** What the person cannot list, no agent could. */
+/** An unreadable folder counts as empty, since no agent could list it either. */
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);

@@ -1,4 +1,4 @@
-// Real runs, as something to rehearse.
+// This file turns real runs into scenes that can be rehearsed.
 import { posix } from "node:path";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { nearest } from "../harness/problems.ts";
@@ -16,7 +16,7 @@ import type { Scene } from "./rehearsal.ts";
 
 export const LOOKED_AT = 5000;
 
-/** The newest run of each of a job's items, newest first. */
+/** Returns the newest run of each of a job's items, newest first. */
 export async function latestRuns(sql: Sql, job: string): Promise<StoredRun[]> {
   const newest = new Map<string, StoredRun>();
   for (const run of await runsOfJob<Summary>(sql, job, LOOKED_AT))
@@ -24,12 +24,11 @@ export async function latestRuns(sql: Sql, job: string): Promise<StoredRun[]> {
   return [...newest.values()];
 }
 
-/** A run goes by its item's key, or else by its id. */
 export function nameOf({ id, summary }: StoredRun): string {
   return summary.subject?.key ?? id;
 }
 
-/** The scene has the run's item and inputs, what people answered, and what its calls to the outside gave. */
+/** The scene has the run's item and inputs, the answers that people gave, and the results of its outside calls. */
 export async function sceneOfRun({ database, today }: Context, run: StoredRun): Promise<Scene> {
   const input = await readInput(database, run);
   const task =
@@ -43,7 +42,7 @@ export async function sceneOfRun({ database, today }: Context, run: StoredRun): 
       await readEntries<JournalEntry>(database, key),
       await readQuestions(database, key),
     ];
-    // The scene names the agent, so nobody is asked which it is to be.
+    // The scene names the agent, so the question about which agent should answer is left out.
     const own = asked.filter(({ path }) => run.kind !== "ask" || !path.startsWith("routing"));
     const { answers, calls } = recordedIn(entries, own, (tool) => today.agents.has(tool));
     scene.answers.push(...answers);
@@ -52,14 +51,14 @@ export async function sceneOfRun({ database, today }: Context, run: StoredRun): 
   return scene;
 }
 
-/** The artifacts of a job's runs that are still as they were written. They hold the answers that its cases expect. */
+/** Returns the unchanged artifacts of a job's runs. They hold the answers that the job's cases expect. */
 export async function writtenBy({ database, workspace }: Context, job: string): Promise<string[]> {
   return (await runsOfJob<Summary>(database, job, LOOKED_AT))
     .flatMap(({ summary }) => Object.values(summary.progress.artifacts))
     .flatMap(({ path, text }) => (text !== undefined && readArtifact(workspace, path) === text ? path : []));
 }
 
-/** Finds a run by its id, its item's key, or that file's name with or without the ending. */
+/** Finds a run by its id, by its item's key, or by the item's file name with or without the extension. */
 export function runNamed(runs: StoredRun[], written: string, job: string, remedy?: string): StoredRun {
   const name = written.normalize().replace(/^\.\//, "");
   const exact = runs.find((run) => run.id === name || nameOf(run) === name);

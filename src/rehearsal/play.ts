@@ -1,4 +1,4 @@
-// Takes a scene through the same code as a real run, and answers what it asks.
+// A scene is played through the same code as a real run, and its recorded answers stand in for a person.
 import { NO_SPEND } from "../agent/meter.ts";
 import { itemResultOf, requireRun } from "../records/results.ts";
 import { recordOf } from "../records/steps.ts";
@@ -9,7 +9,7 @@ import type { Context } from "../runtime/runtime.ts";
 import { type Asked, answerQuestion, openQuestions } from "../store/questions.ts";
 import type { PersonsReply, Rehearsal, Scene } from "./rehearsal.ts";
 
-/** `context` is that of a rehearsal. It gives the run as it stopped, which may be waiting. */
+/** `context` must be a rehearsal's context. Returns the run as it stopped, which may be waiting for a person. */
 export async function play(
   context: Context,
   { task, date, answers }: Scene,

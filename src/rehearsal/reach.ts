@@ -1,4 +1,4 @@
-// How much of the workspace a rehearsal needs. Copying is most of what one costs, besides its model.
+// A rehearsal copies only as much of the workspace as it needs, since copying is its main cost besides the model.
 import type { Agent, Check, Job } from "../harness/harness.ts";
 
 /** A run that can touch no file gets empty folders. Only one that may run git gets a repository. */
@@ -7,7 +7,7 @@ export type FilesNeeded = "nothing" | "files" | "git";
 const FILE_TOOLS = ["Read", "Glob", "Grep", "Write", "Edit", "Search", "Sql", "Skill", "AskUser"];
 const OF_TEXT: Check["kind"][] = ["headings", "matches", "avoid"];
 
-/** `agents` are all that can take part, and `more` the checks of the examination. */
+/** `agents` are all the agents that can take part, and `more` are the checks of the examination. */
 export function reachOf(agents: Agent[], job: Job | undefined, more: Check[]): FilesNeeded {
   const stages = job?.stages ?? [];
   const checks = [...[...agents, ...stages].flatMap((owner) => owner.checks), ...more].map(

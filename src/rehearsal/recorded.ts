@@ -1,4 +1,4 @@
-// What the world answered in a real run, read from its journal, so that a rehearsal can be given the same.
+// This file reads a real run's call results and answers from its journal, so that a rehearsal can get the same ones.
 import { isMap } from "../harness/keys.ts";
 import { type JournalEntry, segmentOf } from "../journal/record.ts";
 import type { Asked } from "../store/questions.ts";
@@ -8,7 +8,7 @@ import type { Call } from "../tools/vet-call.ts";
 import type { RecordedResult, Scene } from "./rehearsal.ts";
 import { leavesTheCopy } from "./stand-in.ts";
 
-/** A call of an agent is rehearsed, and not recorded. */
+/** Calls to sub-agents are left out, because the rehearsal runs those agents again. */
 export function recordedIn(
   entries: JournalEntry[],
   asked: Asked[],
@@ -16,7 +16,7 @@ export function recordedIn(
 ): Pick<Scene, "calls" | "answers"> {
   const calls: RecordedResult[] = [];
   const entered = new Map<string, Call>();
-  // A model words what it sends anew each time, so what came back from acting is kept for any arguments.
+  // A model words its arguments differently each time, so the result of a call with an effect matches any arguments.
   const acting = new Set(
     entries.flatMap(({ type, data }) =>
       type === "intent" && data.tag === TOOL_STEP ? (data.input as Call).tool : [],
@@ -41,7 +41,7 @@ export function recordedIn(
         call,
       );
   }
-  // A stand-in asks nothing, so what the tool itself asked is left out.
+  // A stand-in asks no questions, so the answers to the real tool's own questions are left out.
   const insides = [...entered.keys()].map((path) => `${path}/`);
   const answers = asked.flatMap(({ path, answer }) =>
     answer && !insides.some((inside) => path.startsWith(inside))

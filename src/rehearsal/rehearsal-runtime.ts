@@ -15,7 +15,7 @@ export interface RehearsalParts {
   events: Events;
 }
 
-/** Its folder is a copy and its store is in memory. It shares the real models and tools, and tells nobody outside. */
+/** This runtime has a copied folder and a store in memory. It shares the real models and tools, and notifies nobody. */
 export function rehearsalRuntime(
   real: Runtime,
   { copy, loaded, model, standIns, events }: RehearsalParts,

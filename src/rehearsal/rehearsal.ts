@@ -1,4 +1,4 @@
-// What a rehearsal is given and what it gives. The runtime carries it out; all that measures a harness asks for it here.
+// These types describe a rehearsal's input and outcome. All code that measures a harness asks for rehearsals with them.
 import type { Spend } from "../agent/meter.ts";
 import type { Item } from "../documents/item.ts";
 import type { Change } from "../harness/changed-source.ts";
@@ -9,7 +9,7 @@ import type { Ablation } from "./ablation.ts";
 
 /** One rehearsal that is to be made. */
 export interface Trial {
-  /** For the line of progress. */
+  /** The label that the progress line shows. */
   label: string;
   variant: Variant;
   scene: Scene;
@@ -17,37 +17,36 @@ export interface Trial {
   isTraced?: boolean;
 }
 
-/** The harness to rehearse. Plain JSON. */
+/** The harness to rehearse. A variant must be plain JSON. */
 export interface Variant {
-  /** A stored version. Each run stores the one that it began with. */
+  /** A stored version of the harness. Each run stores the version that it began with. */
   version: string;
-  /** Laid over its files. */
+  /** The changes that are applied on top of that version's files. */
   changes?: Change[];
   without?: Ablation;
-  /** Replaces every model, as `--model` does. */
+  /** This model replaces every model, as `--model` does. */
   model?: string;
-  /** A fallback order that has one of these models keeps no other. */
+  /** If a fallback order has any of these models, its other models are dropped. */
   answering?: string[];
 }
 
-/** What the harness is set to do, and what the world answers. Plain JSON. */
+/** A scene is the task that the harness is given, and the answers that it gets from outside. It must be plain JSON. */
 export interface Scene {
   /** A job with its item and inputs, or an agent with a prompt. The agent "" is the briefing on its own. */
   task: { job: string; item?: Item; input: Record<string, unknown> } | { agent?: string; prompt: string };
-  /** YYYY-MM-DD. */
+  /** The date, as YYYY-MM-DD. */
   date: string;
-  /** A folder to lay over the workspace, by its absolute path. */
+  /** The absolute path of a folder whose files are laid over the workspace. */
   files?: string;
-  /** The item's file by its absolute path, where the workspace does not have it under its key. */
+  /** The absolute path of the item's file, if the workspace does not have that file under the item's key. */
   itemFile?: string;
   answers: PersonsReply[];
   calls: RecordedResult[];
 }
 
-/** What a person says to a question or an approval. */
 export type PersonsReply = Omit<Answer, "by" | "at">;
 
-/** What a call that would leave the copy gets instead. It fits each call that has at least these `args`. */
+/** The result for a call that would reach outside the copy. It matches every call that has at least these `args`. */
 export interface RecordedResult {
   tool: string;
   args?: Record<string, unknown>;
@@ -55,42 +54,41 @@ export interface RecordedResult {
   failed?: boolean;
 }
 
-/** What is looked at in the copy once the run has ended. No agent of the run is given any of it. */
+/** The checks that are applied in the copy once the run has ended. No agent of the run sees any of them. */
 export interface Examination {
   checks: Check[];
-  /** What a good result looks like, for a judge. Empty for no judge. */
+  /** A description of a good result, for a judge. If it is empty, no judge is asked. */
   description: string;
 }
 
-/** How one rehearsal went. Plain JSON. */
+/** The outcome of one rehearsal. It must be plain JSON. */
 export interface Rehearsal {
-  /** "failed" is no result: no model answered, or the examination could not be made. */
+  /** "failed" means that there is no result: no model answered, or the examination could not be made. */
   status: Status;
   error: string | null;
   output: unknown;
   stages: Record<string, unknown>;
   disputed: boolean;
   degraded: boolean;
-  /** What the examination found wrong. */
+  /** The problems that the examination found. */
   problems: string[];
   /** The tools whose calls had no recorded result. */
   refused: string[];
   spend: Spend;
-  /** The judge's, which is no cost of the harness. */
+  /** What the judge spent, which does not count as a cost of the harness. */
   judging: Spend;
   ms: number;
-  /** Each prompt, reply, call and failed check, in order. Only where it was asked for. */
+  /** Each prompt, reply, call and failed check, in order. The trace is present only if the trial has `isTraced`. */
   trace?: { kind: string; input: unknown; text: string | null }[];
 }
 
-/** Where rehearsals are made. */
 export interface Rehearser {
-  /** Waits for a free copy. It throws only if the run could not begin, or is aborted. */
+  /** Waits for a free copy and rehearses in it. Throws only if the run could not begin, or is aborted. */
   rehearse(trial: Trial, signal: AbortSignal): Promise<Rehearsal>;
-  /** Undefined if it does not load. */
+  /** Returns undefined if the variant does not load. */
   load(variant: Variant): Promise<LoadedHarness | undefined>;
   notice(text: string): void;
   progress(done: number, total: number, label: string): void;
-  /** How many rehearsals go side by side. */
+  /** How many rehearsals run at the same time. */
   width: number;
 }

@@ -1,4 +1,4 @@
-// A folder that is made to match a tree again and again. Only what differs is copied, so a repeat costs one walk.
+// A scratch folder is made to match a tree repeatedly. Only what differs is copied, so a repeat costs one walk.
 import {
   chmodSync,
   constants,
@@ -16,7 +16,7 @@ import { join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Tree, TreeEntry } from "./list-tree.ts";
 
-/** Long ago, so that any write moves a file's time, however coarse the clock. */
+/** This time is long ago, so that any later write changes a file's time, however coarse the clock is. */
 const WRITTEN = new Date("2000-01-01T00:00:00Z");
 
 export class Scratch {
@@ -28,7 +28,7 @@ export class Scratch {
     mkdirSync(root);
   }
 
-  /** `kept` is a path that stays as it is. */
+  /** Makes the folder match `tree`, but leaves the path `kept` as it is. */
   lay(tree: Tree, kept: string): void {
     const right = new Set<string>();
     const sweep = (folder: string): void => {
@@ -59,7 +59,7 @@ function stampOf(path: string): string {
   return stats.isDirectory() ? `${mode}` : `${mode} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 
-/** False for a file that has gone since it was listed, or that the person cannot read. */
+/** Returns false for a file that has gone since it was listed, or that the user cannot read. */
 function make(path: string, entry: TreeEntry): boolean {
   if (entry.kind === "folder") mkdirSync(path);
   else if (entry.kind === "link") symlinkSync(entry.to, path, "junction");
@@ -79,7 +79,7 @@ function make(path: string, entry: TreeEntry): boolean {
   return true;
 }
 
-/** Also where a command has left a folder that may not be written. */
+/** Removes a path, even if a command has left a read-only folder inside it. */
 export function remove(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });

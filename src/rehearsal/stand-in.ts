@@ -6,12 +6,12 @@ import type { Outcome } from "../tools/tool.ts";
 import type { RecordedResult } from "./rehearsal.ts";
 import { NOT_PUSHED, REFUSED } from "./words.ts";
 
-/** A list of what is safe, so that a tool added later has a stand-in until someone has thought about it. */
+/** This lists the safe tools, so that a tool added later gets a stand-in until someone decides that it is safe. */
 const STAYS_INSIDE = new Set(
   "Read Glob Grep Write Edit Bash Commit Search Sql Skill AskUser Propose".split(" "),
 );
 
-/** The owner's tools and servers work on the original, where no rule hides the cases from them. */
+/** The owner's tools and servers work on the original folder, where no rule hides the cases from them. */
 const NAMES_CASES = /["/\\]evals["/\\]/i;
 
 export function leavesTheCopy(tool: string): boolean {
@@ -28,7 +28,7 @@ export class StandIns {
     this.#results = hasPush ? results : [...results, { tool: "Push", result: NOT_PUSHED }];
   }
 
-  /** A stand-in keeps the tool's description, effect and plan, so the model and the rules meet what they always do. */
+  /** A stand-in keeps the tool's description, effect and plan, so the model and the rules see what they always see. */
   standIn(tool: AnyTool): AnyTool {
     if (!leavesTheCopy(tool.name)) return tool;
     return "enter" in tool
@@ -36,7 +36,7 @@ export class StandIns {
       : { ...tool, run: async (args, context) => this.#answer(tool, args) ?? tool.run(args, context) };
   }
 
-  /** Those that fit are given in order, and then the last one again. Undefined lets the real call be made. */
+  /** Returns the matching results in order, and then repeats the last. Undefined lets the real call be made. */
   #answer({ name, effect }: AnyTool, given: Record<string, unknown>): Outcome | undefined {
     const fitting = this.#results.filter(
       ({ tool, args = {} }) =>

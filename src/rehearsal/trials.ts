@@ -1,4 +1,4 @@
-// Many rehearsals, each a step of the run that asks for them, so that a resumed run repeats none that ended.
+// Each rehearsal is a step of the run that asks for it, so a resumed run repeats no rehearsal that has ended.
 import { addSpend, NO_SPEND, type Spend } from "../agent/meter.ts";
 import { type JournalEntry, valuesOf } from "../journal/record.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -6,10 +6,10 @@ import type { Rehearsal, Rehearser, Trial } from "./rehearsal.ts";
 
 const REHEARSAL_STEP = "take";
 
-/** From this many, the first is made alone, to say what all will cost. */
+/** With this many rehearsals or more, the first runs alone so that the total cost can be estimated. */
 const LONG = 12;
 
-/** Some rehearsals gave no result. It fails the run, and resuming tries just those again. */
+/** This error means that some rehearsals gave no result. It fails the run, and a resume tries only those again. */
 export class Unmeasured extends Error {
   constructor(trials: Trial[], rehearsals: Rehearsal[]) {
     const first = rehearsals.findIndex(({ status }) => status === "failed");
@@ -20,7 +20,7 @@ export class Unmeasured extends Error {
   }
 }
 
-/** Rehearses each trial, in order. A replay must ask for as many. Throws `Unmeasured`. */
+/** Rehearses the trials in order. A replay must pass the same number of trials. Throws `Unmeasured` if any fails. */
 export function rehearseAll(scope: Scope, rehearser: Rehearser, trials: Trial[]): Promise<Rehearsal[]> {
   return scope.child("rehearse", async (inner) => {
     const rehearsals: Rehearsal[] = [];
@@ -62,7 +62,7 @@ export function rehearseAll(scope: Scope, rehearser: Rehearser, trials: Trial[])
   });
 }
 
-/** Rehearses each trial `repeats` times. One round of all comes first, so that a drift in time hits all alike. */
+/** Rehearses each trial `repeats` times. Each round has every trial, so that drift over time affects all alike. */
 export async function rehearseEach(
   scope: Scope,
   rehearser: Rehearser,
@@ -75,14 +75,13 @@ export async function rehearseEach(
   );
 }
 
-/** Sorts the rehearsals of `rehearseEach` by trial. */
 function byTrial(rehearsals: Rehearsal[], trials: number): Rehearsal[][] {
   return Array.from({ length: trials }, (_, index) =>
     rehearsals.filter((_rehearsal, at) => at % trials === index),
   );
 }
 
-/** Of the rehearsals that a journal holds, with their judges. */
+/** Returns what the rehearsals in a journal spent, including their judges. */
 export function spendIn(history: Iterable<JournalEntry>): Spend {
   return valuesOf<Rehearsal>(history, REHEARSAL_STEP)
     .flatMap(({ spend, judging }) => [spend, judging])

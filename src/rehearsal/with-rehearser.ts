@@ -1,4 +1,4 @@
-// Rehearsals, for the body of a run: a variant of the harness is loaded, and a scene played in a scratch copy.
+// A run's body rehearses through this file, which loads a variant of the harness and plays a scene in a scratch copy.
 import { setMaxListeners } from "node:events";
 import { realpathSync } from "node:fs";
 import { addSpend } from "../agent/meter.ts";
@@ -28,7 +28,7 @@ import { spendIn } from "./trials.ts";
 
 const WIDTH = 4;
 
-/** The copies are removed when `work` ends, and what was spent is added to the run. `scope` is the run's own. */
+/** When `work` ends, the copies are removed and their cost is added to the run. `scope` must be the run's top scope. */
 export async function withRehearser<T>(
   scope: Scope,
   context: RunContext,
@@ -64,7 +64,7 @@ export async function withRehearser<T>(
   }
 }
 
-/** A variant has no cases. It gets today's providers, since a model's address is no part of a version. Throws `Blocked`. */
+/** Loads a variant without its cases, or throws `Blocked`. Providers are today's, not the stored version's. */
 async function loadVariant(
   { harnesses, database, today }: Context,
   { version, changes = [], answering = [] }: Variant,
@@ -125,7 +125,7 @@ function rehearsingIn(real: RunContext, original: Original, copies: Copies): Reh
   return async (trial, signal): Promise<Rehearsal> => {
     const { variant, scene, examination = { checks: [], description: "" }, isTraced = false } = trial;
     const reach = reachIn(await prepared(trial, false), scene, examination.checks);
-    // Only for a run that can touch a file is the workspace looked at.
+    // The workspace is listed only for a run that can touch a file.
     const harness = await prepared(trial, reach !== "nothing");
     const { env } = await real.harnesses.today();
     const job = "job" in scene.task && reach !== "nothing" ? scene.task.job : undefined;
@@ -164,7 +164,7 @@ function reachIn(harness: LoadedHarness, scene: Scene, checks: Check[]): FilesNe
   return reachOf(castOf(harness, scene), job, checks);
 }
 
-/** Each agent that may take part. */
+/** Returns every agent that may take part in the scene. */
 export function castOf(harness: LoadedHarness, { task }: Scene): Agent[] {
   const job = "job" in task ? harness.jobs.get(task.job) : undefined;
   if ("job" in task) return agentsBelow(harness, job ? agentsOf(job) : []);

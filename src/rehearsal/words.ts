@@ -1,4 +1,4 @@
-// All that a rehearsal itself says to a model.
+// This file holds all that a rehearsal itself says to a model.
 
 import { fenced } from "../agent/words.ts";
 import { itemText } from "../documents/item.ts";

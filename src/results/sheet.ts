@@ -1,4 +1,4 @@
-// One result beside its source, and what a person does with it.
+// A sheet shows one result beside its item's text. A person can decide on the result, or have it scored again.
 import type { Scorecard } from "../checks/scorecard.ts";
 import { runJob } from "../control/start-job.ts";
 import type { Document } from "../documents/document.ts";
@@ -24,17 +24,17 @@ export interface Sheet extends ResultRow {
   job: string;
   /** The item's text, as the models were given it. */
   source: Document | null;
-  /** By stage, with the highest level of each criterion. */
+  /** Each stage's scorecard. `most` has the highest level of each criterion. */
   scorecards: { stage: string; card: Scorecard; most: Record<string, number> }[];
   output: unknown;
   findings: string[];
   followups: string[];
   gaps: string[];
-  /** What a person may decide. With none, any word. */
+  /** The verdicts that a person may choose from. If the list is empty, any word is allowed. */
   verdicts: string[];
-  /** Oldest first. */
+  /** The decisions that people have made, oldest first. */
   decisions: Decision[];
-  /** Whether a later run has taken the item anew. */
+  /** Whether a later run has taken the item again. */
   replaced: boolean;
 }
 
@@ -75,7 +75,7 @@ export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
   };
 }
 
-/** `seen` is how many decisions the person had before them, so that nobody overrules one unawares. */
+/** `seen` is how many decisions the person was shown, so that nobody overrules a decision without knowing of it. */
 export async function recordDecision(
   runtime: Runtime,
   id: string,
@@ -100,7 +100,7 @@ export async function recordDecision(
   return sheetOf(runtime, id);
 }
 
-/** Takes these results' items anew, from their stored text. By default, those that an older rubric scored. */
+/** Scores these runs' items again from the store. By default it takes the results that an older rubric scored. */
 export async function rescore(
   runtime: Runtime,
   name: string,

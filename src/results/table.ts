@@ -1,4 +1,3 @@
-// A job's results across all its runs.
 import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { csvCell } from "../jobs/render-report.ts";
@@ -16,7 +15,7 @@ export const LONGEST_PAGE = 500;
 
 export interface ResultPage {
   results: ResultRow[];
-  /** The `after` of the next page. */
+  /** The value to pass as `after` for the next page, or null on the last page. */
   next: string | null;
 }
 
@@ -25,14 +24,14 @@ export interface ResultRow
     RunResult,
     "run" | "key" | "status" | "error" | "started" | "disputed" | "degraded" | "fallback" | "models"
   > {
-  /** The first of `choices`. */
+  /** The value of the first field in `choices`. */
   verdict: string | null;
   /** The total and the `scores` come from the first scorecard. */
   total: number | null;
   scores: Record<string, number>;
-  /** By path, such as "triage.priority": each field that is one of a few values. */
+  /** Each field that has a fixed set of values, by a path such as "triage.priority". */
   choices: Record<string, string>;
-  /** Whether the rubric, the schema or the job's knowledge has changed since. */
+  /** Whether the rubric, the schema or the job's knowledge has changed since this result was made. */
   outdated: boolean;
   /** The newest decision that a person has made on this result. */
   decision: Decision | null;
@@ -53,7 +52,7 @@ export async function results(
   return { results: rows, next: page.next };
 }
 
-/** `job` is today's. */
+/** `job` must come from today's harness, so that `outdated` compares with today's rubric. */
 export async function rowOf(sql: Sql, job: Job, listed: Listed): Promise<ResultRow> {
   const stored = await requireRun(sql, listed.run);
   const { run, key, status, error, started } = headingOf(stored);
@@ -76,7 +75,7 @@ export function criteriaOf(job: Job): { id: string; title: string; levels: numbe
   return rubric?.criteria.map(({ id, title, levels }) => ({ id, title, levels })) ?? [];
 }
 
-/** All the rows that the query finds, a page at a time. It starts with the mark by which Excel knows UTF-8. */
+/** Yields all matching rows, a page at a time. The text starts with a byte order mark, so that Excel reads UTF-8. */
 export async function* resultsAsCsv(runtime: Runtime, job: Job, query: ResultQuery): AsyncGenerator<string> {
   type Column = [heading: string, cell: (row: ResultRow) => unknown];
   const fields = ["key", "run", "started", "status", "verdict", "total"] as const;

@@ -1,4 +1,4 @@
-// How a job has done, day by day, and what changed on the way.
+// A trend shows how a job has done day by day, and when its harness or its model changed.
 import type { Point } from "../evals/monitor.ts";
 import { itemResultOf } from "../records/results.ts";
 import type { StoredRun, Summary } from "../records/summary.ts";
@@ -12,14 +12,14 @@ const LOOKED_AT = 5000;
 const LOOKS = 200;
 
 export interface Day {
-  /** YYYY-MM-DD, in the job's time zone. */
+  /** The date as YYYY-MM-DD, in the job's time zone. */
   date: string;
   runs: number;
-  /** The share that was done, and neither disputed nor degraded. */
+  /** The share of runs that were done, and neither disputed nor degraded. */
   clean: number;
-  /** The rest are means for a run, but `seconds`, which is the median. Null where there is nothing to average. */
+  /** This field and those below are means per run, except the median `seconds`. Each is null if there is no data. */
   total: number | null;
-  /** What `monitor` found of that day's runs, from 0 to 1. */
+  /** The quality that `monitor` found in that day's runs, from 0 to 1. */
   quality: number | null;
   tokens: number | null;
   usd: number | null;
@@ -50,7 +50,7 @@ export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
       .set(date, byDate.get(date) ?? [])
       .get(date)
       ?.push(run);
-    // The first to answer, since a stage that was skipped is no change of model.
+    // Only the first model that answered is compared, so that a skipped stage does not look like a change of model.
     for (const [kind, to] of [
       ["harness", run.version],
       ["model", run.summary.spend.models[0]],

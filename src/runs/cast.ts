@@ -1,9 +1,8 @@
-// Which agents can take part in a run.
 import type { Agent, Job, LoadedHarness } from "../harness/harness.ts";
 import { calleesOf } from "../harness/staff.ts";
 import { SKILL } from "../tools/skill.ts";
 
-/** These agents, and each that they can call. */
+/** Returns the given agents, and every agent that they can call directly or indirectly. */
 export function agentsBelow(harness: LoadedHarness, tops: Agent[]): Agent[] {
   const found = new Set(tops);
   const forks = [...harness.skills.values()].flatMap(

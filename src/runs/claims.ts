@@ -1,4 +1,4 @@
-// How a run comes to be this process's: it is started, taken up again, or begun anew as a revision.
+// A process gets a run's lease in one of three ways: it starts the run, resumes it, or begins a new revision of it.
 import type { Item } from "../documents/item.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { RunInput } from "../records/run-input.ts";
@@ -37,7 +37,7 @@ export async function startRunIn(
   return grant;
 }
 
-/** An exclusive job has the workspace to itself. This throws, and so undoes its transaction, if another run has it. */
+/** Reserves the workspace for an exclusive job. If another run has it, this throws and so undoes the transaction. */
 export async function claimWorkspace(
   sql: Sql,
   { today, workspace }: Pick<Setup, "today" | "workspace">,
@@ -55,7 +55,7 @@ export async function claimWorkspace(
   await setExclusive(sql, id, workspace);
 }
 
-/** Goes on with a run's journal. Returns undefined if another process has the run, or if it has ended meanwhile. */
+/** Takes a run's lease to resume it. Returns undefined if another process has the run, or its status has changed. */
 export function takeUp(context: Context, run: StoredRun, taker?: string): Promise<Grant | undefined> {
   return context.database.transaction(async (sql) => {
     const grant = await takeUpIn(sql, context, run);
@@ -86,7 +86,7 @@ export async function revise(
     const carried = item ? { ...newSummary(item), spend: run.summary.spend } : structuredClone(run.summary);
     if (from !== undefined) {
       carried.progress.stage = from;
-      // A person who goes back takes the files as they are now. How the commands did before the run still holds.
+      // Going back to a stage accepts the files as they are now. The commands' results from before the run are kept.
       for (const key of Object.keys(carried.progress.before))
         if (key.startsWith("unchanged")) delete carried.progress.before[key];
     }

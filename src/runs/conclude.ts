@@ -1,5 +1,3 @@
-// What follows from a run's stop, and is written with it: its row among the job's results, and its notices.
-
 import type { StoredRun, Summary } from "../records/summary.ts";
 import { hasStages } from "../records/summary.ts";
 import type { Context } from "../runtime/runtime.ts";
@@ -7,7 +5,7 @@ import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Stop } from "../store/lease.ts";
 import { setResult } from "../store/results.ts";
 
-/** It never throws. `items` are the runs of the job's items, if it has any. */
+/** Adds the run's row of results and its notices to the stop, so that they are written together. It never throws. */
 export async function concluded(
   context: Context,
   run: StoredRun,
@@ -18,7 +16,7 @@ export async function concluded(
   const harness = await harnesses.version(database, run.version).catch(() => undefined);
   const job = hasStages(run) ? harness?.jobs.get(run.name) : undefined;
   const notices = notifies && today.notify.length > 0 && (await import("./notices.ts"));
-  // A score that has not passed each stage is no result.
+  // A score counts as a result only when the run has passed every stage.
   const outputs = stop.status === "done" ? (stop.summary as Summary).progress.outputs : {};
   return {
     ...stop,

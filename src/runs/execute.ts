@@ -1,4 +1,3 @@
-// Carries one run as far as it can go.
 import { addSpend, Meter } from "../agent/meter.ts";
 import { replay } from "../journal/replay.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -20,11 +19,11 @@ import { resultOf } from "./result-of.ts";
 import { settingOfRun } from "./setting-of-run.ts";
 
 export interface Conditions {
-  /** The meter of the job's run that an item runs under. */
+  /** The meter of the job's run, when the run to execute is one of its items. */
   meter?: Meter;
-  /** Stops the run. By default it is the runtime's own signal. */
+  /** Aborting this signal stops the run. The default is the runtime's own signal. */
   signal?: AbortSignal;
-  /** After a fault of the store, the run is left as interrupted and not as failed. */
+  /** If this is set, an error in the store leaves the run interrupted instead of failed, so it can be tried again. */
   triesAgain?: boolean;
   unfinished?: RunContext["unfinished"];
 }
@@ -83,7 +82,7 @@ export async function execute(context: Context, grant: Grant, conditions: Condit
   await context.trace?.(context, grant, began);
 }
 
-/** Starts a run, takes it as far as it goes, and returns how it stands. */
+/** Starts a run, executes it until it stops, and returns its result. */
 export async function startAndExecute(
   setup: Setup,
   name: string,
@@ -95,7 +94,7 @@ export async function startAndExecute(
   return resultOf(context, grant.run);
 }
 
-/** The context for going on with a run, with the overrides that it was started with. */
+/** Returns a context for resuming a run, with the overrides that the run was started with. */
 export async function contextOfRun(runtime: Runtime, run: StoredRun): Promise<Context> {
   const { overrides } = await readInput((await runtime.store.open()).database, run);
   return withStore(await validSetup(runtime, overrides));

@@ -14,7 +14,7 @@ export function findJob({ jobs }: LoadedHarness, name: string | undefined): Job 
   return job;
 }
 
-/** The job of a run that has begun. A missing one blocks the run, where `findJob` refuses a call. */
+/** Returns the job of a run that has begun. A missing job blocks the run, whereas `findJob` refuses the call. */
 export function jobOfRun(harness: LoadedHarness, { name }: Pick<Run, "name">): Job {
   const job = harness.jobs.get(name);
   if (!job) throw new Blocked(`The harness no longer has the job ${name}. Put it back, or cancel this run.`);

@@ -1,4 +1,4 @@
-// How strong each rule is, and which programs are trusted. It never claims more than holds.
+// This file grades each rule's strength and lists the trusted programs. A grade never claims more than is enforced.
 import type { Agent, Guard, LoadedHarness, Rules } from "../harness/harness.ts";
 import { describeHook, nameOfHook } from "../harness/hooks.ts";
 import { NO_RULES } from "../harness/rules.ts";
@@ -15,7 +15,7 @@ import { policyOf } from "./policy.ts";
 export type GradedRule = {
   text: string;
   strength: "enforced" | "partial" | "judged" | "advisory";
-  /** What holds the rule and, if it is partial, the way round it. */
+  /** What enforces the rule and, if the rule is partial, how an agent could get round it. */
   by: string;
   file: string;
   line: number;
@@ -109,7 +109,7 @@ function gradeGuard(guard: Guard, hasShell: boolean): GradedRule {
     : { text, strength: "enforced", by, file, line };
 }
 
-/** A hook is never graded as a rule: one that fails, or runs out of time, lets the action go on. */
+/** Hooks are listed here and never graded as rules, because a hook that fails or times out lets the action go on. */
 export function trustedPrograms(harness: LoadedHarness): TrustedProgram[] {
   const { servers, toolFiles } = harness;
   return [

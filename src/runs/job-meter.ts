@@ -1,4 +1,3 @@
-// A job's budget, which the processes that work on its items share through the store.
 import { Meter, NO_SPEND, type Spend } from "../agent/meter.ts";
 import type { Job } from "../harness/harness.ts";
 import { requireRun } from "../records/results.ts";
@@ -13,7 +12,7 @@ export function jobMeter(job: Job, above?: Meter): Meter {
   return new Meter(`the job ${job.name}`, job.budget, above);
 }
 
-/** Counts what the items of this revision of a job's run spend, in whichever process. */
+/** Returns a meter, shared by all processes through the store, for the items of this revision of a job's run. */
 export function pooledMeter(database: Database, job: Job, run: Run, since = Date.now()): Meter {
   if (Object.keys(job.budget).length === 0) return jobMeter(job);
   const name = `${run.id} spend ${run.revision}`;
@@ -23,7 +22,7 @@ export function pooledMeter(database: Database, job: Job, run: Run, since = Date
   );
 }
 
-/** An item that goes on alone is still under the budget of the job's run that took it last. */
+/** Returns the meter of the job's run that last took the item. An item that is resumed alone is still under it. */
 export async function jobMeterOver(
   { harnesses, database }: Context,
   item: Run,

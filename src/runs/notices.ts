@@ -1,4 +1,4 @@
-// What a notice says. It holds names from the harness, ids and counts, and nothing of an item.
+// A notice holds only names from the harness, ids and counts. It must never hold any content of an item.
 import { basename, join } from "node:path";
 import { EVENTS, type NoticeEvent, type Recipient } from "../harness/notify.ts";
 import { requireRun } from "../records/results.ts";
@@ -13,7 +13,7 @@ import { openQuestions, readQuestions } from "../store/questions.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
 
-/** The note in which a server leaves its address. */
+/** The name of the note in the store that holds the server's address. */
 export const ADDRESS = "address";
 
 export interface Notice {
@@ -21,7 +21,7 @@ export interface Notice {
   text: string;
   job: string;
   run: string;
-  /** An absolute path, or empty. */
+  /** The report's absolute path, or an empty string if there is no report. */
   report: string;
 }
 
@@ -36,7 +36,7 @@ export function idOf({ kind, to }: Recipient): string {
   return hashOf(`${kind} ${to}`);
 }
 
-/** In the transaction that has stopped the run. */
+/** Queues the notices about a run. Call it inside the transaction that stops the run. */
 export async function announce(sql: Sql, context: Context, id: string, items: StoredRun[]): Promise<void> {
   const run = await requireRun(sql, id);
   const event = EVENTS.find((each) => each === run.status);
@@ -44,7 +44,7 @@ export async function announce(sql: Sql, context: Context, id: string, items: St
     run.kind === "job" ||
     (event === "done" ? items.length > 0 : run.kind === "for-each" || run.kind === "monitor");
   if (!event || !isNews) return;
-  // A job has one status, and an item that waits must not be hidden by one that is blocked.
+  // A job's run has only one status, but an item that waits must not be hidden by an item that is blocked.
   const events = EVENTS.filter(
     (each) => each === event || (each !== "done" && items.some(({ status }) => status === each)),
   );
@@ -65,7 +65,7 @@ export async function announce(sql: Sql, context: Context, id: string, items: St
   });
 }
 
-/** For a schedule whose run could not even start. */
+/** Queues a notice that a job was due but its run could not start. */
 export function announceMiss(sql: Sql, context: Context, job: string, occasion: string): Promise<void> {
   const text = `The job ${job} was due, and could not start. "pitwall run --due" says why.`;
   return send(sql, context, `${job} ${occasion}`, ["failed"], {
@@ -77,7 +77,7 @@ export function announceMiss(sql: Sql, context: Context, job: string, occasion: 
   });
 }
 
-/** Once a day, if something has waited for a day. */
+/** Queues a reminder, at most once a day, if something has waited for a person for a day or more. */
 export async function remind(context: Context): Promise<void> {
   const { database, today } = context;
   if (!today.notify.some(({ events }) => events.includes("waiting"))) return;

@@ -1,4 +1,4 @@
-// The rules that a run's calls are under, and the paths that no call may change.
+// This file works out the rules that apply to a run's calls, and the paths that no call may change.
 import { realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Agent, LoadedHarness, Skill } from "../harness/harness.ts";
@@ -10,7 +10,7 @@ import type { Permission, Policy, Sandbox } from "../policy/policy.ts";
 import { within } from "../policy/workspace.ts";
 import type { Setup } from "../runtime/runtime.ts";
 
-/** Today's rules can only make a run stricter: each limit of either version holds, and only an allow of both. */
+/** Today's rules can only make a run stricter. A limit in either version applies, and an allow must be in both. */
 export function policyOf(
   setup: Setup,
   began: LoadedHarness,
@@ -66,7 +66,7 @@ function protectedPaths(
   harness: LoadedHarness,
   began: LoadedHarness,
 ): string[] {
-  // A harness in a subfolder of its workspace is closed whole.
+  // If the harness is in a subfolder of its workspace, that whole subfolder is protected.
   const parts = within(workspace, folder) ? [folder] : HARNESS_PATHS.map((part) => join(folder, part));
   const scripts = Object.values(harness.servers).flatMap((server) => scriptsOf(server, env));
   const replies = (harness.model ? modelsFor(harness.plainAgent) : []).flatMap(

@@ -1,4 +1,3 @@
-// What proposals need of the runtime: today's folder, and a run to belong to.
 import { realpathSync } from "node:fs";
 import { changedSource } from "../harness/changed-source.ts";
 import { FolderSource } from "../harness/folder-source.ts";

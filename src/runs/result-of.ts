@@ -17,7 +17,7 @@ import type { StoreKeeper } from "../runtime/store-keeper.ts";
 import type { Asked } from "../store/questions.ts";
 import { openQuestions } from "../store/questions.ts";
 
-/** For a verb that is given a run's id. It makes no store where there is none. */
+/** Returns the run with this id, or throws. It does not create a store if there is none. */
 export async function namedRun(store: StoreKeeper, id: string): Promise<StoredRun> {
   return requireRun((await store.openIfAny())?.database, id);
 }

@@ -1,4 +1,4 @@
-// A session, as hooks know it: one `ask`, one chat, or one run of a job's stages.
+// For hooks, a session is one `ask`, one chat, or one run of a job's stages.
 import { realpathSync } from "node:fs";
 import { fromHooks } from "../agent/added-words.ts";
 import { hooksOf } from "../agent/hooks-of.ts";
@@ -9,7 +9,7 @@ import type { RunContext, Setup } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
 import { announce, fire, type HookSite, occasionOf } from "../tools/hooks/fire.ts";
 
-/** Only here do hooks come on. */
+/** Turns the owner's hooks on. A `Setting` has no hooks unless it has passed through this function. */
 export function withHooks(context: RunContext): Setting {
   return {
     ...context,
@@ -17,7 +17,7 @@ export function withHooks(context: RunContext): Setting {
   };
 }
 
-/** What the hooks have to tell the session's agents. */
+/** Fires the SessionStart hooks, and returns the text that they add for the session's agents. */
 export async function startSession(
   scope: Scope,
   setting: Setting,

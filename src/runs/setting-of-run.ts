@@ -1,5 +1,3 @@
-// What a run gives its agents to work with: tools, rules, blobs, and the record of where it started.
-
 import { realpathSync } from "node:fs";
 import type { Meter } from "../agent/meter.ts";
 import type { Setting } from "../agent/setting.ts";
@@ -62,7 +60,7 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
 
 const looks = new WeakMap<Harnesses, Promise<LoadedFolder>>();
 
-/** The calls of one turn of the event loop share one look at the harness's files. */
+/** Returns today's harness. Calls within one turn of the event loop share one check of the harness's files. */
 function justNow(harnesses: Harnesses): Promise<LoadedFolder> {
   const look = looks.get(harnesses) ?? validToday(harnesses);
   if (!looks.has(harnesses)) setImmediate(() => looks.delete(harnesses));
@@ -70,12 +68,12 @@ function justNow(harnesses: Harnesses): Promise<LoadedFolder> {
   return look;
 }
 
-/** Records the workspace just before the run's first effect, so a run that only reads never pays for that. */
+/** Makes the run take a snapshot of the workspace just before its first effect. A run that only reads takes none. */
 export function trackingChanges<Within extends Setting>(setting: Within, isWanted: boolean): Within {
   return isWanted ? { ...setting, baseline: () => setting.baseline(true) } : setting;
 }
 
-/** Whether anything in the run may come to ask what it has changed. */
+/** Returns whether any part of the run may need to know which files the run has changed. */
 export function needsBaseline(harness: LoadedHarness, agents: Agent[], job?: Job): boolean {
   const reached = agentsBelow(harness, agents);
   const checks = [...reached, ...(job?.stages ?? [])].flatMap((part) => part.checks);

@@ -1,5 +1,3 @@
-// From the names in `tools:` to tools: built in, in code, and behind MCP.
-
 import { isForeign } from "../harness/claude/files.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { suggest } from "../harness/problems.ts";
@@ -16,7 +14,7 @@ import type { AnyTool } from "../tools/scoped-tool.ts";
 import { SKILL, skillTool } from "../tools/skill.ts";
 import { proposerFor } from "./proposer-for.ts";
 
-/** Undefined `names` means all. It runs the owner's code, and starts servers, only where a name needs that. */
+/** Returns the named tools, or all if `names` is undefined. It loads tools/ and starts servers only as needed. */
 export async function toolsNamed(
   setup: Setup,
   harness: LoadedHarness,
@@ -62,7 +60,7 @@ export async function toolsNamed(
   return named.map((tool) => setup.toolbox.standIn?.(tool) ?? tool);
 }
 
-/** Throws `Blocked` if the harness names a tool of this server that it lacks: a misspelt rule must not pass for a limit. */
+/** Throws `Blocked` if the harness names a tool that the server lacks, so that a misspelt rule cannot go unnoticed. */
 export async function serverTools(
   { toolbox, today }: Setup,
   began: LoadedHarness,
@@ -80,7 +78,7 @@ export async function serverTools(
   return tools;
 }
 
-/** In native files only: Claude Code lets a name that matches nothing pass. */
+/** Lists the tools that Pitwall's own files name. Claude Code's files are skipped, since it allows unknown names. */
 function mentionsIn(harness: LoadedHarness): { name: string; where: string; isRule: boolean }[] {
   const agents = [harness.plainAgent, ...harness.agents.values()];
   const rules = [harness, ...agents]

@@ -4,23 +4,23 @@ import type { ItemResult } from "../records/shown.ts";
 /** Later releases may add types of event. */
 export type HarnessEvent =
   | (Activity & { run: string; item: string | null })
-  /** This process has begun a run, or taken it up again. */
+  /** This process has begun a run, or has resumed it. */
   | { type: "run"; run: string }
   /** The whole reply to a message, once it has passed its checks. */
   | { type: "reply"; run: string; agent: string; text: string }
   | { type: "items"; run: string; total: number }
   | { type: "item"; run: string; item: ItemResult }
-  /** One rehearsal of a batch has ended. Without a label, the batch has just begun. */
+  /** One rehearsal of a batch has ended. An empty label means that the batch has just begun. */
   | { type: "rehearsal"; run: string; done: number; total: number; label: string }
-  /** The counts are bytes. While `converting`, they count the file that is made from the download. */
+  /** The counts are in bytes. While `converting` is set, they count the file that is made from the download. */
   | { type: "download"; model: string; done: number; total: number; converting?: true };
 
-/** Where a runtime says what is going on. None of these throws. */
+/** A runtime reports what is going on through these functions. None of them throws. */
 export interface Events {
   tell(event: HarnessEvent): void;
-  /** Tells a person something in words. `run` is the run that it concerns, if there is one. */
+  /** Shows a person a message. `run` is the run that the message concerns, if there is one. */
   notice(text: string, run?: string): void;
-  /** Called when this process starts work on a run of any kind, or takes it up again. */
+  /** The runtime calls this when this process starts or resumes a run of any kind. */
   began?(run: string): void;
 }
 
@@ -29,7 +29,7 @@ export function eventsTo(listener?: (event: HarnessEvent) => void): Events {
     try {
       listener?.(event);
     } catch (error) {
-      // A fault in a listener is the caller's to see, and must not fail a run.
+      // The caller should see an error in its own listener, but that error must not fail a run.
       process.emitWarning(error instanceof Error ? error : String(error));
     }
   }

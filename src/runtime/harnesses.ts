@@ -18,17 +18,16 @@ import type { ToolDefinition } from "../tools/define-tool.ts";
 import { placeholdersOf } from "../tools/shell/placeholders.ts";
 import { SKILL } from "../tools/skill.ts";
 
-/** Where a runtime gets its harness from. */
 export interface Harnesses {
-  /** The harness as it is now, valid or not. */
+  /** Returns the harness as it is now, whether or not it is valid. */
   today(): Promise<LoadedFolder>;
-  /** The harness as it was when a run began. */
+  /** Returns a stored version of the harness, such as the one that a run began with. */
   version(sql: Sql, hash: string): Promise<LoadedHarness>;
-  /** Loads other files, such as today's with a proposed change, and runs none of their code. */
+  /** Loads a harness from other files, such as today's with a proposed change, and runs none of their code. */
   load(source: Source): Promise<{ harness: LoadedHarness; problems: Problem[] }>;
 }
 
-/** The folder is loaded again only when a file has changed. `given` are the tools that the calling program supplies. */
+/** Loads the folder again only when a file has changed. `given` are the tools that the calling program supplies. */
 export function harnessesIn(folder: string, given: ToolDefinition[] = []): Harnesses {
   const tools = knownTools(given);
   const versions = new Map<string, Promise<LoadedHarness>>();
@@ -67,7 +66,7 @@ export function harnessesIn(folder: string, given: ToolDefinition[] = []): Harne
   };
 }
 
-/** Throws a `PitwallError`, with all its errors, if today's harness is not valid. */
+/** Returns today's harness. Throws a `PitwallError` that lists every error if the harness is not valid. */
 export async function validToday(harnesses: Harnesses): Promise<LoadedFolder> {
   const today = await harnesses.today();
   const errors = errorsIn(today.problems);
@@ -78,7 +77,6 @@ export async function validToday(harnesses: Harnesses): Promise<LoadedFolder> {
 
 const environments = new WeakMap<LoadedFolder, Environment>();
 
-/** The process's environment, laid over the harness's .env. */
 export function environmentFor(today: LoadedFolder): Environment {
   const env = environments.get(today) ?? { ...today.env, ...process.env };
   environments.set(today, env);

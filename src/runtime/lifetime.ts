@@ -2,11 +2,11 @@ import { setMaxListeners } from "node:events";
 import { PitwallError } from "../harness/pitwall-error.ts";
 
 export interface Lifetime {
-  /** Aborted when the runtime is being closed. */
+  /** This signal is aborted when the runtime starts to close. */
   signal: AbortSignal;
-  /** Each verb runs in here, so that `close` can wait for it. */
+  /** Every verb runs through this function, so that `close` can wait for it. */
   call<T>(verb: () => Promise<T>): Promise<T>;
-  /** Stops the runs at work with this reason, waits for them, and frees what the runtime holds. */
+  /** Stops the active runs with this reason, waits for them, and frees what the runtime holds. */
   close(reason?: Error): Promise<void>;
 }
 

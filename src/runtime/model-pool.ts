@@ -8,7 +8,7 @@ import type { Events } from "./events.ts";
 import { environmentFor } from "./harnesses.ts";
 import type { StoreKeeper } from "./store-keeper.ts";
 
-/** Keeps the models open while their settings stay the same, since they remember which of them are failing. */
+/** The pool keeps models open while their settings stay the same, because they remember which ones are failing. */
 export interface ModelPool {
   of(today: LoadedFolder): Models;
   close(): Promise<void>;
@@ -39,7 +39,7 @@ export function modelPool(folder: string, store: StoreKeeper, events: Events): M
   };
 }
 
-/** A provider's pace is kept in the store, so that it holds among all processes. */
+/** The pace of requests to a provider is kept in the store, so that all processes keep to one rate limit. */
 function paceIn(open: () => Promise<{ database: Database }>): Pace {
   const change = async (name: string, next: (time: number) => number): Promise<number> =>
     changeNote<number>((await open()).database, name, (time = 0) => next(time));

@@ -3,7 +3,7 @@ import { userInfo } from "node:os";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { RUN_BY } from "../tools/shell/environment.ts";
 
-/** The sandbox hides the store. Without one, this stops a model that runs the verb as it would any command. */
+/** Stops a model from running a person's verb as a shell command when there is no sandbox to hide the store. */
 export function requirePerson(folder: string, deed: string): void {
   if (process.env[RUN_BY] === realpathSync.native(folder))
     throw new PitwallError(`A command that this harness runs cannot ${deed}. A person must.`);
@@ -13,7 +13,7 @@ export function currentUser(): string {
   try {
     return userInfo().username;
   } catch {
-    // A container may run under a number that has no name.
+    // A container may run under a user id that has no name.
     return `user ${process.getuid?.()}`;
   }
 }

@@ -1,4 +1,4 @@
-// The parts of an open harness, and the contexts that are built on them. Each context has all of the one before it.
+// This file defines the parts of an open harness, and the contexts built on them. Each context extends the last.
 
 import type { Setting } from "../agent/setting.ts";
 import type { ModelChoice } from "../harness/engines.ts";
@@ -17,7 +17,7 @@ import type { ModelPool } from "./model-pool.ts";
 import type { Store, StoreKeeper } from "./store-keeper.ts";
 import type { Toolbox } from "./toolbox.ts";
 
-/** Serving, a worker and a rehearsal are each another choice of these parts. See library/open-runtime.ts. */
+/** A server, a worker and a rehearsal each choose these parts differently. See library/open-runtime.ts. */
 export interface Runtime extends Lifetime {
   /** The harness folder, as an absolute path. */
   folder: string;
@@ -28,17 +28,16 @@ export interface Runtime extends Lifetime {
   modelPool: ModelPool;
   toolbox: Toolbox;
   events: Events;
-  /** The kinds of run that it can carry out. Most are loaded on first use. */
+  /** The kinds of run that this runtime can execute. Most are loaded on first use. */
   kinds: { [Name in RunKind]?: () => Promise<Kind<Name>> };
-  /** Exports what a run has done under a grant, which was given at the time `began`. */
+  /** Exports to OpenTelemetry what a run has done under this grant. `began` is the time at which that work began. */
   trace?(context: Context, grant: Grant, began: number): Promise<void>;
-  /** Whether the owner's hooks fire. */
   firesHooks: boolean;
-  /** Whether the harness's `notify` is told when a run stops. */
+  /** Whether notices are sent to the harness's `notify` when a run stops. */
   notifies: boolean;
 }
 
-/** What one call of a verb works with: today's harness, as the caller has overridden it. */
+/** One call of a verb works with a setup: today's harness, with the caller's overrides. */
 export interface Setup extends Runtime {
   today: LoadedHarness;
   overrides: Overrides;
@@ -49,26 +48,26 @@ export interface Setup extends Runtime {
   modelsFor(agent: Agent): ModelChoice[];
 }
 
-/** A verb opens the store only once its call is known to be sound. */
+/** A context adds the open store. A verb opens the store only after it has validated its arguments. */
 export interface Context extends Setup, Store {}
 
-/** The one context of a run. It is also the setting of the run's first agent. */
+/** The context of one run. It also serves as the `Setting` of the run's first agent. */
 export interface RunContext<Name extends RunKind = RunKind> extends Context, Setting {
   lease: Lease;
   run: StoredRun;
   input: RunInput<Name>;
-  /** The body fills it in, and it is stored whenever the run stops. */
+  /** The run's body fills the summary in, and the summary is stored whenever the run stops. */
   summary: Summary;
   /** Stores the summary now, so that `show` can tell how far a run has come. */
   save(): Promise<void>;
-  /** The runs of items that are to go on before any new item is taken. */
+  /** The unfinished runs of items, which are resumed before any new item is taken. */
   unfinished: StoredRun[];
 }
 
-/** What a kind of run does. Its input is described in records/run-input.ts. */
+/** The behaviour of one kind of run. The schema of its input is in records/run-input.ts. */
 export interface Kind<Name extends RunKind> {
-  /** It is entered again from its start after each pause, and returns the run's output. */
+  /** Does the run's work and returns its output. The body is replayed from its start after each pause. */
   body(scope: Scope, context: RunContext<Name>): Promise<unknown>;
-  /** Does what is owed when the run stops, such as its report, and returns the stop to store. It must not throw. */
+  /** Does the last work of a run that stops, such as its report, and returns the `Stop` to store. It must not throw. */
   finish?(context: Context, run: StoredRun, stop: Stop): Promise<Stop>;
 }

@@ -1,4 +1,4 @@
-// The keys that must stand in no record, prompt or proposal.
+// This file finds the secrets that must not appear in any record, prompt or proposal.
 import { type Environment, redaction } from "../harness/variables.ts";
 import type { Setup } from "./runtime.ts";
 

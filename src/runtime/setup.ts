@@ -1,5 +1,3 @@
-// From a runtime to what one call of a verb works with.
-
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type ModelChoice, SAMPLE_MODEL } from "../harness/engines.ts";
@@ -18,7 +16,7 @@ export async function validSetup(runtime: Runtime, earlier?: Overrides): Promise
   return setupOf(runtime, await validToday(runtime.harnesses), earlier);
 }
 
-/** For a verb that must also work while the harness has errors, such as `cancel`. */
+/** Skips validation, for a verb such as `cancel` that must also work while the harness has errors. */
 export async function anySetup(runtime: Runtime): Promise<Setup> {
   return setupOf(runtime, await runtime.harnesses.today());
 }
@@ -43,7 +41,7 @@ export function setupOf(runtime: Runtime, today: LoadedFolder, earlier: Override
     workspace: realFolder(overrides.workspace ?? resolve(runtime.folder, harness.workspace)),
     env: environmentFor(today),
     models: runtime.modelPool.of(today),
-    // Even an older run gets today's models. Otherwise a misspelt name would strand its items.
+    // Even an older run gets today's models. Otherwise its items could never recover from a misspelt model name.
     modelsFor(agent) {
       const order = replacement ?? (harness.agents.get(agent.name) ?? agent).model ?? harness.model;
       if (!order) throw new PitwallError(NO_MODEL);

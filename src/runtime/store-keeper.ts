@@ -1,4 +1,3 @@
-// Which store a harness uses, and opening it when it is first needed.
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { LoadedFolder } from "../harness/load-folder.ts";
@@ -22,9 +21,9 @@ export interface StoreKeeper {
   address(): Promise<string>;
   /** Whether other machines may use the same store. */
   isShared(today: LoadedFolder): boolean;
-  /** Opens the store that the harness named at the first call, and makes it if it is not there. */
+  /** Opens the store, and creates it if need be. Later calls return the same store, even if the harness changes. */
   open(): Promise<Store>;
-  /** For a verb that only reads, since looking at a harness should leave no store behind. */
+  /** Opens the store only if it exists. A verb that only reads uses this, so that it leaves no new store behind. */
   openIfAny(): Promise<Store | undefined>;
   close(): Promise<void>;
 }
@@ -41,7 +40,7 @@ export function storeKeeper(folder: string, where: string | Harnesses, leaseSeco
       await database.close();
       throw error;
     });
-    // The folder holds a sandbox's records and a Search index too.
+    // Even with Postgres, .pitwall/ is needed for the sandbox's records and the Search index.
     if (database.dialect === "postgres") makeOwnFolder(dirname(storeFile(folder)));
     return { database, leases: new Leases(database, leaseSeconds) };
   }
@@ -82,7 +81,7 @@ function addressIn(folder: string, today: LoadedFolder): string {
   return address;
 }
 
-/** An empty store in the place of one with runs would take every item again. */
+/** Refuses an empty Postgres store while the SQLite store has runs, because every item would be taken again. */
 async function refuseFreshStart(folder: string, database: Database): Promise<void> {
   const file = storeFile(folder);
   if (database.dialect === "sqlite" || !existsSync(file) || (await hasRuns(database))) return;

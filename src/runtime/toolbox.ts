@@ -11,12 +11,12 @@ import { SKILL } from "../tools/skill.ts";
 import type { Harnesses } from "./harnesses.ts";
 import { environmentFor } from "./harnesses.ts";
 
-/** The tools that a harness adds to the built-in ones. They are always today's, whichever version a run began with. */
+/** The tools that a harness adds to the built-in ones. They are always today's, even for a run of an older version. */
 export interface Toolbox {
-  /** The tools in code: the calling program's, and those in tools/, whose files this runs. */
+  /** Returns the tools in code, from the calling program and from tools/. Loading the files in tools/ runs them. */
   definitions(): Promise<ToolDefinition[]>;
   servers(): Promise<Servers>;
-  /** Gives what an agent gets in a tool's place. A rehearsal uses it to keep effects from reaching the outside. */
+  /** Returns what an agent gets in a tool's place. A rehearsal uses this to keep effects inside its copy. */
   standIn?(tool: AnyTool): AnyTool;
   close(): Promise<void>;
 }

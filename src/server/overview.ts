@@ -1,4 +1,4 @@
-// The harness, for someone who does not read its files.
+// An overview describes the harness for someone who does not read its files.
 import { basename } from "node:path";
 import type { Input, Job, Stage } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
@@ -19,13 +19,13 @@ const LISTED_VERSIONS = 50;
 export interface StageOutline {
   name: string;
   kind: Stage["doer"]["kind"];
-  /** The agent, the command or the tool. Empty for the briefing alone, and for a person. */
+  /** The agent, the command or the tool. It is empty if the briefing alone or a person does the stage. */
   by: string;
   owes: Stage["owes"]["kind"];
   writes: string | null;
   checks: string[];
   when: string | null;
-  /** Where a blocking finding or a rejection sends the run. */
+  /** The stage to which a blocking finding or a rejection sends the run back. */
   backTo: string | null;
 }
 
@@ -33,9 +33,9 @@ export interface JobOutline {
   name: string;
   description: string;
   inputs: Record<string, Input>;
-  /** Its pattern, its table or the tool that lists them. */
+  /** The source of the job's items: a pattern, a table, or the tool that lists them. */
   items: string | null;
-  /** Where files may be dropped. */
+  /** The folder into which files may be dropped for this job. */
   folder: string | null;
   watch: boolean;
   schedule: { cron: string; words: string; timezone: string | null; next: string | null } | null;
@@ -47,9 +47,9 @@ export interface JobOutline {
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
   jobs: JobOutline[];
-  /** With any, the files as they are now are not in use, and all else here is of the last good ones. */
+  /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
-  /** Newest first, by when a run first had them. */
+  /** The harness's versions, newest first by when a run first used them. */
   versions: { version: string; since: string }[];
 }
 
@@ -104,7 +104,7 @@ function stageOutline({ name, doer, owes, writes, checks, when }: Stage): StageO
   };
 }
 
-/** What a version changed from the one before it. */
+/** Returns how a version differs from the one before it. */
 export async function changesOf(runtime: Serving, hash: string): Promise<{ files: string[]; diff: string }> {
   const { database } = await runtime.store.open();
   if (!(await hasVersion(database, hash)))
@@ -112,7 +112,7 @@ export async function changesOf(runtime: Serving, hash: string): Promise<{ files
   const hashes = (await listVersions(database)).map((version) => version.hash);
   const earlier = hashes[hashes.indexOf(hash) + 1];
   const after = await readVersion(database, hash);
-  // The first has nothing to be compared with.
+  // The first version has nothing to be compared with.
   if (earlier === undefined) return { files: Object.keys(after), diff: "" };
   const before = await readVersion(database, earlier);
   const files = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);

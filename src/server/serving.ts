@@ -1,4 +1,4 @@
-// The runtime of a process that stays up. It keeps the last good harness, and lets a caller leave a run to go on.
+// A server's runtime keeps the last good harness in use, and lets a run go on after its caller has left.
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { resolve } from "node:path";
@@ -19,9 +19,9 @@ import { Suspended } from "../store/lease.ts";
 
 export interface Serving extends Runtime {
   listeners: Set<(event: HarnessEvent) => void>;
-  /** Why the files as they are now are not in use. */
+  /** Returns the errors that keep the current files from being used. */
   errors(): Problem[];
-  /** Returns the verb's run as soon as it has begun, and lets it go on. */
+  /** Returns the verb's run as soon as it has begun, and lets the run go on in the background. */
   detach(verb: () => Promise<RunResult>): Promise<RunResult>;
 }
 
@@ -40,7 +40,7 @@ export function openServing(folder: string, options: HarnessOptions): Serving {
     ...runtime,
     listeners,
     errors: harnesses.errors,
-    // What is at work does not fail, and the next server takes it up.
+    // Active runs are suspended and not failed, so the next server resumes them.
     close: () => runtime.close(new Suspended()),
     detach: (verb) =>
       new Promise((done, reject) => {

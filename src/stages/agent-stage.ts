@@ -1,4 +1,4 @@
-// A stage that an agent does, in a fresh context. It is given outputs, and never another stage's reasoning.
+// An agent does each stage in a fresh context. It is given other stages' outputs, and never their reasoning.
 import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Task } from "../agent/task.ts";
@@ -53,7 +53,7 @@ export async function runAgentStage(
     reviewed && words.review(reviewed.name),
     ...(reviewed && rubric ? await aboutScoring(reviewed, work) : []),
     artifact && (canWrite ? words.writeTo(artifact) : !contract && words.replyIsSaved(artifact.path)),
-    // Where code makes the file from a review's findings, its headings are not the agent's to write.
+    // When code builds the file from a review's findings, the agent is not asked for the headings.
     ...[...agent.checks, ...stage.checks]
       .filter(({ kind }) => kind !== "headings" || canWrite || !contract)
       .map(words.checkedFor),
@@ -76,9 +76,9 @@ export async function runAgentStage(
     if (text === "") return { ok: false, problems: [words.leftEmpty(artifact.path)] };
     if (returned && !artifact.append && text === artifact.before?.trim())
       return { ok: false, problems: [words.notChanged(artifact.path)] };
-    // What is added cannot be taken back, so that waits until all checks have passed.
+    // Appended text cannot be taken back, so it is written only after all checks have passed.
     if (artifact.append) return { ok: true, value: { output: answer, text } };
-    // Nobody should be asked to approve a file that its own text will fail.
+    // The text is checked before it is saved, so that nobody is asked to approve a file that will then fail.
     const flaws = await checkText(inner, [...agent.checks, ...stage.checks], text, checking);
     const refusal = flaws.length > 0 ? flaws : await saveReply(inner, artifact, text, author);
     return refusal
@@ -115,7 +115,7 @@ function contractOf(owes: Owed): Task["contract"] {
   return owes.kind === "findings" ? findingsContract : undefined;
 }
 
-/** A reviewer that is not told these objects to what the scorer was told to do, and looks for the quotes again. */
+/** Without these paragraphs, a reviewer objects to what the scorer was told to do, and looks for the quotes again. */
 async function aboutScoring(scored: Stage, work: Work): Promise<Paragraph[]> {
   const asked = await render(scored.instructions, variablesOf(work));
   return [words.scorerWasAsked(asked.trim()), words.QUOTES_ARE_FOUND];

@@ -1,4 +1,4 @@
-// A stage that a person passes. Nothing else can: the answer comes only from the store's questions.
+// Only a person can pass an approval stage, because the answer comes only from the questions in the store.
 import type { Setting } from "../agent/setting.ts";
 import type { Doer, Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
@@ -17,7 +17,7 @@ const CHANGED = "This was approved before. What it showed has changed since, so 
 export type Decided =
   | { kind: "approved"; output: { approved: true; note: string; by: string; at: string }; shown: Shown }
   | { kind: "rejected"; by: string; note: string; to: string | undefined }
-  /** What it showed, or an artifact, changed while it waited. */
+  /** An artifact, or something that the approval showed, changed while the approval was waiting. */
   | { kind: "lapsed" };
 
 export async function runApprovalStage(
@@ -65,7 +65,7 @@ export async function runApprovalStage(
   return { kind: "approved", output: { approved: true, note, by, at }, shown: hashesOf(readings) };
 }
 
-/** The first approval that was given for something other than what a later stage would now act on. */
+/** Returns the first approval stage that showed something other than what a later stage would now act on. */
 export async function lapsedApproval(scope: Scope, work: Work, setting: Setting): Promise<Stage | undefined> {
   for (const [stage, then] of givenApprovals(work)) {
     const now = await shownNow(scope, stage, work, setting);
@@ -74,7 +74,7 @@ export async function lapsedApproval(scope: Scope, work: Work, setting: Setting)
   return undefined;
 }
 
-/** What a stage after an approval does to the files is part of what was approved. */
+/** Counts the changes that a later stage makes to the files as approved, so that they do not make an approval lapse. */
 export async function extendApprovals(scope: Scope, work: Work, setting: Setting): Promise<void> {
   for (const [stage, then] of givenApprovals(work))
     then.files = (await shownNow(scope, stage, work, setting)).files;

@@ -1,4 +1,4 @@
-// The file that a stage owes. It is judged by what is on disk, never by a model's word.
+// An artifact is the file that a stage must write. It is judged by what is on disk, never by what a model claims.
 import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { askModel, type Respond } from "../agent/respond.ts";
@@ -25,11 +25,11 @@ import { pathOf, type Work } from "./work.ts";
 export interface Artifact {
   path: string;
   append: boolean;
-  /** Its text when this pass began. */
+  /** The file's text when this pass began. */
   before: string | null;
 }
 
-/** Null if there is no such text file. */
+/** Returns null if there is no such text file. */
 export function readArtifact(workspace: string, path: string): string | null {
   const placed = placeInWorkspace(workspace, path);
   if (!placed.ok || !statSync(placed.absolute, { throwIfNoEntry: false })?.isFile()) return null;
@@ -37,7 +37,7 @@ export function readArtifact(workspace: string, path: string): string | null {
   return text.ok ? text.value : null;
 }
 
-/** Also enters its path in the run's progress, where rules, templates and `show` find it. */
+/** Also records the artifact's path in the run's progress, where rules, templates and `show` find it. */
 export async function openArtifact(
   scope: Scope,
   stage: Stage,
@@ -68,7 +68,7 @@ function isNumbered({ writes }: Stage): boolean {
   return !!writes && "overwrite" in writes && writes.overwrite === false;
 }
 
-/** Once its stage has passed. Others add to a file that is appended to, so its text is not watched for changes. */
+/** Records the artifact once its stage has passed. An appended file's text is not watched, since others add to it. */
 export async function closeArtifact(
   scope: Scope,
   stage: Stage,
@@ -83,7 +83,7 @@ export async function closeArtifact(
   return { path, text: text ?? undefined };
 }
 
-/** The paths of the artifacts that are no longer as they passed. */
+/** Returns the paths of the artifacts that have changed since they passed their checks. */
 export function editedArtifacts(scope: Scope, { artifacts }: Progress, workspace: string): Promise<string[]> {
   return scope.step("artifacts", { effect: "none" }, () =>
     Object.values(artifacts).flatMap(({ path, text }) =>
@@ -92,7 +92,7 @@ export function editedArtifacts(scope: Scope, { artifacts }: Progress, workspace
   );
 }
 
-/** When the file was last written, if it is there. */
+/** Returns the time at which the file was last written, or null if it does not exist. */
 export function stampOf(scope: Scope, { path }: Artifact, workspace: string): Promise<number | null> {
   return scope.step(
     "stamp",
@@ -101,16 +101,16 @@ export function stampOf(scope: Scope, { path }: Artifact, workspace: string): Pr
   );
 }
 
-/** A rule that comes from the `writes` of `stage`. */
+/** A rule that comes from the `writes` setting of the named stage. */
 type Grant = Permission & { stage: string };
 
-/** A stage's own path is open to it, and each other stage's is closed. */
+/** Returns rules that let a stage edit its own artifact, and deny it the artifacts of the other stages. */
 export async function grantsOf(stage: Stage, work: Work, workspace: string): Promise<Grant[]> {
   const own = work.progress.artifacts[stage.name]?.path;
   const grants: Grant[] = [];
   for (const { name, writes } of work.job.stages) {
     if (!writes) continue;
-    // A path that rests on a later output is not known yet. That stage must still change its file itself.
+    // A path that depends on a later output is not known yet and gets no rule. Its stage must still change the file.
     const path =
       work.progress.artifacts[name]?.path ??
       (await pathOf(writes.path, work, workspace).catch(() => undefined));
@@ -132,7 +132,7 @@ export async function grantsOf(stage: Stage, work: Work, workspace: string): Pro
   return grants;
 }
 
-/** The text that this pass wrote. */
+/** Returns the text that this pass wrote, or a problem if the file is missing, empty or unchanged. */
 export async function takeArtifact(
   scope: Scope,
   { path, append, before }: Artifact,
@@ -150,7 +150,7 @@ export async function takeArtifact(
     : refuse(words.notAppended(path));
 }
 
-/** The call of Write that a reply stands for, if it shows the whole file with a change. */
+/** Treats a reply that shows the whole changed file in a code block as a call of Write. */
 export function writingShownFile(artifact: Artifact, workspace: string): Respond {
   return async (scope, dialogue, objections) => {
     const turn = await askModel(scope, dialogue, objections);
@@ -179,7 +179,7 @@ async function callToWriteShown(
   return { id: "shown", tool: write.name, args: JSON.stringify({ file_path: path, content: `${shown}\n` }) };
 }
 
-/** For an agent that has no tool to write. Gives the cause, if a rule or a person does not let the file be written. */
+/** Saves the reply of an agent that has no tool to write. Returns the reason if a rule or a person refuses that. */
 export async function saveReply(
   scope: Scope,
   { path, append }: Artifact,
@@ -197,7 +197,7 @@ export async function saveReply(
   return saved.failed ? words.notSaved(path, saved.text) : undefined;
 }
 
-/** One write to the file's end, so that runs side by side lose none of each other's text. */
+/** This tool appends in a single write, so that parallel runs do not lose each other's text. */
 const appender: AnyTool = {
   ...write,
   effect: "once",

@@ -1,4 +1,4 @@
-// `overwrite: false`: a name that no file has, and that no stage at work beside this one is about to use.
+// With `overwrite: false`, a stage needs a name that no file has and that no parallel stage is about to use.
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import type { Policy } from "../policy/policy.ts";
@@ -11,17 +11,17 @@ function numbered(path: string, number: number): string {
   return number === 1 ? path : `${path.slice(0, path.length - extension.length)}-${number}${extension}`;
 }
 
-/** Whether `reserveName` could have made `name` of `path`. */
+/** Returns whether `reserveName` could have made `name` from `path`. */
 export function isNameFor(path: string, name: string): boolean {
   return name === path || name === numbered(path, Number(/-(\d+)(\.[^./]*)?$/.exec(name)?.[1]));
 }
 
-/** Not the file itself, since no rule has yet been asked whether that may be written. */
+/** A reservation is a separate file, because no rule has yet been asked whether the artifact itself may be written. */
 function reservationOf({ workspace, harness }: Place, path: string): string {
   return join(harness, ".pitwall", "names", hashOf(join(workspace, path)));
 }
 
-/** The first free one of log.md, log-2.md, and so on. */
+/** Reserves and returns the first free name among log.md, log-2.md, and so on. */
 export function reserveName(place: Place, path: string): string {
   mkdirSync(dirname(reservationOf(place, path)), { recursive: true });
   for (let number = 1; ; number++) {

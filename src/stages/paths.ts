@@ -1,8 +1,8 @@
-// The paths, such as "score.verdict", by which a value in a run's result is named.
+// A path such as "score.verdict" names a value in a run's result.
 import type { Job, Owed } from "../harness/harness.ts";
 import { isMap } from "../harness/keys.ts";
 
-/** What stands at a path has these keys, or is one of these values. With neither, it may be anything. */
+/** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */
 export interface PathShape {
   keys?: Record<string, PathShape>;
   values?: unknown[];
@@ -28,7 +28,7 @@ export function valueAt(result: { stages: Record<string, unknown> }, path: strin
   }, top);
 }
 
-/** The paths at which a job gives one of a few values, with those values: its verdicts, or the like in its JSON. */
+/** Returns the paths of a job's verdicts, and of JSON fields with a fixed set of values, each with its values. */
 export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> {
   return new Map(
     stages.flatMap(({ name, owes }): [string, unknown[] | undefined][] => {

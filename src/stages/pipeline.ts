@@ -1,4 +1,4 @@
-// The order of a job's stages, and the ways back from a review or a person. Code decides them; no model is asked.
+// This file runs a job's stages in order, and goes back when a review or a person objects. No model decides the order.
 import type { Setting } from "../agent/setting.ts";
 import type { Review } from "../checks/findings.ts";
 import { forgetChecks } from "../checks/run-checks.ts";
@@ -18,7 +18,7 @@ import { agentOf, variablesOf, type Work } from "./work.ts";
 /** How often each stage has run, since the start or since a person sent the run back. */
 type Passes = Map<string, number>;
 
-/** Keeps `work.progress` up to date, also when it throws, and calls `onStage` as each begins. Gives the job's output. */
+/** Returns the job's output. Updates `work.progress` even if it throws, and calls `onStage` as each stage begins. */
 export async function runPipeline(
   scope: Scope,
   work: Work,
@@ -31,7 +31,7 @@ export async function runPipeline(
     let index = startOf(job, progress);
     const begun = byStage(job, progress.passes, 0);
     progress.passes = Object.fromEntries(job.stages.map(({ name }) => [name, begun[name] ?? 0]));
-    // Later on the run may have broken the command itself, and that must not come to count as an old failure.
+    // Baselines run only at the start. Later the run itself may have broken a command, which is not an old failure.
     if (progress.stage === null && index === 0) await runBaselines(scope, work, setting);
     rewind(job, progress, index);
     for (let stage = job.stages[index]; stage; stage = job.stages[index]) {
@@ -53,7 +53,7 @@ export async function runPipeline(
         index++;
         continue;
       }
-      // It is asked for again in place, so that no stage since then is repeated.
+      // A lapsed approval is asked for again at this point, so that the stages after it are not repeated.
       const lapsed = await lapsedApproval(scope, work, setting);
       const next = lapsed ?? stage;
       progress.passes[next.name] = (progress.passes[next.name] ?? 0) + 1;
@@ -79,7 +79,7 @@ export async function runPipeline(
     if (usesChanged([job.output, job.report?.template])) await measureChanges(scope, work, setting);
     return job.output ? await evaluate(job.output, variablesOf(work)) : lastOutput(job, progress);
   } catch (error) {
-    // Another try with the same template would fail in the same way.
+    // A template error blocks the run, because another try with the same template would fail in the same way.
     throw error instanceof TemplateError ? new Blocked(error.message) : error;
   }
 }
@@ -92,7 +92,7 @@ export function startOf(job: Job, progress: Progress): number {
   return index < 0 ? job.stages.length : index;
 }
 
-/** A command or a skipped stage cannot act on what was sent back to it, so the next stage gets that. */
+/** A command or a skipped stage cannot act on findings that were sent back to it, so the next stage gets them. */
 function handOn({ stages }: Job, { returned }: Progress, index: number): void {
   const [name = "", next] = stages.slice(index, index + 2).map((stage) => stage.name);
   const sent = returned[name];
@@ -105,7 +105,7 @@ function lastOutput({ stages }: Job, { outputs }: Progress): unknown {
   return worked.map(({ name }) => outputs[name]).findLast((output) => output !== null);
 }
 
-/** Gives the stage to go back to, if any. */
+/** Records a stage's outcome in `progress`. Returns the name of the stage to go back to, if any. */
 function takeIn(
   stage: Stage,
   passed: StageOutcome,
@@ -152,7 +152,7 @@ function weighReview(
   addFollowups(progress, texts("minor"));
   const blocking = texts("blocking");
   if (blocking.length === 0) return undefined;
-  // A stage that was skipped has had no pass, and going back to it must still come to an end.
+  // A skipped stage has had no pass, so the review's own passes count too. Otherwise the loop would never end.
   const had = Math.max(passes.get(owes.of) ?? 0, (passes.get(name) ?? 0) - 1);
   if (had < owes.passes) {
     progress.returned[owes.of] = { findings: blocking, previous: progress.outputs[owes.of], by: name };

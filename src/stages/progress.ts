@@ -1,6 +1,6 @@
 import type { Job } from "../harness/harness.ts";
 
-/** A `Search` or `Sql` call, from the record. */
+/** A `Search` or `Sql` call, as the journal recorded it. */
 export interface RecordedCall {
   tool: string;
   args: unknown;
@@ -8,31 +8,31 @@ export interface RecordedCall {
   failed: boolean;
 }
 
-/** How far a run has come through its stages. Plain JSON: a new revision starts from it. */
+/** How far a run has come through its stages. It must be plain JSON, because a new revision starts from it. */
 export interface Progress {
-  /** The stage at work, or null before the first and after the last. */
+  /** The stage that is running, or null before the first stage and after the last. */
   stage: string | null;
-  /** The pass that the stage at work is in, from 1. */
+  /** The pass that the current stage is in, counted from 1. */
   pass: number;
-  /** Each of the job's stages, in order, and how often it has been begun over all revisions. */
+  /** How often each of the job's stages has been started over all revisions, in the order of the stages. */
   passes: Record<string, number>;
-  /** A skipped stage's is null. */
+  /** Each stage's output. A skipped stage's output is null. */
   outputs: Record<string, unknown>;
-  /** By stage: its file. `text` is what passed its checks, and is absent while the stage is to be done again. */
+  /** Each stage's file. `text` is what passed the checks, and is absent while the stage has to be done again. */
   artifacts: Record<string, { path: string; text?: string }>;
-  /** By stage, over all its passes. */
+  /** Each stage's calls, over all its passes. */
   calls: Record<string, RecordedCall[]>;
-  /** By stage: what the review or approval `by` sent back to it, until it has answered again. */
+  /** What was sent back to each stage, kept until that stage answers again. `by` is the review or the approval. */
   returned: Record<string, { findings: string[]; previous: unknown; by: string }>;
-  /** By approval that was given: hashes of the outputs that it showed, and of the files as the run last left them. */
+  /** For each given approval, the hashes of the outputs that it showed and of its files as the run last left them. */
   shown: Record<string, { outputs: string; files: string }>;
-  /** By review: the blocking findings with which the run went on. */
+  /** The blocking findings of each review that were still open when the run went on. */
   open: Record<string, string[]>;
-  /** By stage: the checks that fail as they did before the run. A reviewer weighs them. */
+  /** Each stage's checks that fail now and also failed before the run. A reviewer weighs them. */
   oldFailures: Record<string, string[]>;
-  /** By stage: why its result is degraded. */
+  /** The reasons why each stage's result is degraded. */
   gaps: Record<string, string[]>;
-  /** How things stood before, for the checks that compare. */
+  /** The earlier state that checks such as `unchanged` compare with. */
   before: Record<string, unknown>;
   followups: string[];
 }
@@ -56,12 +56,12 @@ export function openFindings(progress: Progress): string[] {
   return Object.values(progress.open).flat();
 }
 
-/** As templates see them: a stage that has not run is nil, and has made no calls. */
+/** Fills in `otherwise` for each stage that has no value, so that a template can name a stage that has not run. */
 export function byStage<T>(job: Job, values: Record<string, T>, otherwise: T): Record<string, T> {
   return { ...Object.fromEntries(job.stages.map(({ name }) => [name, otherwise])), ...values };
 }
 
-/** Forgets what this stage and the later ones produced. */
+/** Forgets what the stage at `index` and all later stages produced. */
 export function rewind(job: Job, progress: Progress, index: number): void {
   for (const { name } of job.stages.slice(index)) {
     for (const part of [progress.outputs, progress.shown, progress.open, progress.oldFailures, progress.gaps])

@@ -1,4 +1,4 @@
-// What a stage is given besides the item and the inputs: outputs, files and the run's diff.
+// A stage's `reads` give it outputs, files and the run's diff, in addition to the item and the inputs.
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { readDocument, tooLarge } from "../documents/read-document.ts";
@@ -60,7 +60,7 @@ async function readDiff(policy: Policy, author: Caller, stage: Stage): Promise<R
   };
 }
 
-/** A file, a folder or a glob. */
+/** `path` may be a file, a folder or a glob. */
 async function readFiles(policy: Policy, path: string, stage: Stage): Promise<Reading[]> {
   const { workspace } = policy;
   const refuse = (cause: string): Blocked =>

@@ -1,4 +1,3 @@
-// What is looked at between stages.
 import type { Setting } from "../agent/setting.ts";
 import { changedNow, keyOf, runChecks, runCommandCheck } from "../checks/run-checks.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -37,7 +36,7 @@ export async function recheckArtifacts(scope: Scope, work: Work, outer: Setting)
     const stage = watched.find((each) => each.name === name);
     if (!stage) continue;
     const setting = await settingOf(stage, work, outer);
-    // Those two are about what the stage did to other files, and later stages may have changed them by right.
+    // These two checks are about what the stage did to other files, which later stages may rightly have changed.
     const checks = [...agentOf(stage, setting).checks, ...stage.checks].filter(
       ({ kind }) => kind !== "unchanged" && kind !== "committed",
     );

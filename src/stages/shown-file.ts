@@ -1,10 +1,10 @@
-// Small models often show a mended file in their reply, and call no tool to write it.
+// Small models often show a corrected file in their reply, and call no tool to write it.
 import { fromMarkdown } from "mdast-util-from-markdown";
 
-/** A block that lacks more of the file's lines is taken for an excerpt, and would lose the rest. */
+/** A block that lacks more than this many of the file's lines counts as an excerpt. Saving it would lose the rest. */
 const MOST_REPLACED = 5;
 
-/** The texts of the reply's fenced code blocks, without one that was cut off. */
+/** Returns the texts of the reply's fenced code blocks, leaving out a block that was cut off. */
 export function codeBlocks(reply: string): string[] {
   return fromMarkdown(reply).children.flatMap((node) =>
     node.type === "code" && /\n\s*(```|~~~)$/.test(reply.slice(0, node.position?.end.offset))
@@ -13,7 +13,7 @@ export function codeBlocks(reply: string): string[] {
   );
 }
 
-/** The last of the blocks that is the whole file, with a change. */
+/** Returns the last block that holds the whole file with a change. */
 export function wholeFileAmong(blocks: string[], file: string): string | undefined {
   const lines = linesOf(file);
   return blocks.findLast((block) => {

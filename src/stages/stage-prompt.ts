@@ -1,5 +1,5 @@
-// What an agent is told at a stage. What all items share comes first, then the item, and then what differs between
-// its stages and passes, so that a cache can serve as much as possible.
+// A stage's prompt starts with what all items share, then has the item, and ends with what differs between stages and
+// passes. That order lets a cache serve as much as possible.
 import { contextBlocks, fenced } from "../agent/words.ts";
 import type { Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
@@ -14,7 +14,7 @@ export function joinParagraphs(paragraphs: Paragraph[]): string {
   return paragraphs.flatMap((text) => (text ? text.trim() || [] : [])).join("\n\n");
 }
 
-/** It ends the system prompt. `rubric` is as much of one as the agent is to see there. */
+/** Returns the paragraphs that end the system prompt. `rubric` is the part of the rubric that is shown there. */
 export function standingOf({ job, item, date }: Work, rubric?: string): string[] {
   return [
     ...contextBlocks(job.knowledge),
@@ -29,7 +29,7 @@ export async function instructionsOf(stage: Stage, work: Work): Promise<Paragrap
   return [await render(work.job.introduction, variables), await render(stage.instructions, variables)];
 }
 
-/** `shown` is the item's text, where it is shown in another form. */
+/** `shown` replaces the item's text when the item is to be shown in another form. */
 export function materialOf({ input, item }: Work, shown = item?.document.text ?? ""): Paragraph[] {
   return [
     ...Object.entries(input).map(([name, value]) => words.input(name, value)),
@@ -38,7 +38,7 @@ export function materialOf({ input, item }: Work, shown = item?.document.text ??
   ];
 }
 
-/** What earlier stages have left for this one. */
+/** Returns the paragraphs that show what earlier stages have left for this stage. */
 export function handedOn(stage: Stage, { progress }: Work, readings: Reading[]): Paragraph[] {
   return [
     ...readings.map(({ kind, name, text }) => fenced(kind, name, text)),

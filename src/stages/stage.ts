@@ -1,4 +1,3 @@
-// One pass of one stage, whoever does it.
 import { posix } from "node:path";
 import { helpersOf } from "../agent/helpers.ts";
 import { runAgent } from "../agent/loop.ts";
@@ -79,7 +78,7 @@ export async function runStage(
   };
 }
 
-/** No rule holds a server or a command outside the sandbox, and their edit must not be taken for a person's. */
+/** No rule confines a server or an unsandboxed command, so its edit to an artifact must not pass for a person's. */
 async function refuseUnconfinedEdits(scope: Scope, { progress }: Work, setting: Setting): Promise<void> {
   const isSandboxed = setting.isSandboxed && setting.harness.sandbox !== "off";
   const isUnconfined = ({ tool }: RecordedCall): boolean =>
@@ -92,7 +91,7 @@ async function refuseUnconfinedEdits(scope: Scope, { progress }: Work, setting: 
     );
 }
 
-/** A command or a call that the author wrote. Nobody is there to mend a failure, so it blocks. */
+/** Runs a command or a tool call that the author wrote. No agent is there to fix a failure, so a failure blocks. */
 async function runOwnStage(
   scope: Scope,
   stage: Stage,
@@ -175,7 +174,7 @@ function failure({ name }: Stage, cause: string): Blocked {
   );
 }
 
-/** From the journal, so an answer can show its queries without taking a model's word for them. */
+/** Reads the calls from the journal, so that an answer can show its queries without taking a model's word for them. */
 function callsIn(scope: Scope): RecordedCall[] {
   return [...scope.history()].flatMap((entry) => {
     if (entry.type !== "result" || entry.data.tag !== TOOL_STEP) return [];

@@ -1,4 +1,4 @@
-// What a table of results shows of a run, and whether today's rubric is the one that it was scored with.
+// This file works out what a table of results shows of a run, and whether the run was scored with today's rubric.
 import type { Scorecard } from "../checks/scorecard.ts";
 import type { Job, Rubric } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
@@ -7,7 +7,7 @@ import { valueAt, verdictsOf } from "./paths.ts";
 
 const standards = new WeakMap<Job, string>();
 
-/** Stands for its rubrics, its schemas and what calibrating has added. */
+/** Returns a hash of the job's rubrics, its schemas, and the knowledge that calibrating has added. */
 export function standardOf(job: Job): string {
   const owed = job.stages.flatMap(({ owes }): object | [] =>
     owes.kind === "scorecard" ? asWritten(owes.rubric) : owes.kind === "json" ? owes.schema : [],
@@ -17,12 +17,12 @@ export function standardOf(job: Job): string {
   return standard;
 }
 
-/** The hash is stored with results, so it leaves out what later releases have come to derive from the same text. */
+/** Leaves out what later releases derive from the rubric's text, so that the hash stored with results stays valid. */
 function asWritten(rubric: Rubric): object {
   return { ...rubric, criteria: rubric.criteria.map(({ wording, ...criterion }) => criterion) };
 }
 
-/** By path: each field that is one of a few values. The first is the job's verdict. */
+/** Returns the path and values of each field that has a fixed set of values. The first is the job's verdict. */
 export function choicesOfJob(job: Job): [path: string, values: string[]][] {
   return [...verdictsOf(job)].flatMap(([path, values]) =>
     values ? [[path, values.map(print).filter(Boolean)] as [string, string[]]] : [],
@@ -35,7 +35,7 @@ export function chosenIn(job: Job, stages: Record<string, unknown>): Record<stri
   );
 }
 
-/** By stage. */
+/** Returns each scorecard with the name of its stage. */
 export function scorecardsIn(job: Job, stages: Record<string, unknown>): [string, Scorecard][] {
   return job.stages.flatMap(({ name, owes }) =>
     owes.kind === "scorecard" && stages[name] ? [[name, stages[name]] as [string, Scorecard]] : [],

@@ -1,4 +1,4 @@
-// All that a job itself says to a model.
+// This file holds all that Pitwall itself says to a model in a job's stages.
 import { fenced } from "../agent/words.ts";
 import type { Review } from "../checks/findings.ts";
 import type { Check } from "../harness/harness.ts";
@@ -44,7 +44,7 @@ export function replyIsSaved(path: string): string {
   return `Your reply is saved to ${path}, so reply with its text alone.`;
 }
 
-/** What can be got right at the first attempt, if only it is known. */
+/** Describes a check in advance, so that the model can pass it at the first attempt. */
 export function checkedFor(check: Check): string {
   if (check.kind === "headings")
     return `It needs these Markdown headings, each with text under it: ${check.headings.join("; ")}.`;

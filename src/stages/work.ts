@@ -14,7 +14,7 @@ import { placeInWorkspace } from "../policy/workspace.ts";
 import type { Caller } from "../tools/vet-call.ts";
 import { byStage, type Progress } from "./progress.ts";
 
-/** What one run of a job's stages works on. */
+/** The state of one run through a job's stages. */
 export interface Work {
   job: Job;
   run: string;
@@ -23,7 +23,7 @@ export interface Work {
   item?: Item & { document: Document };
   input: Record<string, unknown>;
   progress: Progress;
-  /** `run.changed`, as last measured. */
+  /** The value of `run.changed`, as it was last measured. */
   changed: string[];
 }
 
@@ -42,7 +42,6 @@ export function variablesOf({ job, run, date, item, input, progress, changed }: 
   };
 }
 
-/** An item as templates see it. */
 export function itemVariables(item: Item): object {
   const { key, name, fields } = item;
   const documents = item.documents.flatMap(({ name, content }) =>
@@ -51,12 +50,12 @@ export function itemVariables(item: Item): object {
   return { key, name, fields, text: itemText(item), documents };
 }
 
-/** Whose rules and bindings hold for a stage: its agent's, or else those of the briefing on its own. */
+/** Returns the agent whose rules and bindings apply to a stage. A stage without one uses the briefing on its own. */
 export function agentOf({ doer }: Stage, { harness }: Setting): Agent {
   return doer.kind === "agent" ? doer.agent : harness.plainAgent;
 }
 
-/** For the calls that the harness's author wrote: they need no allow, and deny and ask still hold. */
+/** Returns the caller for calls that the harness's author wrote. They need no `allow`, but `deny` and `ask` apply. */
 export function authorOf(stage: Stage, setting: Setting): Caller {
   const agent = agentOf(stage, setting);
   return callerOf(setting, agent, { warrant: "author", judge: helpersOf(runAgent, setting, agent).judge });
@@ -74,7 +73,7 @@ export function checkingOf(stage: Stage, work: Work, setting: Setting): Checking
   };
 }
 
-/** A path from the workspace. A value put into it can name a file or a folder, and cannot climb out of one. */
+/** Renders a path relative to the workspace. A value in it may name a file or a folder, but may not contain "..". */
 export async function pathOf(template: Template, work: Work, workspace: string): Promise<string> {
   const refuse = (cause: string): Blocked => new Blocked(`${template.file}:${template.line}: ${cause}`);
   const values: string[] = [];

@@ -1,4 +1,4 @@
-// Sends what a run has done each time that it stops. It is read from the journal, so a replay sends nothing twice.
+// A run's spans are sent each time that it stops. They are read from the journal, so a replay sends nothing twice.
 import { type HrTime, type SpanContext, SpanKind, SpanStatusCode, TraceFlags } from "@opentelemetry/api";
 import { parseKeyPairsIntoRecord } from "@opentelemetry/core";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -55,7 +55,7 @@ export class Exporter {
     });
   }
 
-  /** What the run has done under this grant, which was given at `began`. */
+  /** Sends what the run has done under this grant. `began` is the time at which that work began. */
   async record({ database }: Context, grant: Grant, began: number): Promise<void> {
     const run = await requireRun(database, grant.run);
     const [taker] = (await takersOf(database, run.id)).sort();
@@ -64,7 +64,7 @@ export class Exporter {
       spanId: hashOf(span).slice(0, 16),
       traceFlags: TraceFlags.SAMPLED,
     });
-    // Each later stretch of a run hangs under its first, and an item under its job's.
+    // A resumed run's span is a child of its first span, and an item's span is a child of its job's span.
     const own = `${run.id} ${grant.fence}`;
     const above = grant.fence > 1 ? `${run.id} 1` : taker && `${taker} 1`;
     const conversation = conversationOf(await readInput(database, run));
@@ -86,7 +86,7 @@ export class Exporter {
     walk(timelineOf((await recordOf(database, run)).steps, Object.keys(run.summary.progress.passes)), own);
   }
 
-  /** A failure has been told already. */
+  /** An error is ignored here, because the failed export has already been reported. */
   close(): Promise<void> {
     return this.#processor.shutdown().catch(() => {});
   }

@@ -1,4 +1,4 @@
-// From a run's timeline to spans, in OpenTelemetry's conventions for generative AI.
+// This file turns a run's timeline into spans that follow OpenTelemetry's conventions for generative AI.
 import type { Attributes } from "@opentelemetry/api";
 import { splitName } from "../models/split-name.ts";
 import type { Step } from "../records/shown.ts";
@@ -9,9 +9,9 @@ export interface Described {
   name: string;
   isClient?: boolean;
   attributes: Attributes;
-  /** Only sent where the owner has asked for it. */
+  /** These attributes are sent only if the owner has asked for message content. */
   content?: Attributes;
-  /** A word for what went wrong. The message may quote an item, so it counts as content. */
+  /** `type` is a word for what went wrong. `message` may quote an item, so it counts as content. */
   error?: { type: string; message: string | null };
 }
 
@@ -23,7 +23,7 @@ export function describeRun(run: StoredRun, conversation: string | undefined): D
   return {
     name: isWorkflow ? `invoke_workflow ${name}` : kind === "item" ? `item ${name}` : kind,
     attributes: {
-      // The conventions have moved the name from the second of these to the third.
+      // The conventions have moved the name from `gen_ai.workflow.name` to `gen_ai.agent.name`, so both are sent.
       ...(isWorkflow && {
         "gen_ai.operation.name": "invoke_workflow",
         "gen_ai.workflow.name": name,

@@ -1,7 +1,7 @@
 import type { Events } from "../runtime/events.ts";
 import type { Exporter } from "./exporter.ts";
 
-/** The exporter is slow to load, so it is left alone until the environment names an endpoint. */
+/** The exporter is slow to load, so it is loaded only when the environment names an endpoint. */
 export function tracing(events: Events): Pick<Exporter, "record" | "close"> {
   let exporter: Promise<Exporter> | undefined;
   return {

@@ -1,4 +1,4 @@
-// Sends what is due in the outbox. A notice that cannot be sent changes nothing about its run.
+// This file sends the notices that are due. A notice that cannot be sent changes nothing about its run.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Recipient } from "../harness/notify.ts";
 import { expand, firstUnset, notSet } from "../harness/variables.ts";
@@ -12,9 +12,9 @@ import { hasDueNotice, setNoticeDue, takeNotice } from "../store/notices.ts";
 import { runHook } from "../tools/hooks/run-hook.ts";
 
 const SECONDS = 30;
-/** Before each further attempt, in seconds. */
+/** The wait before each further attempt, in seconds. */
 const WAITS = [1, 2, 60, 300, 1800, 7200, 21_600, 43_200];
-/** A wait up to this is sat out. A longer one is left to a later command, or to the server. */
+/** This process sits out a wait of up to this many seconds. A longer one is left to a later command or the server. */
 const SHORT_WAIT = 2;
 
 export async function deliverNotices(runtime: Runtime): Promise<void> {
@@ -48,7 +48,7 @@ export async function deliverNotices(runtime: Runtime): Promise<void> {
   }
 }
 
-/** Gives the cause, if it was not taken. That never holds the address, which is a secret. */
+/** Sends one notice, and returns the reason if that fails. The reason never holds the address, which is a secret. */
 async function tell(
   { folder, signal, env, workspace }: Setup,
   { kind, to }: Recipient,
@@ -71,7 +71,7 @@ async function tell(
   return fetch(expand(to, env), {
     method: "POST",
     headers: { "content-type": "application/json" },
-    // Slack reads these three as markup, and some of its like refuse a key that they do not know.
+    // Slack reads &, < and > as markup. Only `text` is sent, because some similar services refuse unknown keys.
     body: JSON.stringify({
       text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
     }),

@@ -1,4 +1,4 @@
-// What a harness does by itself. A duty fires in the transaction that makes its run, so it fires once among any processes.
+// A duty is a schedule or a watch. It fires in the transaction that creates its run, so only one process can fire it.
 
 import { carryOut, kindOf, prepare } from "../control/start-job.ts";
 import { measuringInput } from "../evals/measure.ts";
@@ -19,11 +19,11 @@ import { exclusiveRun, lastStart, type RunKind, unfinishedRuns } from "../store/
 export interface Duty {
   job: Job;
   kind: RunKind;
-  /** Absent for a watch. */
+  /** A watch has no schedule. */
   schedule?: Schedule;
 }
 
-/** When a schedule last fired, or was first seen. */
+/** A schedule, with the time at which it last fired or was first seen. */
 interface Fired extends Schedule {
   at: number;
 }
@@ -45,7 +45,7 @@ async function firedOf(sql: Sql, duty: Duty): Promise<number | undefined> {
     : undefined;
 }
 
-/** Makes a schedule that is new or changed count from now, so that it owes nothing for the past. */
+/** Makes a new or changed schedule count from now, so that it does not fire for times in the past. */
 export async function adopt({ database }: Context, duty: Duty): Promise<void> {
   if (!duty.schedule || (await firedOf(database, duty)) !== undefined) return;
   await database.transaction(async (sql) => {
@@ -54,7 +54,7 @@ export async function adopt({ database }: Context, duty: Duty): Promise<void> {
   });
 }
 
-/** The first time that it was due and has not fired for. One that nobody has adopted counts from the job's last run. */
+/** Returns the earliest due time that has not fired. A schedule never seen before counts from the job's last run. */
 async function owedSince(sql: Sql, duty: Duty, schedule: Schedule): Promise<number | undefined> {
   const since = (await firedOf(sql, duty)) ?? (await lastStart(sql, duty.kind, duty.job.name));
   if (since === undefined) return 0;
@@ -64,11 +64,11 @@ async function owedSince(sql: Sql, duty: Duty, schedule: Schedule): Promise<numb
 
 export type Firing =
   | { kind: "idle" }
-  /** The job is at work, and the duty is still owed. */
+  /** The job is still running, so the duty stays due. */
   | { kind: "busy" }
   | { kind: "fired"; carryOut(): Promise<RunResult> };
 
-/** Throws if its run cannot start, and is then still owed. */
+/** Throws if the duty's run cannot start, in which case the duty stays due. */
 export async function fire(context: Context, duty: Duty): Promise<Firing> {
   const { database } = context;
   const { job, kind, schedule } = duty;

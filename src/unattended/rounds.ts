@@ -1,4 +1,4 @@
-// What a server does by itself, once a second.
+// Once a second, a server does a round: it resumes interrupted runs, fires duties and delivers notices.
 import { setTimeout as sleep } from "node:timers/promises";
 import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { runOwedEndings } from "../conversations/endings.ts";
@@ -20,9 +20,9 @@ const ROUNDS_BETWEEN_ENDINGS = 30;
 
 export class Rounds {
   readonly #runtime: Runtime;
-  /** By job: how its files stood when a watch last looked at them. */
+  /** The state of each job's files when its watch last looked at them. */
   readonly #watched = new Map<string, string>();
-  /** By task: the fault that has been told, so that it is told once. */
+  /** The last error that was reported for each task, so that the same error is not reported twice. */
   readonly #faults = new Map<string, string>();
   readonly #atWork = new Map<string, Promise<void>>();
   #count = 0;
@@ -32,7 +32,7 @@ export class Rounds {
     this.#runtime = runtime;
   }
 
-  /** Until the runtime is closed. */
+  /** Does rounds until the runtime is closed. */
   async keep(): Promise<void> {
     const { signal } = this.#runtime;
     while (!signal.aborted) {
@@ -41,7 +41,7 @@ export class Rounds {
     }
   }
 
-  /** Starts what is owed, and does not wait for it. Never throws. */
+  /** Starts the work that is due, and does not wait for it. It never throws. */
   round(): Promise<void> {
     const runtime = this.#runtime;
     return this.#guarded("round", async () => {
@@ -60,21 +60,21 @@ export class Rounds {
       if (context.database.dialect === "postgres" && context.today.version !== this.#published)
         await publish(context);
       this.#published = context.today.version;
-      // One that has failed would be tried without end, so it is left to a person.
+      // A failed ending is left to a person, because the rounds would otherwise retry it for ever.
       if (this.#count++ % ROUNDS_BETWEEN_ENDINGS === 0)
         this.#aside("endings", () => runOwedEndings(runtime, []));
       this.#aside("notices", () => deliverNotices(runtime));
     });
   }
 
-  /** When all that the rounds have started has stopped. */
+  /** Waits until all the work that the rounds have started has stopped. */
   async idle(): Promise<void> {
     await Promise.all(this.#atWork.values());
   }
 
   async #attend(context: Context, duty: Duty): Promise<void> {
     const { job, schedule } = duty;
-    // An exclusive job leaves items behind one that waits, so its files are looked at again afterwards.
+    // An exclusive job takes no items while one waits, so its files must be looked at again afterwards.
     if (job.exclusive && (await exclusiveRun(context.database, context.workspace)))
       this.#watched.delete(job.name);
     const stamps = schedule

@@ -1,4 +1,4 @@
-// One round of what a server does all the time, for cron and CI.
+// `run --due` does one round of what a server does all the time. It is meant for cron and CI.
 
 import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { runOwedEndings } from "../conversations/endings.ts";
@@ -16,13 +16,13 @@ const BEGUN = "begun";
 
 export interface DueResult {
   runs: RunResult[];
-  /** What was due and could not start. It is still owed. */
+  /** The jobs that were due but could not start. They stay due. */
   problems: { job: string; error: string }[];
 }
 
 export async function runDue(runtime: Runtime, mayCreate: boolean): Promise<DueResult> {
   const setup = await validSetup(runtime);
-  // Other commands, such as `doctor`, make an empty one.
+  // A store that merely exists is not enough, because other commands such as `doctor` create an empty one.
   const sql = (await runtime.store.openIfAny())?.database;
   const isInUse = sql && ((await readNote(sql, BEGUN)) || (await hasRuns(sql)));
   if (!mayCreate && !isInUse)

@@ -1,4 +1,4 @@
-// Copies a harness's store to another database. The original is left as it was.
+// The verb `migrate` copies a harness's store to another database, and leaves the original as it was.
 
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { expandAddress } from "../harness/variables.ts";
@@ -11,12 +11,12 @@ import { openStore, storeExists, storeFile } from "../store/open-store.ts";
 import { hasRuns, runningRuns } from "../store/runs.ts";
 
 export interface Migrated {
-  /** Neither address holds a user or a password. */
+  /** Neither `from` nor `to` includes a user name or a password. */
   from: string;
   to: string;
   runs: number;
   rows: number;
-  /** Whether the harness already names the copy. */
+  /** Whether the harness's settings already point to the copy. */
   inUse: boolean;
 }
 
@@ -41,7 +41,7 @@ export async function migrate(runtime: Runtime, given: { from?: string; to?: str
   const source = await openStore(from);
   try {
     const target = await openStore(to);
-    // Nothing can be written to the original meanwhile, and the copy is committed whole or not at all.
+    // The outer transaction keeps writers out of the original, and the copy is committed whole or not at all.
     const rows = await source
       .transaction(async (original) => {
         const atWork = (await runningRuns(original)).find(({ held }) => held);

@@ -1,4 +1,4 @@
-// The tokens that people are given for the API and the console.
+// These tokens sign people in to the API and the console.
 
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { ADDRESS } from "../runs/notices.ts";
@@ -9,12 +9,12 @@ import type { StoreKeeper } from "../runtime/store-keeper.ts";
 import { readNote } from "../store/notes.ts";
 import { addToken, type Bearer, listTokens, revokeTokens } from "../store/tokens.ts";
 
-/** After the #, which a browser sends to no server and puts in no log. */
+/** The token goes after the #, because a browser does not send that part to a server, so no log holds it. */
 export function signInLink(address: string, token: string): string {
   return `${address}/#token=${token}`;
 }
 
-/** `link` is null until a server has said where it is. */
+/** The returned `link` is null until a server has recorded its address in the store. */
 export async function issueToken(
   runtime: Runtime,
   bearer: Bearer,

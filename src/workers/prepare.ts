@@ -1,5 +1,3 @@
-// Whether this worker has what an item needs.
-
 import type { Meter } from "../agent/meter.ts";
 import type { Job } from "../harness/harness.ts";
 import { inspectModel } from "../models/inspect.ts";
@@ -10,7 +8,7 @@ import { jobOfRun } from "../runs/find-job.ts";
 import { jobMeterOver } from "../runs/job-meter.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 
-/** Throws if it lacks the workspace, a valid harness, or the key or file of each model of some agent. */
+/** Throws if this worker lacks the workspace or a valid harness, or cannot use any of the models of some agent. */
 export async function prepareFor(
   runtime: Runtime,
   run: StoredRun,

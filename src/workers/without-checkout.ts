@@ -1,4 +1,4 @@
-// The runtime of a worker that has no checkout. Its harness comes from the store, into a folder of its own.
+// A worker that has no checkout reads its harness from the store, and writes it into a scratch folder.
 import {
   existsSync,
   mkdirSync,
@@ -24,13 +24,13 @@ import { readNote } from "../store/notes.ts";
 const LASTS_MS = 1000;
 
 export interface WorkerRuntime extends Runtime {
-  /** Looks again at which harness was last handed to the workers. */
+  /** Checks again which version of the harness was last handed to the workers. */
   refresh?(): void;
-  /** A warning, if a command outside the sandbox has written files that no other machine sees. */
+  /** Returns a warning if a command outside the sandbox has written files that no other machine sees. */
   strays?(): string | undefined;
 }
 
-/** `own` is the folder that the worker was started in, of which only the environment is used. */
+/** `own` is the folder that the worker was started in. Only its .env is used once a harness has been published. */
 export function runtimeWithoutCheckout(
   own: LoadedFolder,
   storeIn: (folder: string) => StoreKeeper,
@@ -73,7 +73,7 @@ export function runtimeWithoutCheckout(
   return { ...runtime, refresh, strays, close };
 }
 
-/** The harness's tools in code, its hooks' scripts and its skills' files must be on disk. */
+/** Writes the harness out, because its tools in code, its hooks' scripts and its skills' files must be on disk. */
 function writeFiles(folder: string, { files }: LoadedHarness): void {
   for (const [path, text] of Object.entries(files)) {
     const file = join(folder, path);
@@ -83,7 +83,7 @@ function writeFiles(folder: string, { files }: LoadedHarness): void {
   }
 }
 
-/** What was written to the scratch folder would be lost without a word. */
+/** Denies every edit, because a file that was written to the scratch folder would be lost without warning. */
 function readOnly(harness: LoadedHarness): LoadedHarness {
   const sentence = "This worker has no workspace, so no file can be written. Start it with --workspace.";
   const at = { file: "HARNESS.md", line: 1 };

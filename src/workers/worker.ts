@@ -1,4 +1,4 @@
-// Takes items from the queue, and carries each as far as it goes.
+// A worker takes items from the queue, and executes each item's run until it stops.
 
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -25,7 +25,7 @@ import type { WorkerRuntime } from "./without-checkout.ts";
 import { runtimeWithoutCheckout } from "./without-checkout.ts";
 
 const [BEAT_MS, IDLE_MS, TURN_MS] = [2000, 250, 100];
-/** For an item whose store keeps failing, since each may cost a call. */
+/** An item is tried only this often while the store keeps failing, because each try may cost a model call. */
 const MOST_TRIES = 3;
 const UNREADY_MS = 30_000;
 
@@ -36,7 +36,7 @@ export class Worker {
   readonly #hasFiles: boolean;
   readonly #owner = newOwner();
   readonly #atWork = new Map<Ticket, Promise<void>>();
-  /** By job: one ticket at a time asks the store for a place within the job's concurrency. */
+  /** Each job's tickets line up here, so that one at a time asks the store for room within the job's concurrency. */
   readonly #lines = new Map<string, Promise<unknown>>();
   #version = "";
   #lastBeat = 0;
@@ -52,7 +52,7 @@ export class Worker {
     this.#hasFiles = hasFiles;
   }
 
-  /** A folder with jobs is a checkout, and is used as by any command. Of another, only the database and .env are. */
+  /** A folder with jobs is a checkout, and is used as usual. From any other, only the database and .env are used. */
   static async open(
     folder: string,
     options: HarnessOptions,
@@ -91,7 +91,7 @@ export class Worker {
     return { status: Date.now() - this.#lastBeat > 3 * BEAT_MS ? "cut-off" : "ok", items };
   }
 
-  /** Until `stop` has been aborted, and what it has is done or `drainSeconds` have passed. */
+  /** Works until `stop` is aborted, and then until its items are done or `drainSeconds` have passed. */
   async work(stop: AbortSignal, drainSeconds: number): Promise<void> {
     const runtime = this.#runtime;
     const { database } = await runtime.store.open();
@@ -110,7 +110,7 @@ export class Worker {
     const deadline = sleep(drainSeconds * 1000, undefined, { ref: false });
     await Promise.race([Promise.all(this.#atWork.values()), deadline]);
     clearInterval(beats);
-    // Only now, or a run would start on its items itself, beyond the job's concurrency.
+    // The worker signs off only now. Otherwise a job's run would start items itself, beyond the job's concurrency.
     await Promise.race([removeWorker(database, this.#owner).catch(() => {}), deadline]);
     await runtime.close(new Suspended());
     await this.#queue.close();
@@ -130,7 +130,7 @@ export class Worker {
         .call(async () =>
           (await this.#carry(ticket)) ? this.#queue.complete(ticket) : this.#queue.giveBack(ticket),
         )
-        // The queue gives a ticket that is no longer touched to another worker.
+        // After an error this worker stops touching the ticket, so the queue gives it to another worker.
         .catch((error) => this.#tell(error));
       this.#atWork.set(
         ticket,
@@ -142,7 +142,7 @@ export class Worker {
     }
   }
 
-  /** True once its run has stopped, by whoever's hand. A run that waits for a person has. */
+  /** Returns true once the ticket's run has stopped, in any process. Waiting for a person counts as stopped. */
   async #carry(ticket: Ticket): Promise<boolean> {
     const runtime = this.#runtime;
     const { database } = await runtime.store.open();
@@ -160,14 +160,14 @@ export class Worker {
     }
   }
 
-  /** False if it did not get the run. */
+  /** Returns false if this worker did not get the run. */
   async #attempt(run: StoredRun, { since }: Ticket, triesAgain: boolean): Promise<boolean> {
     const runtime = this.#runtime;
     if (run.version !== this.#version) runtime.refresh?.();
     this.#version = run.version;
     const ready = await prepareFor(runtime, run, since).catch(async (error) => {
       if (error instanceof StoreFault) throw error;
-      // What it lacks it would lack for each item, and another worker may have it.
+      // This worker would lack the same thing for every item, so it steps aside for workers that may have it.
       this.#unreadyUntil = Date.now() + UNREADY_MS;
       this.#tell(`It takes no item for now. ${messageOf(error)}`);
       await removeWorker((await runtime.store.open()).database, this.#owner);

@@ -10,7 +10,7 @@ import { hashOf } from "../../store/ids.ts";
 import type { Candidate, ItemSource } from "../source.ts";
 import { itemOfFile } from "../source.ts";
 
-/** Each file that fits a pattern is an item, and is known by its content. */
+/** Each file that matches the pattern is an item, which is identified by its content. */
 export function fileSource(pattern: string): ItemSource {
   return {
     label: pattern,
@@ -23,7 +23,7 @@ export function fileSource(pattern: string): ItemSource {
   };
 }
 
-/** Throws if the pattern's folder is not there: a misspelt one must not pass for an empty inbox. */
+/** Throws if the pattern's folder does not exist, so that a misspelt folder is not mistaken for an empty one. */
 export async function findFileItems(
   workspace: string,
   pattern: string,
@@ -50,7 +50,7 @@ export async function findFileItems(
   }));
 }
 
-/** The start of a pattern, up to its first part with a wildcard. */
+/** Returns the start of a pattern, up to the first segment that has a wildcard. */
 function fixedPartOf(pattern: string): string {
   return /^(.*?)(?:\/?[^/]*[*?[{(].*)?$/s.exec(pattern)?.[1] ?? "";
 }
@@ -69,7 +69,7 @@ function explainNone(workspace: string, pattern: string): void {
   }
 }
 
-/** A file is known by its content, or, if that cannot be had, by its path and state. */
+/** A file is identified by its content. An unreadable file is identified by its path, its problem and its state. */
 export function readBytes(workspace: string, path: string): { identity: string; bytes: Attempt<Uint8Array> } {
   const unread = (problem: string, state = ""): ReturnType<typeof readBytes> => ({
     identity: `unread:${hashOf(`${path}\n${problem}\n${state}`)}`,
@@ -82,7 +82,7 @@ export function readBytes(workspace: string, path: string): { identity: string; 
     const problem = tooLarge(size);
     if (problem) return unread(problem, `${size} ${mtimeMs}`);
     const value = readFileSync(placed.absolute);
-    // Empty files are all alike, and yet each is someone's failed upload.
+    // An empty file is identified by its path. All have the same content, yet each is someone's failed upload.
     return { identity: `content:${hashOf(size > 0 ? value : path)}`, bytes: { ok: true, value } };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;

@@ -1,4 +1,4 @@
-// The listing of a folder behind MCP. One that is not understood throws: it must not pass for an empty inbox.
+// This file lists a folder through MCP. An unclear listing throws, so that it is not mistaken for an empty folder.
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { isMap } from "../../harness/keys.ts";
 import type { McpListing } from "../../harness/mcp-listing.ts";
@@ -17,13 +17,13 @@ export interface ListingEntry {
   fields: Fields;
 }
 
-/** `list` is given the arguments that ask for a page. */
+/** `list` is called once for each page, with the arguments that select that page. */
 export async function listEntries(
   listing: McpListing,
   list: (paging: Fields) => Promise<McpResult>,
 ): Promise<ListingEntry[]> {
   const { next } = listing;
-  // By all its fields, since an entry comes twice when the folder changes between pages.
+  // Entries are keyed by all their fields, because one can come twice if the folder changes between pages.
   const found = new Map<string, Fields>();
   const tokens = new Set<string>();
   for (let paging: Fields = {}; ; ) {
@@ -46,7 +46,7 @@ export async function listEntries(
   }
 }
 
-/** The JSON in a result. Some servers put only a wrapped copy of their text in `structuredContent`. */
+/** Returns every JSON value in a result, since some servers put only a wrapped copy of text in `structuredContent`. */
 export function answersOf({ structuredContent, content }: McpResult): unknown[] {
   const parsed = content.flatMap((block) => {
     try {
@@ -58,7 +58,7 @@ export function answersOf({ structuredContent, content }: McpResult): unknown[] 
   return structuredContent === undefined ? parsed : [structuredContent, ...parsed];
 }
 
-/** `a.b` is a field of that name, or else the field `b` of `a`. */
+/** The path `a.b` means the field with that whole name, or else the field `b` of `a`. */
 export function fieldOf(value: unknown, path: string): unknown {
   if (!isMap(value)) return undefined;
   if (Object.hasOwn(value, path)) return value[path];
@@ -88,7 +88,7 @@ function pageOf(listing: McpListing, result: McpResult): { answer: unknown; entr
   );
 }
 
-/** A missing or misspelt `next` would silently leave out every page but the first. */
+/** Throws if the answer has more pages. A missing or misspelt `next` would otherwise silently drop them. */
 function refuseUnfollowed(listing: McpListing, answer: unknown): void {
   const [more] =
     Object.entries(isMap(answer) ? answer : {}).find(
@@ -124,7 +124,7 @@ function entryOf(listing: McpListing, fields: Fields): ListingEntry | undefined 
   };
 }
 
-/** MCP has no word for a folder, so these are those of file systems and of the common drives. */
+/** MCP has no standard way to mark a folder, so this looks for the marks of file systems and common cloud drives. */
 function isFolder(fields: Fields): boolean {
   const kinds = [fields.type, fields.kind, fields[".tag"], fields.mimeType];
   const marks = [

@@ -9,24 +9,23 @@ import type { Candidate, ItemSource } from "../source.ts";
 import { itemOfFile } from "../source.ts";
 import { answersOf, fieldOf, type ListingEntry, listEntries } from "./mcp-entries.ts";
 
-/** A server that hangs on every read would otherwise cost a timeout for each entry. */
+/** Reading stops after this many failures. A server that hangs would otherwise cost a timeout for every entry. */
 const MOST_FAILURES_IN_A_ROW = 5;
 
 type Args = Record<string, unknown>;
 type Call = (tool: string, args: Args) => Promise<McpResult>;
 
-/** `name` ends in the format of the bytes. */
+/** The extension of `name` says what format the bytes are in. */
 type File = Attempt<{ name: string; bytes: Uint8Array }>;
 
-/** Each entry of a folder behind MCP is an item. */
 export function mcpSource(listing: McpListing, at: At): ItemSource {
   const { list, read } = listing;
   return { label: list.tool, calls: [list, read], find: ({ call }) => findMcpItems(listing, at, call) };
 }
 
 /**
- * Throws if the listing cannot be had. A candidate's `read` throws for what another try may mend, such as a server
- * that died. A fault that would only come again becomes the item's `problem`.
+ * Throws if the listing fails. A candidate's `read` throws an error that a retry may fix, such as a dead server. An
+ * error that would only come again becomes the item's `problem`.
  */
 export async function findMcpItems(listing: McpListing, at: At, call: Call): Promise<Candidate[]> {
   const { list, read } = listing;
@@ -53,7 +52,7 @@ export async function findMcpItems(listing: McpListing, at: At, call: Call): Pro
   for (const entry of entries) {
     const { key } = entry;
     try {
-      // The bytes are not kept: a folder may be larger than memory, and few of its files are new.
+      // The bytes are not kept, because a folder may be larger than memory and few of its files are new.
       const identity = listing.key ? byKey(entry) : byContent(entry, await download(entry));
       candidates.push({ key, identity, read: () => take(entry) });
     } catch (error) {
@@ -67,13 +66,13 @@ function byKey({ key, version }: ListingEntry): string {
   return `entry:${hashOf(JSON.stringify([key, version]))}`;
 }
 
-/** As for a local file, so that an inbox which moves behind a server is not taken again. */
+/** Uses the same identity as a local file has, so that files which move behind a server are not taken again. */
 function byContent({ key }: ListingEntry, file: File): string {
   if (!file.ok) return `unread:${hashOf(`${key}\n${file.problem}`)}`;
   return `content:${hashOf(file.value.bytes.length > 0 ? file.value.bytes : key)}`;
 }
 
-/** A file that kills the server would take the reads beside it along, in every run. */
+/** Makes calls one at a time. Otherwise a file that kills the server would fail the other reads too, in every run. */
 function oneAtATime(call: Call): Call {
   let last: Promise<unknown> = Promise.resolve();
   let failures: unknown[] = [];
@@ -97,7 +96,7 @@ function fileIn(result: McpResult, name: string, read: McpListing["read"]): File
     ok: true,
     value: { name: nameToRead({ name: as, type, bytes }), bytes },
   });
-  // The server's words do not say whether the cause will pass, so the entry is tried again.
+  // The server's message does not say whether the error is temporary, so this throws and the entry is tried again.
   if (result.isError) throw unread(wordsOf(result).slice(0, 500));
   for (const block of result.content) {
     const file = fileOf(block);
@@ -109,7 +108,7 @@ function fileIn(result: McpResult, name: string, read: McpListing["read"]): File
     throw unread(
       `it gave no file and no text${read.content ? ` in "${read.content}"` : ""}. Correct "read".`,
     );
-  // The openings of a PDF and of a zip, which a DOCX is, in base64.
+  // These are the first bytes, in base64, of a PDF and of a zip file such as a DOCX.
   if (/^\s*(JVBERi0|UEsDB)/.test(text) && !/[^\w\r\n+/=-]/.test(text.trim()))
     return found("", Buffer.from(text, "base64"));
   if (!isPlainText(name) && (text.startsWith("%PDF-") || text.startsWith("PK\x03\x04")))
@@ -117,7 +116,7 @@ function fileIn(result: McpResult, name: string, read: McpListing["read"]): File
   return { ok: true, value: { name: asText(name), bytes: Buffer.from(text) } };
 }
 
-/** Text under the name of a PDF or a spreadsheet has been extracted by the server. */
+/** Adds .txt to a name such as a PDF's or a spreadsheet's, because the server has already extracted the text. */
 function asText(name: string): string {
   return isPlainText(name) || /\.x?html?$/i.test(name) ? name : `${name}.txt`;
 }
@@ -128,7 +127,7 @@ function textIn(result: McpResult, field: string | undefined): string | undefine
       .map((answer) => fieldOf(answer, field))
       .find((value) => typeof value === "string");
   }
-  // Beside a resource or a link to one, plain text is only a note about it.
+  // When a result has a resource or a link to one, its plain text is only a note about that resource.
   const resources = result.content.filter((block) => block.type !== "text");
   const texts = (resources.length > 0 ? resources : result.content).flatMap((block) => textOf(block) ?? []);
   if (texts.length > 0) return texts.join("\n");

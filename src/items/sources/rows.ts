@@ -10,7 +10,7 @@ import { hashOf } from "../../store/ids.ts";
 import type { Candidate, ItemSource } from "../source.ts";
 import { readBytes } from "./files.ts";
 
-/** Each row of a table is an item, and is known by its key or else by its cells. */
+/** Each row of a table is an item, which is identified by its key or else by its cells. */
 export function rowSource(table: ForEach & { kind: "rows" }, job: Job): ItemSource {
   const { file } = table;
   return {
@@ -39,7 +39,7 @@ export async function findRowItems(
     );
 
   const rows = table.value.rows.map(({ line, fields }) => {
-    // Moving a column, or adding an empty one, makes no row new.
+    // The cells are filtered and sorted, so that moving a column or adding an empty one does not make a row new.
     const cells = Object.entries(fields).filter(([, value]) => print(value) !== "");
     const content = `content:${hashOf(JSON.stringify(cells.toSorted(([a], [b]) => (a < b ? -1 : 1))))}`;
     return { line, fields, content, key: source.key && print(fields[source.key]).trim() };
@@ -51,7 +51,7 @@ export async function findRowItems(
     const place = `${source.file}:${line}`;
     if (key === undefined) return candidate(place, content, fields);
     if (key === "") return candidate(place, content, fields, `Its "${source.key}" is empty. Fill it in.`);
-    // Which of two rows is the one that was taken cannot be told, so neither is.
+    // If two different rows share a key, Pitwall cannot tell which one the key means, so it blocks both.
     for (const [other, otherLine] of lines.get(key) ?? []) {
       if (other === content) continue;
       return candidate(
@@ -77,7 +77,7 @@ function candidate(key: string, identity: string, fields: Item["fields"], proble
   };
 }
 
-/** The columns that the job's templates name. */
+/** Returns the columns that the job's templates name. */
 function fieldsIn({ introduction, stages, output, report }: Job): string[] {
   const templates = [introduction, output, report?.template, ...stages.flatMap(templatesOf)];
   const outputs = templates

@@ -1,4 +1,4 @@
-// The sentences of an item that may be evidence for a criterion. Each is the item's own, so none can be made up.
+// Candidates are sentences that may be evidence for a criterion. They come from the item, so none can be made up.
 import type { Document } from "../../documents/document.ts";
 import { quoteFinder } from "../../documents/find-quote.ts";
 import { countSharedWords, wordRanker } from "../../documents/rank-by-words.ts";
@@ -6,13 +6,13 @@ import { sentencesOf } from "../../documents/sentences.ts";
 import type { Criterion } from "../../harness/harness.ts";
 
 const FOUND_BY_CODE = 2;
-/** Where a sentence has this many of the criterion's words, code finds the evidence better than a small model does. */
+/** If a sentence has this many of the criterion's words, code finds the evidence better than a small model does. */
 const ENOUGH_SHARED_WORDS = 3;
 
-/** `quote` asks the model, which is slower, but finds what is said in other words. The result is in the item's order. */
+/** `quote` asks the model, which is slower but finds paraphrases. The sentences are returned in the item's order. */
 export type FindCandidates = (criterion: Criterion, quote: () => Promise<string>) => Promise<string[]>;
 
-/** A sentence that a rule does not allow in a reply could never be quoted, and so is passed over. */
+/** A sentence that a rule forbids in a reply could never be quoted, so it is skipped. */
 export function candidateFinder(
   document: Document,
   isAllowed: (sentence: string) => boolean,

@@ -1,5 +1,5 @@
-// `scoring: each`. Code asks about one criterion at a time, and puts the answers together as the agent's reply. So the
-// loop checks that reply, and sends it back, like any other.
+// With `scoring: each`, code asks about one criterion at a time and puts the answers together as the agent's reply. The
+// loop then checks that reply, and sends it back if need be, like any other.
 import { type Asker, answerByQuestions } from "../../agent/question.ts";
 import type { Respond } from "../../agent/respond.ts";
 import type { Citing } from "../../checks/citing.ts";
@@ -26,7 +26,7 @@ export interface Scoring {
   method: Method;
   citing: Citing;
   document: Document;
-  /** What a review or a person sent back, with the draft that they saw. */
+  /** The findings that a review or a person sent back, with the draft that they saw. */
   sentBack?: { findings: string[]; draft: DraftScorecard | undefined };
 }
 
@@ -42,7 +42,7 @@ export function scoreEach(scoring: Scoring): Respond {
       revise(inner, asker, { ...scoring, findCandidates }, draft, objections),
     );
     draft = answer;
-    // The check of a scorecard takes missing notes for none, and a red flag in a cut reply would be lost.
+    // The scorecard's check treats missing notes as empty, so a red flag in a truncated reply would be lost.
     const lacksNotes = hasNotes(scoring.rubric) && !isMap(answer.notes);
     return { reply, fault: lacksNotes ? words.NOTES_UNREAD : undefined };
   };
@@ -85,7 +85,7 @@ async function revise(
         asker.json(inner, opening, words.writeNotes(rubric.notes), notesSchema(rubric)),
       )
     : undefined;
-  // These come last because they do not show the item, and so would push it out of a server's cache.
+  // These questions come last because they do not show the item, and so would push it out of a server's cache.
   for (const [criterion, impression] of impressions)
     judged.set(
       criterion.id,
@@ -104,7 +104,7 @@ function hasNotes({ notes }: Rubric): boolean {
   return Object.keys(notes).length > 0;
 }
 
-/** A small model writes "None" into a list that it should leave empty. */
+/** Removes the "None" that a small model writes into a list that it should leave empty. */
 function withoutBlanks(notes: unknown): unknown {
   if (!isMap(notes)) return notes;
   const isBlank = (note: unknown): boolean =>
@@ -117,7 +117,7 @@ function withoutBlanks(notes: unknown): unknown {
   );
 }
 
-/** The criteria that the objections name. One that names neither a criterion nor a note may concern any of them. */
+/** Returns the criteria that the objections name. An objection that names no criterion or note concerns them all. */
 function objectedTo({ criteria, notes }: Rubric, objections: string[]): Criterion[] {
   const spaced = (text: string): string =>
     ` ${text

@@ -1,12 +1,11 @@
-// How likely each level was. It is kept in the journal, and not in the scorecard.
+// The probability of each level is kept in the journal, and not in the scorecard.
 import type { Scope } from "../../journal/scope.ts";
 
 export const LEVELS_STEP = "levels";
 
-/** By criterion, and then by level. */
+/** The probabilities, by criterion and then by level. */
 export type Levels = Record<string, Record<string, number>>;
 
-/** A criterion without probabilities is left out. */
 export async function recordLevels(
   scope: Scope,
   found: [string, Levels[string] | undefined][],

@@ -1,4 +1,4 @@
-// How a rubric is put to the model: what the stage asks for, or else what suits the model's profile.
+// A stage's settings decide how its rubric is put to the model. Where they are silent, the model's profile decides.
 import type { Setting } from "../../agent/setting.ts";
 import { citeFor } from "../../checks/citing.ts";
 import type { Agent, Cite, Owed } from "../../harness/harness.ts";
@@ -12,7 +12,7 @@ export type Method = { kind: "together" | "each"; cite: Cite } | { kind: "short"
 
 export function methodFor(owes: Scored, agent: Agent, profile: Profile): Method {
   const isSmall = profile.size !== "large";
-  // Short questions use neither tools nor `cite`, so a stage that names one of them is taken to need it.
+  // Short questions use neither tools nor `cite`, so a stage that names either is assumed to need it.
   const suitsShort = isSmall && profile.isLocal && !agent.tools?.length && !owes.cite;
   const scoring = owes.scoring ?? (suitsShort ? "each" : "together");
   if (scoring === "each" && isSmall) return { kind: "short", cite: "quotes" };
@@ -24,8 +24,8 @@ export async function profileFor(agent: Agent, { models, modelsFor }: Setting): 
 }
 
 /**
- * Records a choice that rests on the model, so that a stage which goes on with another model goes on as it began.
- * Release 0.1.0 recorded none, and a stage that it began gets `before`.
+ * Records a choice that depends on the model, so that a stage which resumes with another model keeps that choice.
+ * Release 0.1.0 recorded no choice, so a stage that it began gets `before`.
  */
 export async function recordChoice<T>(scope: Scope, today: T, before: T): Promise<T> {
   if (scope.hasRecord && !scope.isNext("method")) return before;

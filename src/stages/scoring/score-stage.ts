@@ -1,4 +1,3 @@
-// A stage with a rubric.
 import { runAgent } from "../../agent/loop.ts";
 import type { Setting } from "../../agent/setting.ts";
 import type { Task } from "../../agent/task.ts";

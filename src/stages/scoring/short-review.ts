@@ -1,5 +1,5 @@
-// The review of a small model's scorecard by the same model. Reading is most of such a model's time, so the request
-// opens as the scorer's did, up to the end of the item. The reviewer's own instructions come after that.
+// Here a small model reviews its own scorecard. Such a model spends most of its time reading, so the request starts as
+// the scorer's did, up to the end of the item, and can be cached. The reviewer's own instructions follow.
 import { answerByQuestions } from "../../agent/question.ts";
 import type { Respond } from "../../agent/respond.ts";
 import type { Setting } from "../../agent/setting.ts";
@@ -18,7 +18,7 @@ import { agentOf, variablesOf, type Work } from "../work.ts";
 import { methodFor, profileFor, recordChoice } from "./method.ts";
 import * as words from "./words.ts";
 
-/** The parts of a review's task that differ, or undefined if it is to be an ordinary review. */
+/** Returns the parts of the review's task that differ, or undefined if an ordinary review is needed. */
 export async function shortReview(
   scope: Scope,
   [scored, stage]: [scored: Stage, review: Stage],

@@ -1,4 +1,4 @@
-// How a small model scores: by short questions, none of which asks it to find, judge and write at once.
+// A small model scores by short questions, none of which asks it to find, judge and write at once.
 import type { Asker, Opening, Picked } from "../../agent/question.ts";
 import type { Criterion } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
@@ -8,19 +8,19 @@ import * as words from "./words.ts";
 
 /** One criterion's part of a scorecard. */
 export interface Judged {
-  /** As a model would have written it. It is undefined if a question got no answer. */
+  /** The score as a model would have written it. It is undefined if a question got no answer. */
   answer: unknown;
-  /** By level, where the model gave probabilities. */
+  /** The probability of each level, if the model gave probabilities. */
   probabilities?: Record<string, number>;
 }
 
-/** What the model made of the whole item. */
+/** The level that the model chose after reading the whole item, and the sentences that may be evidence. */
 export interface Impression {
   letter: Picked | undefined;
   candidates: string[];
 }
 
-/** `level` is a place among the criterion's levels, of which 0 is the lowest. */
+/** `level` is an index into the criterion's levels, where 0 is the lowest. */
 type Decision = { level: number; weights?: number[] } | undefined;
 
 export function hasShortForm({ levels }: Criterion): boolean {
@@ -41,7 +41,7 @@ export async function readWhole(
   return { letter, candidates };
 }
 
-/** The model sees nothing here but the candidates and the criterion. */
+/** The model sees only the candidate sentences and the criterion here, and not the whole item. */
 export async function judgeEvidence(
   scope: Scope,
   asker: Asker,
@@ -74,7 +74,7 @@ export async function judgeEvidence(
   };
 }
 
-/** Asks about the evidence alone. */
+/** Asks the model a question that shows only the evidence, without the rest of the item. */
 type AskAlone = (question: string, options: string[]) => Promise<Picked | undefined>;
 
 async function decideByProbabilities(
@@ -95,7 +95,7 @@ async function decideByProbabilities(
   return { level: weights.indexOf(Math.max(...weights)), weights };
 }
 
-/** A bare yes or no cannot be weighed. So the level stands unless the evidence alone gets the lowest. */
+/** Without probabilities nothing can be weighed. The first level stands unless the evidence alone gets the lowest. */
 async function decideByWords(criterion: Criterion, letter: Picked, pick: AskAlone): Promise<Decision> {
   const letters = lettersOf(criterion);
   const level = letters.indexOf(letter.word);
@@ -104,7 +104,7 @@ async function decideByWords(criterion: Criterion, letter: Picked, pick: AskAlon
   return second && { level: second.word === letters[0] ? 0 : level };
 }
 
-/** The sentence that on its own is likeliest to get a yes, or all those that tie. */
+/** Returns the sentence that on its own is likeliest to get a yes, or all the sentences that tie. */
 async function bestShowing(
   question: string,
   sentences: string[],

@@ -1,4 +1,4 @@
-// `votes`. The agent answers several times, each in a context of its own, and code takes the commonest level.
+// With `votes`, the agent answers several times, each time in a fresh context, and code takes the commonest level.
 import { checksOf } from "../../agent/answer.ts";
 import { runAgent } from "../../agent/loop.ts";
 import type { Setting } from "../../agent/setting.ts";
@@ -11,7 +11,7 @@ import type { Scope } from "../../journal/scope.ts";
 import { Blocked } from "../../journal/stops.ts";
 import { type Levels, recordLevels } from "./levels.ts";
 
-/** Each vote is a task of its own, and passes the stage's checks. So must the scorecard that is made from them. */
+/** Each vote is a separate task that must pass the stage's checks. The combined scorecard must pass them too. */
 export async function scoreByVotes(
   scope: Scope,
   votes: Task[],
@@ -47,7 +47,7 @@ function countVotes(cards: Scorecard[], rubric: Rubric): { card: Scorecard; shar
       levels.map((level, index) => [level, (byLevel[index]?.length ?? 0) / cards.length]),
     );
   }
-  // Notes cannot be counted, and five wordings of each would bury them. They come from the vote nearest the outcome.
+  // Notes cannot be counted, and keeping every vote's would bury them. They come from the vote nearest the outcome.
   const agreement = (card: Scorecard): number =>
     rubric.criteria.filter(({ id }) => card.scores[id]?.score === scores[id]?.score).length;
   const { notes } = cards.reduce((best, card) => (agreement(card) > agreement(best) ? card : best));

@@ -1,9 +1,9 @@
-// From a small model's answers about one criterion to the probability of each level. The constants were chosen on the
-// tuning cases that docs/measurements.md names, where their neighbours did about as well.
+// This file turns a small model's answers about one criterion into the probability of each level. The constants were
+// chosen on the tuning cases that docs/measurements.md names, where nearby values did about as well.
 
-/** No single answer may rule a level out. */
+/** Probabilities are raised to these minimums, so that no single answer can rule a level out. */
 const [LEAST_CHOSEN, LEAST_SHOWN] = [1e-5, 1e-4];
-/** A few sentences may miss what the item does say, so finding nothing in them counts for less than finding something. */
+/** A few sentences may miss what the item says, so finding nothing in them counts for less than finding something. */
 const WEIGHT_OF_NOTHING = 0.135;
 
 /**

@@ -1,5 +1,5 @@
-// All that is said to a model when each criterion is asked about on its own. A small model's answers swing with
-// a few words, so measure any change here with bench/labelled.
+// This file holds all that a model is told when each criterion is asked about on its own. A few words can change a
+// small model's answers, so measure any change here with bench/labelled.
 import { fenced } from "../../agent/words.ts";
 import type { Scorecard } from "../../checks/scorecard.ts";
 import type { Criterion, Rubric } from "../../harness/harness.ts";
@@ -7,7 +7,7 @@ import type { Criterion, Rubric } from "../../harness/harness.ts";
 export const [YES, NO] = ["yes", "no"];
 export const LETTERS = [..."ABCDEFGHIJ"];
 
-/** In the place of the briefing, which would lean the model one way or the other. */
+/** This system prompt replaces the briefing, which would bias the model one way or the other. */
 export const GO_BY_THE_TEXT = "You judge documents against criteria. Go only by what the text says.";
 
 function heading({ title, wording }: Criterion): string {
@@ -65,7 +65,7 @@ export function withObjections(task: string, objections: string[]): string {
   return `${task}\n\nYour earlier answer met these objections. Weigh them.\n${fenced("findings", undefined, objections.join("\n"))}`;
 }
 
-/** Without the levels that were not given, and without JSON's punctuation, since each token takes time to read. */
+/** Formats a scorecard without the unchosen levels or JSON's punctuation, since each token takes time to read. */
 export function scorecard({ scores, notes }: Scorecard): string {
   const scored = Object.values(scores).map(({ title, score, reason, quotes }) =>
     [`- ${title}: ${score} (${reason})`, ...quotes.map(({ text }) => `  "${text}"`)].join("\n"),

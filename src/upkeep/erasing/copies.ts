@@ -1,4 +1,4 @@
-// What .pitwall/ holds of the workspace's files, beside the store. Each is made again when it is needed.
+// .pitwall/ holds copies of the workspace's files beside the store. Each is safe to erase, and is remade when needed.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf } from "../../journal/stops.ts";
@@ -10,7 +10,7 @@ import { storeFile } from "../../store/open-store.ts";
 
 const OWED = "erasing owed";
 
-/** In the transaction that erases runs, so that a crash before `eraseCopies` is known afterwards. */
+/** Call this in the transaction that erases runs, so that a crash before `eraseCopies` can be detected later. */
 export function oweErasing(sql: Sql): Promise<void> {
   return writeNote(sql, OWED, true);
 }
@@ -19,7 +19,7 @@ export async function isErasingOwed(sql: Sql): Promise<boolean> {
   return (await readNote(sql, OWED)) === true;
 }
 
-/** It also rewrites the store, and returns a sentence for each copy that had to stay. */
+/** Erases the copies and compacts the store. Returns a sentence about each copy that had to stay. */
 export async function eraseCopies({
   folder,
   database,
@@ -39,7 +39,7 @@ export async function eraseCopies({
   return [...(needing.length > 0 ? [kept] : []), ...lastingCopies({ folder, database })];
 }
 
-/** What no erasing reaches, so a dry run can tell of it too. */
+/** Describes the copies that erasing can never reach. It changes nothing, so a dry run can report them too. */
 export function lastingCopies({ folder, database }: Pick<Context, "folder" | "database">): string[] {
   if (database.dialect !== "postgres") return [];
   const file = storeFile(folder);

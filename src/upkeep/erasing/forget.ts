@@ -1,4 +1,4 @@
-// Erases one item: its own runs, and the record of each other run that has read it.
+// The verb `forget` erases one item's own runs, and the record of every other run that has read the item.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -29,7 +29,7 @@ export interface Forgotten {
   item: string;
   /** The item's own runs. */
   erased: string[];
-  /** The runs that had read it. Each is left as a cancelled one, with nothing in it. */
+  /** The runs that had read the item. Each is left as an empty, cancelled run. */
   emptied: string[];
   /** The places where the item may still be. */
   unreached: string[];
@@ -46,7 +46,7 @@ export async function forget(
   requirePerson(runtime.folder, "start forget");
   const sql = (await runtime.store.openIfAny())?.database;
   const isOwed = !isDry && !!sql && (await isErasingOwed(sql));
-  // After an erasing that was cut short its runs are gone, and the rest is still to do.
+  // If an earlier `forget` was cut short, the item's runs are gone but the copies still have to be erased.
   const named = await runsNamed(sql, job, item).catch((error) => {
     if (isOwed && error.code === "missing") return [];
     throw error;
@@ -85,7 +85,7 @@ async function carryOut(sql: Sql, plan: ErasingPlan): Promise<void> {
       );
   for (const { id } of own) await eraseRun(sql, id);
   for (const { id, error } of takers) {
-    // Such an error is that of the first item that has one, and is worked out again.
+    // This error quotes the first item that has an error, so it is cleared here and worked out again later.
     if (/^\d+ of \d+ item/.test(error ?? "")) await clearError(sql, id);
     if ((await itemsOf(sql, id)).length === 0) await cancelRun(sql, id, "Its items have been forgotten.");
   }
@@ -108,7 +108,7 @@ async function carryOut(sql: Sql, plan: ErasingPlan): Promise<void> {
   await oweErasing(sql);
 }
 
-/** Gives its report, if that could not be written again. */
+/** Updates a job's run and its report. Returns a sentence about the report if it could not be written again. */
 async function bringUpToDate(context: Context, taker: StoredRun): Promise<string[]> {
   if (taker.status !== "done") await settle({ ...context, notifies: false }, taker.id);
   return writeReportAnew(context, taker).then(
@@ -123,7 +123,7 @@ async function unreachedBy({ database, workspace, today }: Context, plan: Erasin
     ...Object.values(summary.progress.artifacts).map(({ path }) => path),
     report,
   ]);
-  // A report with other items in it is written again without this one.
+  // A report that also has other items is written again without this one, so it need not be listed.
   for (const { id, report } of takers)
     if (idsOf(await itemsOf(database, id)).every((item) => idsOf(own).includes(item))) paths.push(report);
   const originals = own.map(({ name, summary }) => {

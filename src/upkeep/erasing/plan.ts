@@ -1,4 +1,4 @@
-// Which runs are an item's own, which have read it, and which may only seem to have.
+// A plan says which runs are an item's own, which have read the item, and which may only seem to have read it.
 
 import { itemText } from "../../documents/item.ts";
 import { PitwallError } from "../../harness/pitwall-error.ts";
@@ -17,12 +17,12 @@ import { Prints, printsIn } from "./prints.ts";
 
 export interface ErasingPlan {
   own: StoredRun[];
-  /** The jobs' runs that took one of `own` or `readers`. */
+  /** The runs of jobs that took any run in `own` or `readers`. */
   takers: StoredRun[];
   readers: StoredRun[];
-  /** Other items with most of its words, which may be the same person's. */
+  /** The runs of other items that share most of this item's words, and so may be about the same person. */
   alike: StoredRun[];
-  /** Those with its name or a few of its words, and no sign of having read it. */
+  /** The runs that hold the item's name or a few of its words, but show no sign of having read it. */
   doubtful: StoredRun[];
   prints: Prints;
 }
@@ -32,10 +32,10 @@ const NOT_STORED =
 
 export const isCase = (path: string): boolean => path.startsWith("evals/");
 
-/** A row without a key is named by its line, which another may have tomorrow. */
+/** A row without a key is named by its file and line, where a different row may be tomorrow. */
 const isPlace = (key: string): boolean => /\.\w+:\d+$/.test(key);
 
-/** Whether `other` has at least half of the text's prints. */
+/** Returns whether `other` has at least half of the prints of `text`. */
 function isLike(text: string, other: string): boolean {
   const [own, theirs] = [printsIn(text), new Set(printsIn(other))];
   return (
@@ -43,10 +43,10 @@ function isLike(text: string, other: string): boolean {
   );
 }
 
-/** Too short for its words to say whose it is. */
+/** A text this short has too few words to show which item it belongs to. */
 const isBrief = (text: string): boolean => text.length < 200;
 
-/** An item, with its other drafts. A key that unlike items have had does not say which is meant. */
+/** Returns the runs of an item and of its other drafts. Throws if the name is a key that unlike items have shared. */
 export async function runsNamed(sql: Sql | undefined, job: string, written: string): Promise<StoredRun[]> {
   const runs = sql ? await runsOfJob<Summary>(sql, job.normalize(), 2 ** 31 - 1) : [];
   const byId = runs.find(({ id }) => id === written);
@@ -100,7 +100,7 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
     if (await hasRead(sql, run, found, prints)) plan.readers.push(run);
     else if ([...found].some((print) => print === "" || prints.own.has(print))) plan.doubtful.push(run);
   }
-  // A picture has no words to be known by, but each run that was given it owns its blob.
+  // A picture has no words to search for, but each run that was given the picture owns its blob.
   for (const { original } of items.flatMap(({ documents }) => documents)) {
     for (const id of original ? await ownersOfBlob(sql, original) : []) {
       if ([...plan.own, ...plan.readers].some((run) => run.id === id)) continue;
@@ -109,7 +109,7 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
       plan[isOwn ? "own" : "readers"].push(run);
     }
   }
-  // What came of a proposal names its files, which may be named after the item.
+  // The run that carried out a decision on a proposal names the proposal's files, which may be named after the item.
   for (const id of await rulingsOn(
     sql,
     [...plan.own, ...plan.readers].map((run) => run.id),
@@ -123,7 +123,7 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
   return plan;
 }
 
-/** Another result is lost only if it was given the item: a listing may name it, and a model may chance on its words. */
+/** A result counts only if its run was given the item, since a listing or a model may mention the item by chance. */
 async function hasRead(sql: Sql, run: StoredRun, found: Set<string>, prints: Prints): Promise<boolean> {
   if (!hasStages(run)) return found.has("") || prints.areTelling(found);
   if (!prints.areTelling(found)) return false;
@@ -134,7 +134,7 @@ async function hasRead(sql: Sql, run: StoredRun, found: Set<string>, prints: Pri
   );
 }
 
-/** All that the harness itself has ever said, but for its cases. */
+/** Returns the text of every file in every stored version of the harness, except the cases. */
 async function proseOf(sql: Sql): Promise<Set<string>> {
   const texts = new Set<string>();
   for (const { hash } of await listVersions(sql))

@@ -1,14 +1,14 @@
-// The words by which an item is known again, wherever in the store they have been copied.
+// A print is a passage or a distinctive word by which an item is recognised wherever the store holds a copy of it.
 
 const PASSAGE_WORDS = 6;
-/** So many passages, or eight words in a row, are no coincidence. */
+/** This many matching passages, such as eight words in a row, are not a coincidence. */
 const TELLING_PASSAGES = 3;
 const SHORTEST = 8;
 const LONGEST_ADDRESS = 254;
 
 const ADDRESS = /[\p{L}\p{N}.+_-]+@[\p{L}\p{N}.-]*\p{L}/gu;
 
-/** Without bare numbers: a date is in each run, and a line's number may stand in a copy. */
+/** Bare numbers are left out, because every run holds a date and a copy may have line numbers added. */
 function wordsIn(text: string): string[] {
   const plain = text.toLowerCase().replace(/\\+[nrt]/g, " ");
   const words = plain
@@ -20,10 +20,10 @@ function wordsIn(text: string): string[] {
   return words.filter((word) => /\p{L}/u.test(word));
 }
 
-/** An address, or a code of letters and digits. One is enough to tell. */
+/** A tag is an email address, or a code of letters and digits. One tag is enough to recognise an item. */
 const isTag = (word: string): boolean => word.length >= SHORTEST && /[\d@]/.test(word);
 
-/** Each passage and each tag of a text. With `known`, only those made of these words. */
+/** Returns each passage and each tag of a text. With `known`, it returns only those that are made of these words. */
 export function printsIn(text: string, known?: Set<string>): string[] {
   const words = wordsIn(text);
   const prints: string[] = [];
@@ -37,12 +37,12 @@ export function printsIn(text: string, known?: Set<string>): string[] {
 }
 
 export class Prints {
-  /** Its passages and tags, less those that have been found to be common. */
+  /** The item's passages and tags, except those that have been found to be common. */
   readonly own: Set<string>;
   readonly #known: Set<string>;
   readonly #names: RegExp;
 
-  /** A short name, or one without a letter, would be found everywhere. */
+  /** A name that is short or has no letter is ignored, because it would be found everywhere. */
   constructor(texts: string[], names: string[]) {
     this.own = new Set(texts.flatMap((text) => printsIn(text)));
     this.#known = new Set(texts.flatMap(wordsIn));
@@ -52,13 +52,13 @@ export class Prints {
     this.#names = new RegExp(`(?<=^|\\W|\\\\[nt])(?:${literals.join("|")})(?!\\w)`);
   }
 
-  /** The prints in a text, and an empty one if it names the item. */
+  /** Returns the item's prints that occur in a text, plus an empty string if the text names the item. */
   in(text: string): string[] {
     const found = printsIn(text, this.#known).filter((print) => this.own.has(print));
     return this.#names.test(text) ? [...found, ""] : found;
   }
 
-  /** What someone else says too tells nothing of this item. */
+  /** Drops the prints that also occur in this unrelated text, because they do not identify the item. */
   dismiss(text: string): void {
     for (const print of this.in(text)) this.own.delete(print);
   }

@@ -1,4 +1,4 @@
-// Erases old runs. A job's run and its items go together, or not at all.
+// The verb `prune` erases old runs. A job's run and its items are erased together, or not at all.
 
 import { sortedItems } from "../../records/results.ts";
 import { requirePerson } from "../../runtime/person.ts";
@@ -32,11 +32,11 @@ export async function prune(runtime: Runtime, days: number, isDry: boolean): Pro
         }
         erased.runs++;
         for (const item of items) {
-          // One that a later run took up stays with that run.
+          // An item that a later run took up stays with that run.
           if ((await takersOf(sql, item.id)).some((taker) => taker > id || !old.has(taker))) continue;
           erased.items++;
           if (isDry) continue;
-          // It was never finished, and must not be lost.
+          // This item was never finished, so it leaves the ledger and the next run takes it again.
           if (item.status === "failed" || item.status === "blocked") await strikeItem(sql, item.id);
           await eraseRun(sql, item.id);
         }
