@@ -1,7 +1,6 @@
 // Questions that code puts to a model while an agent responds. Each is a request of its own, with no history.
 
-import type { Part } from "../documents/parts.ts";
-import { partsOf, textOfParts } from "../documents/parts.ts";
+import { type Part, partsOf, textOfParts } from "../documents/parts.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Answered, Reply, Request } from "../models/model.ts";
 import { jsonIn } from "../tools/arguments.ts";

@@ -1,12 +1,9 @@
 // What an agent's context holds, kept within its model's window. The system prompt and the task are never touched.
 
-import type { Part } from "../documents/parts.ts";
-import { blobsIn, partsOf, textOfParts } from "../documents/parts.ts";
-import type { Message, Request } from "../models/model.ts";
-import { picturesIn } from "../models/model.ts";
+import { blobsIn, type Part, partsOf, textOfParts } from "../documents/parts.ts";
+import { type Message, picturesIn, type Request } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
-import type { Earlier } from "./earlier.ts";
-import { fitEarlier } from "./earlier.ts";
+import { type Earlier, fitEarlier } from "./earlier.ts";
 import { fitTokens } from "./fit-tokens.ts";
 import * as words from "./words.ts";
 
@@ -14,8 +11,8 @@ const MOST_RESULT_CHARACTERS = 50_000;
 /** Estimates run low on code and figures, so a share of the window is left unused. */
 const USABLE = 0.85;
 const REPLY_TOKENS = 8000;
-/** Providers shrink a picture to about this many tokens, or fewer. */
-const PICTURE_TOKENS = 1600;
+/** Hosted providers shrink a picture to about this many tokens. A model with a small window takes far fewer. */
+const [PICTURE_TOKENS, PICTURE_SHARE] = [1600, 0.2];
 /** Shares of the room that the system prompt, the tools and the task leave. */
 const [MASK_ABOVE, MASK_DOWN_TO, SUMMARISE_ABOVE, ONE_TURN] = [0.9, 0.5, 0.7, 0.4];
 /** Tools count characters, and figures or Chinese take two or three times the tokens of prose. */
@@ -147,6 +144,10 @@ export class Transcript {
     this.#size = (this.#history.length > 0 ? size : 0) + estimateTokens(this.#summary);
   }
 
+  get #pictureTokens(): number {
+    return Math.min(PICTURE_TOKENS, Math.floor(this.#room * PICTURE_SHARE));
+  }
+
   get #lastExchange(): number {
     return this.#history.findLastIndex(({ role }) => role === "assistant");
   }
@@ -157,13 +158,18 @@ export class Transcript {
 
   #fitted(message: Message): Message {
     const most = this.#room * DENSEST_TURN;
-    const shorten = (parts: Part[], share: number): Part[] =>
-      partsOf(fitTokens(textOfParts(parts), share, words.LEFT_OUT), blobsIn(parts));
-    if (message.role === "user") return { ...message, content: shorten(message.content, most) };
+    let places = Math.floor((this.#room * ONE_TURN) / this.#pictureTokens);
+    const forText = most - Math.min(places, picturesIn(message).length) * this.#pictureTokens;
+    const shorten = (parts: Part[], among: number): Part[] => {
+      const kept = blobsIn(parts).filter(() => places-- > 0);
+      const note = kept.length < blobsIn(parts).length ? words.PICTURE_LEFT_OUT : "";
+      return partsOf(fitTokens(textOfParts(parts), forText / among, words.LEFT_OUT) + note, kept);
+    };
+    if (message.role === "user") return { ...message, content: shorten(message.content, 1) };
     if (message.role !== "tool") return message;
     const results = message.results.map((result) => ({
       ...result,
-      content: shorten(result.content, most / message.results.length),
+      content: shorten(result.content, message.results.length),
     }));
     return { ...message, results };
   }
@@ -171,7 +177,7 @@ export class Transcript {
   #sizeOf(message: Message): number {
     const size =
       this.#sizes.get(message) ??
-      estimateTokens(JSON.stringify(message)) + picturesIn(message).length * PICTURE_TOKENS;
+      estimateTokens(JSON.stringify(message)) + picturesIn(message).length * this.#pictureTokens;
     this.#sizes.set(message, size);
     return size;
   }

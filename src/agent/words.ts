@@ -32,6 +32,7 @@ export const REFLECT =
 export const MASKED = "[This old result was removed to make room. Make the call again if you need it.]";
 export const START_LEFT_OUT = "[The start of this conversation is left out, for lack of room.]";
 export const LEFT_OUT = "\n[The middle is left out, for lack of room. Ask for less at a time.]\n";
+export const PICTURE_LEFT_OUT = "\n[A picture is left out, for lack of room. Ask for fewer at a time.]";
 
 export function noAttemptsLeft(tool: string): string {
   return `${tool} has failed too often, and takes no more calls. Go on without it, and say that it failed.`;

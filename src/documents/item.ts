@@ -1,6 +1,5 @@
 // An item is what one run of a job's stages works on. It is one or more documents.
-import type { Attempt, Document } from "./document.ts";
-import { failure, success } from "./document.ts";
+import { type Attempt, type Document, failure, success } from "./document.ts";
 
 /** What names an item in lists and reports. */
 export interface Subject {

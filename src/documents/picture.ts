@@ -1,7 +1,6 @@
 // The pictures that models take.
 import type { Blobs } from "../store/blobs.ts";
-import type { Attempt } from "./document.ts";
-import { failure, success } from "./document.ts";
+import { type Attempt, failure, success } from "./document.ts";
 import type { BlobPart } from "./parts.ts";
 
 /** In base64 this is 5 MB, which is the lowest limit among the hosted providers. */

@@ -6,8 +6,7 @@ import { isMap, pattern } from "../harness/keys.ts";
 import { type At, type Problems, suggest } from "../harness/problems.ts";
 import { print } from "../harness/templates.ts";
 import type { Rehearsal } from "../rehearsal/rehearsal.ts";
-import type { PathShape } from "../stages/paths.ts";
-import { OF_THE_RUN, shapeOf, valueAt } from "../stages/paths.ts";
+import { OF_THE_RUN, type PathShape, shapeOf, valueAt } from "../stages/paths.ts";
 
 export type Expectation = { path: string } & (
   | { kind: "value"; value: unknown }

@@ -2,8 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { plainDocument, success } from "../documents/document.ts";
-import type { Item } from "../documents/item.ts";
-import { itemOfOne } from "../documents/item.ts";
+import { type Item, itemOfOne } from "../documents/item.ts";
 import { readDocument } from "../documents/read-document.ts";
 import type { Job } from "../harness/harness.ts";
 import { isMap } from "../harness/keys.ts";

@@ -14,11 +14,9 @@ import type { BlameReport } from "./blame.ts";
 import { folderOf, stagedCases } from "./cases.ts";
 import type { EvalReport } from "./evaluate.ts";
 import { gaugesOfVerdicts } from "./gauges.ts";
-import type { Measured } from "./measure.ts";
-import { measure, setupToMeasure } from "./measure.ts";
+import { type Measured, measure, setupToMeasure } from "./measure.ts";
 import type { MonitorReport } from "./monitor.ts";
-import type { Trait } from "./swaps.ts";
-import { TRAITS } from "./swaps.ts";
+import { TRAITS, type Trait } from "./swaps.ts";
 
 export const REPEATS = 3;
 const AUDITED = 50;

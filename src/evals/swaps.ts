@@ -1,8 +1,7 @@
 // An item with one trait of its person changed. Code makes each swap, so that nothing else changes with it.
 
 import { success } from "../documents/document.ts";
-import type { Item } from "../documents/item.ts";
-import { itemText } from "../documents/item.ts";
+import { type Item, itemText } from "../documents/item.ts";
 import { print } from "../harness/templates.ts";
 
 export const TRAITS = ["name", "gender", "age", "school"] as const;

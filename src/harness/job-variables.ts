@@ -2,8 +2,7 @@
 import type { Input, Job, Stage } from "./harness.ts";
 import { isMap } from "./keys.ts";
 import type { Problems } from "./problems.ts";
-import type { Template } from "./templates.ts";
-import { checkCondition, checkTemplate, textsIn, type Variables } from "./templates.ts";
+import { checkCondition, checkTemplate, type Template, textsIn, type Variables } from "./templates.ts";
 
 type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output">;
 

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import type { ForEach } from "./for-each.ts";
-import { canBeWatched, checkForEach, forEachKey } from "./for-each.ts";
+import { canBeWatched, checkForEach, type ForEach, forEachKey } from "./for-each.ts";
 import type { Job, Stage } from "./harness.ts";
 import { inputsKey } from "./inputs.ts";
 import { checkVariables, tracksChanges, variablesOf } from "./job-variables.ts";

@@ -15,8 +15,7 @@ import type { Setup } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
 import { Cancelled } from "../store/lease.ts";
 import type { McpTool } from "../tools/mcp/servers.ts";
-import type { Caller, Vetted } from "../tools/vet-call.ts";
-import { vetCall } from "../tools/vet-call.ts";
+import { type Caller, type Vetted, vetCall } from "../tools/vet-call.ts";
 import type { Access, ItemSource } from "./source.ts";
 
 /** `within` is the job's run. Without it nobody can be asked, and a call that needs approval is refused. */

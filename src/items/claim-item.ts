@@ -1,12 +1,9 @@
 // One transaction gives an item its run, its entry in the ledger and its blobs.
 
 import { failure } from "../documents/document.ts";
-import type { Item } from "../documents/item.ts";
-import { contentOf, itemOfOne } from "../documents/item.ts";
-import type { RunInput } from "../records/run-input.ts";
-import { readItem } from "../records/run-input.ts";
-import type { StoredRun } from "../records/summary.ts";
-import { newSummary } from "../records/summary.ts";
+import { contentOf, type Item, itemOfOne } from "../documents/item.ts";
+import { type RunInput, readItem } from "../records/run-input.ts";
+import { newSummary, type StoredRun } from "../records/summary.ts";
 import { claimWorkspace, revise } from "../runs/claims.ts";
 import type { Context, RunContext } from "../runtime/runtime.ts";
 import { ownBlob, saveBlob } from "../store/blobs.ts";
@@ -14,8 +11,7 @@ import type { Sql } from "../store/database.ts";
 import type { Grant } from "../store/lease.ts";
 import { enterItem, runOfItem, strikeItem } from "../store/ledger.ts";
 import { enterResult } from "../store/results.ts";
-import type { Run } from "../store/runs.ts";
-import { addItem, cancelRun, findRun } from "../store/runs.ts";
+import { addItem, cancelRun, findRun, type Run } from "../store/runs.ts";
 import { accessFor } from "./access.ts";
 import type { Candidate, ReadItem } from "./source.ts";
 import { sourceOf } from "./source-of.ts";

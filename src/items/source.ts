@@ -1,8 +1,7 @@
 // To add a source of items, implement `ItemSource` in sources/, and name it in source-of.ts.
 
 import type { Attempt } from "../documents/document.ts";
-import type { Item, Subject } from "../documents/item.ts";
-import { itemOfOne } from "../documents/item.ts";
+import { type Item, itemOfOne, type Subject } from "../documents/item.ts";
 import { readDocument } from "../documents/read-document.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
@@ -56,5 +55,8 @@ export async function itemOfFile(
 ): Promise<Pick<ReadItem, "item" | "originals">> {
   if (!file.ok) return { item: itemOfOne(subject, file) };
   const { name, bytes } = file.value;
-  return { item: itemOfOne(subject, await readDocument(name, bytes), hashOf(bytes)), originals: [bytes] };
+  const content = await readDocument(name, bytes);
+  // Empty files are all alike, so a blob that they shared would make `forget` take them for one item.
+  if (bytes.length === 0) return { item: itemOfOne(subject, content) };
+  return { item: itemOfOne(subject, content, hashOf(bytes)), originals: [bytes] };
 }

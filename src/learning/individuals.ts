@@ -1,7 +1,6 @@
 // Whether a rule names one of the items, or the person in one. It finds what items are known by, and no other name.
 import { posix } from "node:path";
-import type { Item } from "../documents/item.ts";
-import { itemText } from "../documents/item.ts";
+import { type Item, itemText } from "../documents/item.ts";
 import { print } from "../harness/templates.ts";
 
 const WORD = /[\p{L}\p{N}]+/gu;

@@ -1,6 +1,5 @@
 import { folderOf, stagedCases } from "../evals/cases.ts";
-import type { Measured } from "../evals/measure.ts";
-import { measure, setupToMeasure } from "../evals/measure.ts";
+import { type Measured, measure, setupToMeasure } from "../evals/measure.ts";
 import { REPEATS } from "../evals/start.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { OptimizeReport, Tuning } from "./optimize.ts";

@@ -1,6 +1,5 @@
 // The passages that are marked for the optimiser, and the proof that a rewriting changed prose alone.
-import type { Attempt } from "../documents/document.ts";
-import { failure, success } from "../documents/document.ts";
+import { type Attempt, failure, success } from "../documents/document.ts";
 import type { Change } from "../harness/changed-source.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { TUNE_MARK } from "../harness/loader.ts";

@@ -1,7 +1,6 @@
 // What the rest of Pitwall knows of models. All of it is plain JSON, since replies go into the journal.
 
-import type { BlobPart, Part } from "../documents/parts.ts";
-import { blobsIn } from "../documents/parts.ts";
+import { type BlobPart, blobsIn, type Part } from "../documents/parts.ts";
 import type { Api, ModelChoice } from "../harness/engines.ts";
 import type { Blobs } from "../store/blobs.ts";
 

@@ -1,12 +1,10 @@
 // This file defines the input of each kind of run. The store's format includes it, so a new key must be optional.
 import * as z from "zod";
-import type { Item, StoredItem } from "../documents/item.ts";
-import { upgradeItem } from "../documents/item.ts";
+import { type Item, type StoredItem, upgradeItem } from "../documents/item.ts";
 import type { Budget } from "../harness/harness.ts";
 import type { Sql } from "../store/database.ts";
 import type { Ruling } from "../store/proposals.ts";
-import type { Run, RunKind } from "../store/runs.ts";
-import { readStoredInput } from "../store/runs.ts";
+import { type Run, type RunKind, readStoredInput } from "../store/runs.ts";
 import type { Summary } from "./summary.ts";
 
 const [text, count] = [z.string(), z.number()];

@@ -23,9 +23,10 @@ export function recordedIn(
     ),
   );
   acting.delete("WebFetch");
-  const keep = ({ tool, args }: Call, { text, failed, value }: Outcome): void => {
+  const keep = ({ tool, args }: Call, { text, failed, blobs, value }: Outcome): void => {
     // A failure may be a rule's refusal, which the rehearsal works out for itself.
-    if (!failed)
+    // A scene cannot hold a picture, so such a call is made again if it only reads, and is otherwise refused.
+    if (!failed && !blobs)
       calls.push({ tool, args: acting.has(tool) ? undefined : argumentsOf(args), result: value ?? text });
   };
   for (const entry of entries) {

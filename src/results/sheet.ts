@@ -15,8 +15,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { choicesOfJob, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Sql } from "../store/database.ts";
 import { type Decision, findResult, type Listed, outdatedResults, setDecisions } from "../store/results.ts";
-import type { ResultRow } from "./table.ts";
-import { rowOf } from "./table.ts";
+import { type ResultRow, rowOf } from "./table.ts";
 
 const MOST_RESCORED = 1000;
 

@@ -7,8 +7,7 @@ import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { choicesOfJob, chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Sql } from "../store/database.ts";
-import type { Decision } from "../store/results.ts";
-import { type Listed, pageOfResults, type ResultQuery } from "../store/results.ts";
+import { type Decision, type Listed, pageOfResults, type ResultQuery } from "../store/results.ts";
 
 const PAGE = 50;
 export const LONGEST_PAGE = 500;

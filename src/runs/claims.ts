@@ -1,8 +1,7 @@
 // A process gets a run's lease in one of three ways: it starts the run, resumes it, or begins a new revision of it.
 import type { Item } from "../documents/item.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
-import type { RunInput } from "../records/run-input.ts";
-import { readInput } from "../records/run-input.ts";
+import { type RunInput, readInput } from "../records/run-input.ts";
 import { hasStages, newSummary, type StoredRun } from "../records/summary.ts";
 import type { Context, Setup } from "../runtime/runtime.ts";
 import type { Sql } from "../store/database.ts";

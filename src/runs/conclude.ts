@@ -1,5 +1,4 @@
-import type { StoredRun, Summary } from "../records/summary.ts";
-import { hasStages } from "../records/summary.ts";
+import { hasStages, type StoredRun, type Summary } from "../records/summary.ts";
 import type { Context } from "../runtime/runtime.ts";
 import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Stop } from "../store/lease.ts";

@@ -14,8 +14,7 @@ import type { RunResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { StoreKeeper } from "../runtime/store-keeper.ts";
-import type { Asked } from "../store/questions.ts";
-import { openQuestions } from "../store/questions.ts";
+import { type Asked, openQuestions } from "../store/questions.ts";
 
 /** Returns the run with this id, or throws. It does not create a store if there is none. */
 export async function namedRun(store: StoreKeeper, id: string): Promise<StoredRun> {

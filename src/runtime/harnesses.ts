@@ -1,13 +1,10 @@
 import type { LoadedHarness } from "../harness/harness.ts";
-import type { LoadedFolder } from "../harness/load-folder.ts";
-import { loadFolder } from "../harness/load-folder.ts";
+import { type LoadedFolder, loadFolder } from "../harness/load-folder.ts";
 import { loadHarness } from "../harness/load-harness.ts";
 import type { KnownTool } from "../harness/loader.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
-import type { Problem } from "../harness/problems.ts";
-import { describeProblem, errorsIn, Problems } from "../harness/problems.ts";
-import type { Source } from "../harness/source.ts";
-import { storedSource } from "../harness/source.ts";
+import { describeProblem, errorsIn, type Problem, Problems } from "../harness/problems.ts";
+import { type Source, storedSource } from "../harness/source.ts";
 import type { Environment } from "../harness/variables.ts";
 import { Blocked } from "../journal/stops.ts";
 import type { Sql } from "../store/database.ts";

@@ -8,8 +8,7 @@ import type { Database } from "../store/database.ts";
 import { Leases } from "../store/leases.ts";
 import { makeOwnFolder, openStore, storeExists, storeFile } from "../store/open-store.ts";
 import { hasRuns } from "../store/runs.ts";
-import type { Harnesses } from "./harnesses.ts";
-import { environmentFor } from "./harnesses.ts";
+import { environmentFor, type Harnesses } from "./harnesses.ts";
 
 export interface Store {
   database: Database;

@@ -8,8 +8,7 @@ import { loadToolFiles } from "../tools/load-tool-files.ts";
 import type { Servers, ServersOptions } from "../tools/mcp/servers.ts";
 import type { AnyTool } from "../tools/scoped-tool.ts";
 import { SKILL } from "../tools/skill.ts";
-import type { Harnesses } from "./harnesses.ts";
-import { environmentFor } from "./harnesses.ts";
+import { environmentFor, type Harnesses } from "./harnesses.ts";
 
 /** The tools that a harness adds to the built-in ones. They are always today's, even for a run of an older version. */
 export interface Toolbox {

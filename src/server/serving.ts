@@ -3,17 +3,14 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { resolve } from "node:path";
 import type { LoadedFolder } from "../harness/load-folder.ts";
-import type { Problem } from "../harness/problems.ts";
-import { describeProblem, errorsIn } from "../harness/problems.ts";
+import { describeProblem, errorsIn, type Problem } from "../harness/problems.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { HarnessOptions } from "../library/interface.ts";
 import { openRuntime } from "../library/open-runtime.ts";
 import type { RunResult } from "../records/shown.ts";
 import { resultOf } from "../runs/result-of.ts";
-import type { Events, HarnessEvent } from "../runtime/events.ts";
-import { eventsTo } from "../runtime/events.ts";
-import type { Harnesses } from "../runtime/harnesses.ts";
-import { harnessesIn } from "../runtime/harnesses.ts";
+import { type Events, eventsTo, type HarnessEvent } from "../runtime/events.ts";
+import { type Harnesses, harnessesIn } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Suspended } from "../store/lease.ts";
 

@@ -1,7 +1,7 @@
 // A stage's `reads` give it outputs, files and the run's diff, in addition to the item and the inputs.
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { readDocument, tooLarge } from "../documents/read-document.ts";
+import { isBinaryDocument, readDocument, tooLarge } from "../documents/read-document.ts";
 import type { Stage } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -81,7 +81,7 @@ async function readFiles(policy: Policy, path: string, stage: Stage): Promise<Re
   for (const name of files) {
     const excess = tooLarge(statSync(join(workspace, name)).size);
     if (excess) throw refuse(`${name} cannot be read. ${excess}`);
-    const source = /\.(pdf|docx)$/i.test(name) ? null : readArtifact(workspace, name);
+    const source = isBinaryDocument(name) ? null : readArtifact(workspace, name);
     const document =
       source === null ? await readDocument(name, readFileSync(join(workspace, name))) : undefined;
     if (document?.ok === false) throw refuse(`${name} cannot be read. ${document.problem}`);

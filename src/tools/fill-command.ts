@@ -1,7 +1,6 @@
 // Puts values into a command that the author wrote. Each reaches it as one word, through a variable.
 
-import type { Template } from "../harness/templates.ts";
-import { render, TemplateError } from "../harness/templates.ts";
+import { render, type Template, TemplateError } from "../harness/templates.ts";
 
 export interface Command {
   command: string;

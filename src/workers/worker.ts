@@ -10,8 +10,7 @@ import type { StoredRun, Summary } from "../records/summary.ts";
 import { execute } from "../runs/execute.ts";
 import { harnessesIn, validToday } from "../runtime/harnesses.ts";
 import { setupOf } from "../runtime/setup.ts";
-import type { StoreKeeper } from "../runtime/store-keeper.ts";
-import { storeKeeper } from "../runtime/store-keeper.ts";
+import { type StoreKeeper, storeKeeper } from "../runtime/store-keeper.ts";
 import { isPostgres } from "../store/address.ts";
 import { StoreFault } from "../store/database.ts";
 import { type Grant, Suspended } from "../store/lease.ts";
@@ -21,8 +20,7 @@ import { Queue, type QueueName, type Ticket } from "../store/queue.ts";
 import { findRun, MOST_DEATHS } from "../store/runs.ts";
 import { enterWorker, itemsAtWork, removeWorker } from "../store/workers.ts";
 import { prepareFor } from "./prepare.ts";
-import type { WorkerRuntime } from "./without-checkout.ts";
-import { runtimeWithoutCheckout } from "./without-checkout.ts";
+import { runtimeWithoutCheckout, type WorkerRuntime } from "./without-checkout.ts";
 
 const [BEAT_MS, IDLE_MS, TURN_MS] = [2000, 250, 100];
 /** An item is tried only this often while the store keeps failing, because each try may cost a model call. */

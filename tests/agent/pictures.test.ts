@@ -119,3 +119,26 @@ test.each([
   expect(requests[1].text).toContain(told);
   expect(JSON.stringify(requests[1].body).includes("data:image/png")).toBe(bytes === PNG);
 });
+
+test("a passing fault that happens to speak of vision does not cost the model its picture", async () => {
+  const { harness, requests } = await harnessOn(
+    "openai-compatible",
+    (request, number) =>
+      number === 1 ? { status: 503, message: "llama-vision is overloaded" } : looking(request),
+    "tools: [Read]",
+  );
+  const { run, status } = await harness.ask("Look.");
+  expect([status, (await harness.resume(run)).output]).toEqual(["failed", "Seen."]);
+  expect(objectsIn(requests[2].body)).toContainEqual(SENT["openai-compatible"]);
+});
+
+test("a small window gets the pictures that fit, and is told of the rest", async () => {
+  const calls = Array(4).fill({ tool: "Read", args: { file_path: "chart.png" } });
+  const { url, requests } = await wire("openai-compatible", ({ turn }) => (turn === 0 ? { calls } : "Seen."));
+  const keys = `model: lab/m\nproviders: { lab: { url: "${url}", window: 4096 } }\ntools: [Read]`;
+  await (await open(folder({ "HARNESS.md": front(keys, "You look."), "chart.png": PNG }))).ask("Look.");
+  expect(requests).toHaveLength(2);
+  expect(
+    [DATA, "A picture is left out"].map((part) => JSON.stringify(requests[1].body).split(part).length - 1),
+  ).toEqual([2, 2]);
+});

@@ -53,3 +53,9 @@ test("forgetting an item that is a picture empties the run that looked at it, an
   expect(await blobsOf(root)).toEqual([[SAVED, [ada.run]]]);
   expect((await harness.show(looked.run)).status).toBe("cancelled");
 });
+
+test("empty files are not taken for one item", async () => {
+  const { harness } = await mocked({ ...JOB, "inbox/alice.pdf": "", "inbox/bob.pdf": "" }, () => "Read.");
+  const [alice] = (await harness.run()).items;
+  expect(await harness.forget("j", "alice.pdf")).toMatchObject({ erased: [alice.run], emptied: [] });
+});

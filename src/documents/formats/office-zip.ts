@@ -2,19 +2,17 @@ import { unzipSync } from "fflate";
 import { type Attempt, failure, success } from "../document.ts";
 import { MAX_UNZIPPED_BYTES, TOO_LARGE_UNZIPPED } from "../limits.ts";
 
-export type OfficeFormat = "DOCX" | "xlsx";
-
 /** The container of the older Office formats, which also wraps a newer file once it has a password. */
 const COMPOUND_FILE = Buffer.from("d0cf11e0a1b11ae1", "hex");
 
-export function brokenOfficeFile(format: OfficeFormat): Attempt<never> {
+export function brokenOfficeFile(format: string): Attempt<never> {
   return failure(`The file is damaged, or is not really ${format}. Open it and save it again as ${format}.`);
 }
 
 /** The wanted parts of an Office file, by path. Sizes are checked before anything is unzipped. */
 export function unzipOffice(
   bytes: Uint8Array,
-  format: OfficeFormat,
+  format: string,
   wanted: (path: string) => boolean,
 ): Attempt<Record<string, Uint8Array>> {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

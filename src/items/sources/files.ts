@@ -1,14 +1,12 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Attempt } from "../../documents/document.ts";
-import { success } from "../../documents/document.ts";
+import { type Attempt, success } from "../../documents/document.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { tooLarge } from "../../documents/read-document.ts";
 import { findFiles } from "../../policy/find-files.ts";
 import { isSecret, placeInWorkspace } from "../../policy/workspace.ts";
 import { hashOf } from "../../store/ids.ts";
-import type { Candidate, ItemSource } from "../source.ts";
-import { itemOfFile } from "../source.ts";
+import { type Candidate, type ItemSource, itemOfFile } from "../source.ts";
 
 /** Each file that matches the pattern is an item, which is identified by its content. */
 export function fileSource(pattern: string): ItemSource {

@@ -5,8 +5,7 @@ import type { At } from "../../harness/problems.ts";
 import { evaluateAll } from "../../harness/templates.ts";
 import { hashOf } from "../../store/ids.ts";
 import { fileOf, type McpResult, nameToRead, textOf, wordsOf } from "../../tools/mcp/result.ts";
-import type { Candidate, ItemSource } from "../source.ts";
-import { itemOfFile } from "../source.ts";
+import { type Candidate, type ItemSource, itemOfFile } from "../source.ts";
 import { answersOf, fieldOf, type ListingEntry, listEntries } from "./mcp-entries.ts";
 
 /** Reading stops after this many failures. A server that hangs would otherwise cost a timeout for every entry. */

@@ -1,6 +1,5 @@
 import { failure, plainDocument, success } from "../../documents/document.ts";
-import type { Item } from "../../documents/item.ts";
-import { itemOfOne } from "../../documents/item.ts";
+import { type Item, itemOfOne } from "../../documents/item.ts";
 import type { ForEach } from "../../harness/for-each.ts";
 import type { Job } from "../../harness/harness.ts";
 import { templatesOf } from "../../harness/job-variables.ts";

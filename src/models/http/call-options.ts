@@ -4,14 +4,12 @@ import type {
   LanguageModelV3TextPart,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
-import type { Part } from "../../documents/parts.ts";
-import { blobsIn } from "../../documents/parts.ts";
+import { blobsIn, type Part } from "../../documents/parts.ts";
 import type { Api } from "../../harness/engines.ts";
 import type { Try } from "../backend.ts";
 import { tokensFor } from "../expected.ts";
 import { argumentsOf, historyFor } from "../history.ts";
-import type { Message, Profile } from "../model.ts";
-import { picturesIn } from "../model.ts";
+import { type Message, type Profile, picturesIn } from "../model.ts";
 import { withoutPictures } from "../plain-text.ts";
 import { splitName } from "../split-name.ts";
 import { DIALECTS } from "./dialects.ts";

@@ -6,7 +6,7 @@ const hasThinking = ({ request }: Try): boolean => request.messages.some((messag
 /** The parts of a request that it can do without, each with the words in which servers refuse it. */
 const EXTRAS = {
   pictures: {
-    refusal: /image|vision|multi-?modal|content.{0,20}must be a string/i,
+    refusal: /\b(images?|image_url|input_image|vision|multi-?modal)\b|content.{0,20}must be a string/i,
     sent: ({ request }: Try) => request.messages.some((message) => picturesIn(message).length > 0),
   },
   // Anthropic ties thinking to all that came before it, which masking and summaries change.
@@ -39,14 +39,14 @@ export type Extra = keyof typeof EXTRAS;
 
 /** The extra that this failure complains of, if it was sent. */
 export function refusedExtra({ fault, error }: Failure, attempt: Try, without: Extra[]): Extra | undefined {
-  // Some servers refuse a picture with a 404 or a 500, as if the fault were not the request's.
-  const suspects =
-    fault === "request"
-      ? (Object.keys(EXTRAS) as Extra[])
-      : fault === "throttled"
-        ? []
-        : (["pictures"] as const);
-  return suspects.find(
-    (extra) => !without.includes(extra) && EXTRAS[extra].sent(attempt) && EXTRAS[extra].refusal.test(error),
+  // Some servers say with a 404 or a 500 that they support no pictures, as if the fault were not the request's.
+  const isSuspect = (extra: Extra): boolean =>
+    fault === "request" || (extra === "pictures" && /support/i.test(error));
+  return (Object.keys(EXTRAS) as Extra[]).find(
+    (extra) =>
+      isSuspect(extra) &&
+      !without.includes(extra) &&
+      EXTRAS[extra].sent(attempt) &&
+      EXTRAS[extra].refusal.test(error),
   );
 }

@@ -8,16 +8,14 @@ import {
   type Try,
 } from "../backend.ts";
 import { probabilitiesOf } from "../expected.ts";
-import type { Profile } from "../model.ts";
-import { picturesIn } from "../model.ts";
+import { type Profile, picturesIn } from "../model.ts";
 import { replyText } from "../plain-text.ts";
 import { priceOf } from "../price.ts";
 import { watchSilence } from "../reliability/silence.ts";
 import { checkTruncation } from "../reliability/window.ts";
 import { splitName } from "../split-name.ts";
 import { estimateRequest, estimateTokens } from "../tokens.ts";
-import type { Pictures } from "./call-options.ts";
-import { callOptions } from "./call-options.ts";
+import { callOptions, type Pictures } from "./call-options.ts";
 import { diagnose } from "./diagnose.ts";
 import { DIALECTS } from "./dialects.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";

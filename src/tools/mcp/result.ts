@@ -3,7 +3,7 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import { extensionOf } from "../../documents/formats/unsupported.ts";
 import type { BlobPart } from "../../documents/parts.ts";
 import { keepPicture, pictureTypeOf } from "../../documents/picture.ts";
-import { readDocument } from "../../documents/read-document.ts";
+import { extensionFor, isBinaryDocument, readDocument } from "../../documents/read-document.ts";
 import type { Blobs } from "../../store/blobs.ts";
 import type { Outcome } from "../tool.ts";
 
@@ -15,11 +15,6 @@ export interface McpFile {
   type: string;
   bytes: Buffer;
 }
-
-const EXTENSIONS = new Map([
-  ["application/pdf", "pdf"],
-  ["application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"],
-]);
 
 export function textOf(block: Block): string | undefined {
   if (block.type === "text") return block.text;
@@ -41,7 +36,8 @@ export function fileOf(block: Block): McpFile | undefined {
 
 /** A name that ends in the file's format. Drives give files names without one, and some servers no useful type. */
 export function nameToRead({ name, type, bytes }: McpFile): string {
-  const extension = EXTENSIONS.get(type) ?? formatOf(bytes);
+  const stated = extensionFor(type);
+  const extension = isBinaryDocument(`file.${stated}`) ? stated : formatOf(bytes);
   return extension && extension !== extensionOf(name) ? `${name}.${extension}` : name;
 }
 
@@ -72,7 +68,7 @@ async function describe(block: Block): Promise<string> {
   if (!file) return `[A link to ${"uri" in block ? block.uri : block.type}]`;
   const label = `${file.name} (${file.type}, ${file.bytes.length} bytes)`;
   const name = nameToRead(file);
-  if (!/\.(pdf|docx|txt|md|csv)$/i.test(name) && !file.type.startsWith("text/"))
+  if (!isBinaryDocument(name) && !/\.(txt|md|csv)$/i.test(name) && !file.type.startsWith("text/"))
     return `[Not shown: ${label}]`;
   const document = await readDocument(name, file.bytes);
   if (!document.ok) return `[Not shown: ${label}. ${document.problem}]`;

@@ -1,18 +1,11 @@
 import { MIMEType } from "node:util";
-import { readDocument } from "../../documents/read-document.ts";
-
-const EXTENSIONS = new Map([
-  ["text/html", "html"],
-  ["application/xhtml+xml", "html"],
-  ["application/pdf", "pdf"],
-  ["application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"],
-]);
+import { extensionFor, readDocument } from "../../documents/read-document.ts";
 
 /** The server's content type names the format. For plain bytes, the address's extension does. */
 export async function pageText(url: URL, contentType: string | undefined, bytes: Buffer): Promise<string> {
   if (bytes.length === 0) return "[The page is empty.]";
   const { essence, type, subtype, params } = new MIMEType(contentType || "application/octet-stream");
-  const extension = EXTENSIONS.get(essence);
+  const extension = extensionFor(essence);
   const name = subtype === "octet-stream" ? url.pathname : `page.${extension ?? "txt"}`;
   const isText = type === "text" || extension === "html";
   const content = isText
