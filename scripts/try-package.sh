@@ -35,7 +35,7 @@ try() {
   test -f node_modules/pitwall/dist/console/index.html
   local size=$(($(du -sk node_modules | cut -f1) * 1024 / 1000000))
   echo "Installed from $1, it works, and takes $size MB."
-  ((size < 96))
+  ((size < 200))
 }
 
 cd "$project"

@@ -1,11 +1,12 @@
 // Calls to the server. The token comes in a link, and is kept in this browser.
 
-import type { RunRecord, RunResult } from "../src/library/interface.ts";
+import type { RunRecord, RunResult } from "../src/records/shown.ts";
 import type { Branch } from "../src/records/timeline.ts";
 
 export type { ShownTurn } from "../src/conversations/list-turns.ts";
-export type { ResultPage, ResultRow, RunHeading, RunResult, Waiting } from "../src/library/interface.ts";
+export type { RunHeading, RunResult, Waiting } from "../src/records/shown.ts";
 export type { Sheet } from "../src/results/sheet.ts";
+export type { ResultPage, ResultRow } from "../src/results/table.ts";
 export type { Day, Trend } from "../src/results/trend.ts";
 export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
