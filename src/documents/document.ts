@@ -8,6 +8,8 @@ export interface Document {
   gaps: string[];
   /** Each line is a whole paragraph, as in DOCX and HTML. In other formats a line may end in the middle of a sentence. */
   isUnwrapped?: true;
+  /** The pages, counted from 1 over the whole text, whose words were recognised in a picture. */
+  recognised?: number[];
   /** In an item's text, the line at which each of its documents starts. */
   files?: { name: string; line: number }[];
 }
@@ -19,6 +21,19 @@ export interface Quote {
   file?: string;
   page: number;
   line: number;
+  /** The passage was recognised in a scan or a photo, so a letter or a figure may have been misread. */
+  recognised?: true;
+}
+
+/** What is needed to recognise the text of a scan. */
+export interface Recognition {
+  /** Tesseract's codes, such as `eng`. */
+  languages: string[];
+  /** The harness folder. The data for a language other than English is installed there or above it. */
+  folder: string;
+  signal: AbortSignal;
+  /** Is told how many of the file's scanned pages are done, starting at 0. It must not throw. */
+  onProgress(done: number, total: number): void;
 }
 
 /** A value, or why there is none: the cause and the remedy, in sentences that do not name the file. */
@@ -51,5 +66,9 @@ export function pagedDocument(texts: string[], gaps: string[]): Document {
 export function quoteAt(document: Document, line: number, passage: string): Quote {
   const file = document.files?.findLast((each) => each.line <= line);
   const page = document.pages.filter((start) => (file?.line ?? 0) <= start && start <= line).length;
-  return { text: passage.replace(/\s+/g, " ").trim(), file: file?.name, page, line };
+  const isRecognised = document.recognised?.includes(
+    document.pages.findLastIndex((start) => start <= line) + 1,
+  );
+  const text = passage.replace(/\s+/g, " ").trim();
+  return { text, file: file?.name, page, line, ...(isRecognised && { recognised: true }) };
 }

@@ -17,8 +17,24 @@ export interface ItemDocument {
   original?: string;
 }
 
+/** The headers of a message that is an item. A header that the message lacks is empty. */
+export interface Mail {
+  /** The sender's address alone. `name` is the sender's name. */
+  from: string;
+  name: string;
+  to: string[];
+  subject: string;
+  /** In ISO 8601. */
+  date: string;
+  /** The Message-ID, with its angle brackets. */
+  id: string;
+  /** The ids of the earlier messages in its thread, oldest first. A reply needs them, and templates do not see them. */
+  references: string[];
+}
+
 export interface Item extends Subject {
   documents: ItemDocument[];
+  mail?: Mail;
 }
 
 /** Store format 1 kept one content in the place of an item's documents. */

@@ -1,13 +1,27 @@
-import { type Attempt, type Document, failure, plainDocument, success } from "./document.ts";
+import {
+  type Attempt,
+  type Document,
+  failure,
+  plainDocument,
+  type Recognition,
+  success,
+} from "./document.ts";
 import { extensionOf, mailInDisguise, notPlainText, unsupportedKind } from "./formats/unsupported.ts";
 import { badSize, Refusal, tooMuchText } from "./limits.ts";
 import { decodeText } from "./text.ts";
+
+export interface ReadOptions {
+  /** The encoding that a web server or a mail program stated for the file. */
+  charset?: string;
+  /** Without this, a scanned page is not read. */
+  recognition?: Recognition;
+}
 
 interface Format {
   extensions: string[];
   /** The names that a web server or an MCP server gives it. */
   mediaTypes: string[];
-  read(bytes: Uint8Array, charset?: string): Promise<Attempt<Document>>;
+  read(bytes: Uint8Array, options: ReadOptions): Promise<Attempt<Document>>;
   /** Whether the file is text too, which an agent that works on source files is given as it is written. */
   isMarkup?: true;
 }
@@ -27,7 +41,8 @@ const FORMATS: Format[] = [
   {
     extensions: ["html", "htm", "xhtml"],
     mediaTypes: ["text/html", "application/xhtml+xml"],
-    read: async (bytes, charset) => (await import("./formats/html/read-html.ts")).readHtml(bytes, charset),
+    read: async (bytes, { charset }) =>
+      (await import("./formats/html/read-html.ts")).readHtml(bytes, charset),
     isMarkup: true,
   },
 ];
@@ -54,18 +69,15 @@ export function isPlainText(name: string): boolean {
   return !formatOf(name) && unsupportedKind(name) === undefined;
 }
 
-/**
- * The whole text of a file, in the format that its extension names. `charset` is the encoding that a web server
- * stated for it. Nothing in the file makes it throw.
- */
+/** The whole text of a file, in the format that its extension names. Nothing in the file makes it throw. */
 export async function readDocument(
   name: string,
   bytes: Uint8Array,
-  charset?: string,
+  options: ReadOptions = {},
 ): Promise<Attempt<Document>> {
   const refusal = unsupportedKind(name) ?? badSize(bytes) ?? mailInDisguise(bytes);
   if (refusal) return failure(refusal);
-  const read = await (formatOf(name)?.read(bytes, charset) ?? readText(name, bytes, charset)).catch(
+  const read = await (formatOf(name)?.read(bytes, options) ?? readText(name, bytes, options.charset)).catch(
     (error) => {
       if (error instanceof Refusal) return failure(error.message);
       throw error;

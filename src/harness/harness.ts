@@ -22,6 +22,8 @@ export interface LoadedHarness extends Engines {
   /** As written. Without one, the store is a file in .pitwall/. */
   database: string | undefined;
   budget: Budget;
+  /** The languages in which scans are recognised, as Tesseract's codes. */
+  languages: string[];
   /** The briefing on its own, which does what no agent is named for. */
   plainAgent: Agent;
   /** Who answers `ask`. */
@@ -198,6 +200,8 @@ export interface Stage {
   reads: Read[];
   /** Paths, as in a rule, that are left out of the diff and the files that it reads. */
   unread: string[];
+  /** Whether a model that takes pictures is shown the item's pages beside its text. */
+  seesPages: boolean;
   owes: Owed;
   writes: Writes | undefined;
   checks: Check[];

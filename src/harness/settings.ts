@@ -26,6 +26,9 @@ const KEYS = {
   budget,
   retry: z.strictObject({ attempts: count, rest: z.number().min(0) }).partial(),
   workspace: text,
+  languages: texts.pipe(
+    z.array(z.string().regex(/^[a-z]{3}(_[a-z]+)*$/, "must be a code such as eng, deu or chi_sim")).min(1),
+  ),
   context: texts,
   tools: toolList,
   bind: bindKey,
@@ -102,6 +105,7 @@ export async function readSettings(loader: Loader): Promise<Settings> {
     database: values.database,
     workspace: values.workspace ?? ".",
     budget: values.budget ?? {},
+    languages: values.languages ?? ["eng"],
     conversation: {
       onEnd: values["on-end"],
       endPhrases: values["end-phrases"] ?? [],

@@ -20,6 +20,7 @@ export const STAGE_KEYS = {
   approval: text,
   "back-to": text,
   reads: texts,
+  sees: z.literal("pages"),
   rubric: text,
   cite: z.enum(["quotes", "lines"]),
   scoring: z.enum(["together", "each"]),
@@ -72,6 +73,7 @@ const RIVALS: Key[][] = [
   ["writes", "rubric", "schema", "approval"],
   ["attempts", "run", "tool", "approval"],
   ["reads", "run", "tool"],
+  ["sees", "run", "tool", "approval"],
   ["checks", "approval"],
   ["append", "overwrite"],
 ];

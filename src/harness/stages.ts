@@ -28,6 +28,7 @@ export async function readStage(
     instructions,
     reads: readReads(loader, keys, owes, around),
     unread: values.reads?.flatMap((read) => (read.startsWith("!") ? read.slice(1) : [])) ?? [],
+    seesPages: values.sees === "pages",
     owes,
     writes: values.writes
       ? {

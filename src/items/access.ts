@@ -16,6 +16,7 @@ import { secretsOf } from "../runtime/secrets.ts";
 import { Cancelled } from "../store/lease.ts";
 import type { McpTool } from "../tools/mcp/servers.ts";
 import { type Caller, type Vetted, vetCall } from "../tools/vet-call.ts";
+import { fileReader } from "./read-files.ts";
 import type { Access, ItemSource } from "./source.ts";
 
 /** `within` is the job's run. Without it nobody can be asked, and a call that needs approval is refused. */
@@ -57,6 +58,7 @@ export async function accessFor(
 
   return {
     workspace: setup.workspace,
+    read: fileReader(setup, within?.run.id ?? "", signal),
     notice: (text) => within && setup.events.notice(text, within.run.id),
     // The results are not journalled. A listing must be fresh after a pause, and a file belongs to its item's own run.
     async call(name, args) {

@@ -1,8 +1,7 @@
 // To add a source of items, implement `ItemSource` in sources/, and name it in source-of.ts.
 
 import type { Attempt } from "../documents/document.ts";
-import { type Item, itemOfOne, type Subject } from "../documents/item.ts";
-import { readDocument } from "../documents/read-document.ts";
+import type { Item, Subject } from "../documents/item.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
 
@@ -27,6 +26,8 @@ export interface Access {
   workspace: string;
   /** Calls a server's tool, under the harness's bindings and rules. */
   call(tool: string, args: Record<string, unknown>): Promise<McpResult>;
+  /** Reads files as one item. It opens messages and zips, and recognises scans. */
+  read(subject: Subject, files: ItemFile[]): Promise<Pick<ReadItem, "item" | "originals">>;
   notice(text: string): void;
 }
 
@@ -48,15 +49,15 @@ export interface ReadItem {
   input?: Record<string, unknown>;
 }
 
-/** Makes an item from one file. The extension of the file's `name` says what format its bytes are in. */
-export async function itemOfFile(
-  subject: Subject,
-  file: Attempt<{ name: string; bytes: Uint8Array }>,
-): Promise<Pick<ReadItem, "item" | "originals">> {
-  if (!file.ok) return { item: itemOfOne(subject, file) };
-  const { name, bytes } = file.value;
-  const content = await readDocument(name, bytes);
-  // Empty files are all alike, so a blob that they shared would make `forget` take them for one item.
-  if (bytes.length === 0) return { item: itemOfOne(subject, content) };
-  return { item: itemOfOne(subject, content, hashOf(bytes)), originals: [bytes] };
+/** One of the files that make up an item. The extension of its `name` says what format its bytes are in. */
+export interface ItemFile {
+  name: string;
+  bytes: Attempt<Uint8Array>;
+}
+
+/** Names an item that is one message among many, such as `INBOX/ada@example.com 1f3870be`. */
+export function messageSubject(container: string, from: string, identity: string): Subject {
+  const sender = from.replace(/[^\p{L}\p{N}@.+_-]|^\.|\.(?=\.)/gu, "_").slice(0, 100) || "unknown";
+  const name = `${sender} ${hashOf(identity).slice(0, 8)}`;
+  return { key: `${container}/${name}`, name, fields: {} };
 }

@@ -10,6 +10,8 @@ export type HarnessEvent =
   | { type: "reply"; run: string; agent: string; text: string }
   | { type: "items"; run: string; total: number }
   | { type: "item"; run: string; item: ItemResult }
+  /** `done` of the `total` scanned pages of an item's file have been recognised. */
+  | { type: "recognition"; run: string; file: string; done: number; total: number }
   /** One rehearsal of a batch has ended. An empty label means that the batch has just begun. */
   | { type: "rehearsal"; run: string; done: number; total: number; label: string }
   /** The counts are in bytes. While `converting` is set, they count the file that is made from the download. */

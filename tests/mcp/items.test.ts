@@ -2,7 +2,8 @@ import { cpSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { mcpListing } from "../../src/harness/mcp-listing.ts";
-import { findFileItems } from "../../src/items/sources/files.ts";
+import { fileReader } from "../../src/items/read-files.ts";
+import { fileSource } from "../../src/items/sources/files.ts";
 import { findMcpItems } from "../../src/items/sources/mcp.ts";
 import { folder, write } from "../support/folder.ts";
 import { drive, FILESYSTEM_SERVER, overStdio } from "../support/mcp-servers.ts";
@@ -22,7 +23,14 @@ const TREE = {
   read: { tool: "mcp__drive__read_media_file", args: { path: "{{ entry.name }}" } },
 };
 
-const find = (listing, call) => findMcpItems(mcpListing.parse(listing), { file: "jobs/a.md", line: 2 }, call);
+const read = fileReader(
+  { today: { languages: ["eng"] }, store: { openIfAny() {} } },
+  "",
+  new AbortController().signal,
+);
+const findFileItems = (workspace, pattern) => fileSource(pattern).find({ workspace, read });
+const find = (listing, call) =>
+  findMcpItems(mcpListing.parse(listing), { file: "jobs/a.md", line: 2 }, { call, read });
 const identities = (candidates) => candidates.map(({ identity }) => identity);
 const text = (words) => ({ content: [{ type: "text", text: words }] });
 const json = (value) => text(JSON.stringify(value));

@@ -1,19 +1,19 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type Attempt, success } from "../../documents/document.ts";
+import type { Attempt } from "../../documents/document.ts";
 import { tooLarge } from "../../documents/limits.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { findFiles } from "../../policy/find-files.ts";
 import { isSecret, placeInWorkspace } from "../../policy/workspace.ts";
 import { hashOf } from "../../store/ids.ts";
-import { type Candidate, type ItemSource, itemOfFile } from "../source.ts";
+import type { Access, Candidate, ItemSource } from "../source.ts";
 import { filesListedAs } from "./legacy-names.ts";
 
 /** Each file that matches the pattern is an item, which is identified by its content. */
 export function fileSource(pattern: string): ItemSource {
   return {
     label: pattern,
-    find: ({ workspace, notice }) => findFileItems(workspace, pattern, notice),
+    find: (access) => findFileItems(access, pattern),
     files: {
       start: fixedPartOf(pattern),
       list: async (workspace) => (await findFiles(workspace, pattern)).filter((path) => !isPassedOver(path)),
@@ -23,11 +23,7 @@ export function fileSource(pattern: string): ItemSource {
 }
 
 /** Throws if the pattern's folder does not exist, so that a misspelt folder is not mistaken for an empty one. */
-export async function findFileItems(
-  workspace: string,
-  pattern: string,
-  notice: (text: string) => void,
-): Promise<Candidate[]> {
+async function findFileItems({ workspace, notice, read }: Access, pattern: string): Promise<Candidate[]> {
   if (pattern.endsWith("/") && fixedPartOf(pattern) !== pattern) {
     throw new Error(
       `"for-each" is ${pattern}, which names folders, and a folder cannot be an item yet. For each file in them, write ${pattern}*.`,
@@ -52,8 +48,8 @@ export async function findFileItems(
     async read() {
       const { identity, bytes } = readBytes(workspace, path, location);
       const key = path.normalize();
-      const file = bytes.ok ? success({ name: path, bytes: bytes.value }) : bytes;
-      return { identity, ...(await itemOfFile({ key, name: posix.basename(key), fields: {} }, file)) };
+      const name = posix.basename(key);
+      return { identity, ...(await read({ key, name, fields: {} }, [{ name, bytes }])) };
     },
   }));
 }

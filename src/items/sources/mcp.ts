@@ -1,4 +1,4 @@
-import { type Attempt, failure } from "../../documents/document.ts";
+import { type Attempt, failure, success } from "../../documents/document.ts";
 import { tooLarge } from "../../documents/limits.ts";
 import { isPlainText } from "../../documents/read-document.ts";
 import type { McpListing } from "../../harness/mcp-listing.ts";
@@ -6,7 +6,7 @@ import type { At } from "../../harness/problems.ts";
 import { evaluateAll } from "../../harness/templates.ts";
 import { hashOf } from "../../store/ids.ts";
 import { fileOf, type McpResult, nameToRead, textOf, wordsOf } from "../../tools/mcp/result.ts";
-import { type Candidate, type ItemSource, itemOfFile } from "../source.ts";
+import type { Access, Candidate, ItemSource } from "../source.ts";
 import { answersOf, fieldOf, type ListingEntry, listEntries } from "./mcp-entries.ts";
 
 /** Reading stops after this many failures. A server that hangs would otherwise cost a timeout for every entry. */
@@ -20,14 +20,19 @@ type File = Attempt<{ name: string; bytes: Uint8Array }>;
 
 export function mcpSource(listing: McpListing, at: At): ItemSource {
   const { list, read } = listing;
-  return { label: list.tool, calls: [list, read], find: ({ call }) => findMcpItems(listing, at, call) };
+  return { label: list.tool, calls: [list, read], find: (access) => findMcpItems(listing, at, access) };
 }
 
 /**
  * Throws if the listing fails. A candidate's `read` throws an error that a retry may fix, such as a dead server. An
  * error that would only come again becomes the item's `problem`.
  */
-export async function findMcpItems(listing: McpListing, at: At, call: Call): Promise<Candidate[]> {
+export async function findMcpItems(
+  listing: McpListing,
+  at: At,
+  access: Pick<Access, "call" | "read">,
+): Promise<Candidate[]> {
+  const { call } = access;
   const { list, read } = listing;
   const listArgs = (await evaluateAll(list.args, at, {})) as Args;
   const entries = await listEntries(listing, (paging) => call(list.tool, { ...listArgs, ...paging }));
@@ -45,7 +50,10 @@ export async function findMcpItems(listing: McpListing, at: At, call: Call): Pro
     const { key, name, fields } = entry;
     const file = await download(entry);
     const identity = listing.key ? byKey(entry) : byContent(entry, file);
-    return { identity, ...(await itemOfFile({ key, name, fields }, file)) };
+    const given = file.ok
+      ? { name: file.value.name, bytes: success(file.value.bytes) }
+      : { name, bytes: file };
+    return { identity, ...(await access.read({ key, name, fields }, [given])) };
   }
 
   const candidates: Candidate[] = [];

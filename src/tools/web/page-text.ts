@@ -8,7 +8,9 @@ export async function pageText(url: URL, contentType: string | undefined, bytes:
   const { essence, subtype, params } = new MIMEType(contentType || "application/octet-stream");
   const extension = essence === "text/markdown" ? "md" : extensionFor(essence);
   const name = subtype === "octet-stream" ? url.pathname : `page.${extension ?? "txt"}`;
-  const read = await readDocument(name, bytes, normalizeEncoding(params.get("charset") ?? "") ?? undefined);
+  const read = await readDocument(name, bytes, {
+    charset: normalizeEncoding(params.get("charset") ?? "") ?? undefined,
+  });
   if (!read.ok) throw new Error(`${url.href} (${essence}) cannot be read. ${read.problem}`);
   const { text, pages, gaps } = read.value;
   const lines = text.trimEnd().split("\n");
