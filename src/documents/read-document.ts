@@ -39,6 +39,26 @@ const FORMATS: Format[] = [
     read: async (bytes) => (await import("./formats/docx/read-docx.ts")).readDocx(bytes),
   },
   {
+    extensions: ["doc"],
+    mediaTypes: ["application/msword"],
+    read: async (bytes) => (await import("./formats/doc/read-doc.ts")).readDoc(bytes),
+  },
+  {
+    extensions: ["rtf"],
+    mediaTypes: ["application/rtf", "text/rtf"],
+    read: async (bytes) => (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes),
+  },
+  {
+    extensions: ["odt"],
+    mediaTypes: ["application/vnd.oasis.opendocument.text"],
+    read: async (bytes) => (await import("./formats/odt/read-odt.ts")).readOdt(bytes),
+  },
+  {
+    extensions: ["pptx"],
+    mediaTypes: ["application/vnd.openxmlformats-officedocument.presentationml.presentation"],
+    read: async (bytes) => (await import("./formats/pptx/read-pptx.ts")).readPptx(bytes),
+  },
+  {
     extensions: ["html", "htm", "xhtml"],
     mediaTypes: ["text/html", "application/xhtml+xml"],
     read: async (bytes, { charset }) =>

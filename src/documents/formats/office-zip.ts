@@ -1,9 +1,9 @@
-// DOCX and xlsx are zips of XML parts, which find each other through relationships.
+// Office files are zips of XML parts. In Microsoft's formats, the parts find each other through relationships.
 import { posix } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import yauzl from "yauzl";
 import { type Attempt, failure, success } from "../document.ts";
-import { MAX_UNZIPPED_BYTES, Refusal, TOO_LARGE_UNZIPPED, tooManyElements } from "../limits.ts";
+import { MAX_UNZIPPED_BYTES, Refusal, TOO_LARGE_UNZIPPED, tooManyElements, tooMuchText } from "../limits.ts";
 import { decodeText } from "../text.ts";
 import { isCompoundFile } from "./unsupported.ts";
 import { type Element, parseXml } from "./xml.ts";
@@ -31,6 +31,11 @@ export interface OfficeFile {
   relationships(path: string): Promise<Map<string, Relationship>>;
 }
 
+export const LOCKED = "The file is protected by a password. Save a copy without one.";
+
+/** The text of a run, or the start of a paragraph, in Microsoft's formats. */
+const RUN_TEXT = /<(?:\w+:)?(?:p(?=[ />])|t(?: [^<>]*)?>([^<]*))/g;
+
 /** Opens the file for `read`. If that throws, the file counts as damaged, unless the error is a `Refusal`. */
 export async function readOffice<T>(
   bytes: Uint8Array,
@@ -41,7 +46,7 @@ export async function readOffice<T>(
   if (isCompoundFile(zip)) {
     return failure(
       zip.includes("EncryptedPackage", 0, "utf16le")
-        ? "The file is protected by a password. Save a copy without one."
+        ? LOCKED
         : `The file is in an older Office format, whatever its name says. Open it and save it as ${format}.`,
     );
   }
@@ -57,6 +62,20 @@ export async function readOffice<T>(
 
 export function targetOf(relationships: Map<string, Relationship>, type: string): string | undefined {
   return [...relationships.values()].find((each) => each.type === type)?.target;
+}
+
+/**
+ * Returns a function that parses a part. All the parts share the limit on text. `pattern` captures the text in the
+ * XML, and a match that captures nothing counts as a line end.
+ */
+export function textTrees(file: OfficeFile, pattern: RegExp = RUN_TEXT): (path: string) => Promise<Element> {
+  let characters = 0;
+  return (path) =>
+    file.tree(path, (xml) => {
+      for (const [, text] of xml.matchAll(pattern)) characters += text?.length ?? 1;
+      const excess = tooMuchText(characters);
+      if (excess) throw new Refusal(excess);
+    });
 }
 
 /** Sizes are checked before anything is unzipped, and yauzl stops at once if a part outgrows its stated size. */

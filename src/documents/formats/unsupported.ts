@@ -7,9 +7,14 @@ const MAIL = [
 ] as const;
 
 const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
-  ["doc dot docm dotx rtf odt fodt pages wpd wps", "a word processor's file", "Save it as DOCX or PDF."],
+  ["dot docm dotx fodt wpd wps", "a word processor's file", "Save it as DOCX or PDF."],
+  [
+    "pages",
+    "a file of Apple's Pages",
+    "Open it in Pages, choose File > Export To > PDF or Word, and use that file.",
+  ],
   ["eml emlx mbox mbx msg oft pst ost", ...MAIL],
-  ["ppt pptx odp", "a presentation", "Save it as PDF."],
+  ["ppt odp", "a presentation", "Save it as PPTX or PDF."],
   ["epub mobi xps oxps djvu mht mhtml webarchive", "a packaged document", "Save or print it as PDF."],
   ["gdoc gsheet gslides lnk webloc", "a link to a file", "Download the file itself, as DOCX, PDF or CSV."],
   [
@@ -40,7 +45,7 @@ export function unsupportedKind(name: string): string | undefined {
 /** Formats that are written in plain characters, whose markup or encoded content would be taken for the text. */
 const OPENINGS: [opening: RegExp, kind: string, remedy: string][] = [
   [/^%PDF-\d/, "a PDF file under another name", "Give it a name that ends in .pdf."],
-  [/^\{\\rtf\d/, "an RTF file under another name", "Save it as DOCX or PDF."],
+  [/^\{\\rtf\d/, "an RTF file under another name", "Give it a name that ends in .rtf."],
   [/^%!PS/, "PostScript", "Save it as PDF."],
   [/^-----BEGIN PGP MESSAGE/, "encrypted", "Decrypt it first."],
   [/^(<[?!][^>]*>\s*)*<svg[\s>]/, "an SVG picture", "Save it as PDF."],

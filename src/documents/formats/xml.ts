@@ -8,6 +8,17 @@ export interface Element {
   children: Element[];
   /** The text that stands directly in the element. */
   text: string;
+  /** How much of its parent's `text` comes before it. */
+  at: number;
+}
+
+export function element(
+  name: string,
+  attributes: Element["attributes"] = {},
+  children: Element[] = [],
+  text = "",
+): Element {
+  return { name, attributes, children, text, at: 0 };
 }
 
 /**
@@ -15,7 +26,7 @@ export interface Element {
  * a long sheet is never held as a tree. Throws if the XML stops half way, which would be a silent cut.
  */
 export function parseXml(xml: string, take?: (element: Element) => boolean): Element {
-  const top: Element = { name: "", attributes: {}, children: [], text: "" };
+  const top = element("");
   const open: Element[] = [];
   let current = top;
   /** How many elements are held now, and how many were when each open one began. */
@@ -27,10 +38,12 @@ export function parseXml(xml: string, take?: (element: Element) => boolean): Ele
         heldBefore.push(held++);
         const excess = open.push(current) > MAX_MARKUP_NESTING ? TOO_DEEP : tooManyElements(held);
         if (excess) throw new Refusal(excess);
-        current = { name: localName(name), attributes: {}, children: [], text: "" };
+        current = { name: localName(name), attributes: {}, children: [], text: "", at: current.text.length };
       },
       onattribute(name, value) {
-        current.attributes[localName(name)] = value;
+        // A slide has both an `id` and an `r:id`, in either order. The one with a prefix names a part, and wins.
+        const key = localName(name);
+        if (key !== name || current.attributes[key] === undefined) current.attributes[key] = value;
       },
       ontext(text) {
         current.text += text;
@@ -57,17 +70,17 @@ function localName(name: string): string {
 
 /** The first child of the first name, then its first child of the second, and so on. */
 export function child(parent: Element | undefined, ...path: string[]): Element | undefined {
-  return path.reduce((element, name) => element?.children.find((each) => each.name === name), parent);
+  return path.reduce((found, name) => found?.children.find((each) => each.name === name), parent);
 }
 
 export function childrenOf(parent: Element | undefined, name: string): Element[] {
-  return parent?.children.filter((element) => element.name === name) ?? [];
+  return parent?.children.filter((each) => each.name === name) ?? [];
 }
 
 /** The first element of this name at any depth. */
 export function descendant(parent: Element, name: string): Element | undefined {
-  for (const element of parent.children) {
-    const found = element.name === name ? element : descendant(element, name);
+  for (const each of parent.children) {
+    const found = each.name === name ? each : descendant(each, name);
     if (found) return found;
   }
   return undefined;

@@ -2,7 +2,7 @@
 import { LARGE_PICTURE_POINTS } from "../notation.ts";
 import { child, descendant, type Element } from "../xml.ts";
 
-const EMU_A_POINT = 12_700;
+export const EMU_A_POINT = 12_700;
 const POINTS_A_UNIT: Record<string, number> = { in: 72, cm: 28.35, mm: 2.835, px: 0.75 };
 /** About the height of the lowest line of text. */
 const LINE_POINTS = 10;
@@ -38,7 +38,12 @@ export function reachOf(drawing: Element): number {
 function heightOf(drawing: Element): number {
   const extent = child(drawing.children[0], "extent")?.attributes.cy;
   if (extent) return Number(extent) / EMU_A_POINT || 0;
-  const [, number, unit = ""] = /(?:^|;)\s*height:\s*([\d.]+)(\w*)/.exec(vmlStyle(drawing)) ?? [];
+  return pointsOf(/(?:^|;)\s*height:([^;]*)/.exec(vmlStyle(drawing))?.[1]);
+}
+
+/** A length such as `2.5cm`, or 0 if there is none. */
+export function pointsOf(length = ""): number {
+  const [, number, unit = ""] = /^\s*([\d.]+)(\w*)/.exec(length) ?? [];
   return Number(number) * (POINTS_A_UNIT[unit] ?? 1) || 0;
 }
 

@@ -16,6 +16,11 @@ const NUMBER_STYLES: Record<string, string> = {
 /** A bullet that is a box or a cross says something about its item. */
 const TELLING_BULLET = /^[☐☑☒✗✘🗴🗵🗶🗷🗸🗹]$/u;
 
+export function bulletLabel(character: string, font: string | undefined): string {
+  const bullet = asDrawn(character, font);
+  return TELLING_BULLET.test(bullet) ? `• ${bullet} ` : "• ";
+}
+
 /** Returns a function that counts a paragraph, and gives its bullet or number with a space after it, or "". */
 export function listCounter(root: Element | undefined, styles: Styles): (paragraph: Layers) => string {
   const byId = (name: string, id: string): Map<string | undefined, Element> =>
@@ -57,10 +62,8 @@ export function listCounter(root: Element | undefined, styles: Styles): (paragra
     counts.set(definition, [...numbers, last === undefined ? startAt(depth) : last + 1]);
 
     const pattern = setting(level, "lvlText") ?? "";
-    if (setting(level, "numFmt") === "bullet") {
-      const bullet = asDrawn(pattern, child(level, "rPr", "rFonts")?.attributes.ascii);
-      return TELLING_BULLET.test(bullet) ? `• ${bullet} ` : "• ";
-    }
+    if (setting(level, "numFmt") === "bullet")
+      return bulletLabel(pattern, child(level, "rPr", "rFonts")?.attributes.ascii);
     const label = pattern.slice(0, 100).replace(/%([1-9])/g, (_, place: string) => {
       const format = isOn(child(level, "isLgl")) ? "" : (setting(levelAt(Number(place) - 1), "numFmt") ?? "");
       const number = counts.get(definition)?.[Number(place) - 1];

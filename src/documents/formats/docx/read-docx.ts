@@ -1,11 +1,9 @@
-import { type Attempt, type Document, pagedDocument } from "../../document.ts";
-import { Refusal, tooMuchText } from "../../limits.ts";
-import { tidy } from "../notation.ts";
-import { type OfficeFile, readOffice, targetOf } from "../office-zip.ts";
+import type { Attempt, Document } from "../../document.ts";
+import { type OfficeFile, readOffice, targetOf, textTrees } from "../office-zip.ts";
 import { child, childrenOf, type Element, isOn } from "../xml.ts";
 import { listCounter } from "./lists.ts";
 import { Styles } from "./styles.ts";
-import { PAGE_BREAK, type Reading, wordText } from "./text.ts";
+import { paginate, type Reading, wordText } from "./text.ts";
 
 export function readDocx(bytes: Uint8Array): Promise<Attempt<Document>> {
   return readOffice(bytes, "DOCX", readParts);
@@ -59,27 +57,14 @@ async function readParts(file: OfficeFile): Promise<Document> {
     return texts.join("");
   }
 
-  const whole = [
+  const parts = [
     ...(await margins("header")),
     wordText(root, related, reading),
     await notes("footnote"),
     await notes("endnote"),
     ...(await margins("footer")),
-  ].join("\n");
-  return { ...pagedDocument(whole.split(PAGE_BREAK).map(tidy), [...reading.gaps]), isUnwrapped: true };
-}
-
-/** Returns a function that parses a part. All the parts share the limit on text. */
-function textTrees(file: OfficeFile): (path: string) => Promise<Element> {
-  let characters = 0;
-  return (path) =>
-    file.tree(path, (xml) => {
-      // A paragraph adds a line end.
-      for (const [, text] of xml.matchAll(/<(?:\w+:)?(?:p(?=[ />])|t(?: [^<>]*)?>([^<]*))/g))
-        characters += text?.length ?? 1;
-      const excess = tooMuchText(characters);
-      if (excess) throw new Refusal(excess);
-    });
+  ];
+  return paginate(parts, reading.gaps);
 }
 
 function sectionsOf(element: Element): Element[] {

@@ -1,5 +1,6 @@
 // The text of one WordprocessingML part, as Word shows it with all tracked changes accepted.
 
+import { type Document, pagedDocument } from "../../document.ts";
 import {
   HIDDEN_GAP,
   LEFT_OUT,
@@ -8,6 +9,7 @@ import {
   rowText,
   STRUCK_GAP,
   superscript,
+  tidy,
 } from "../notation.ts";
 import type { Relationship } from "../office-zip.ts";
 import { asDrawn } from "../symbols.ts";
@@ -37,7 +39,7 @@ interface Around {
   font?: string;
 }
 
-export const PAGE_BREAK = "\f";
+const PAGE_BREAK = "\f";
 /** Where Word last saw a page end, which is also just after each break that the author made. */
 const SEEN_BREAK = "\v";
 /** A run of a link that is a field is written as ␁words␂address␃, until the runs of the link are joined. */
@@ -69,6 +71,11 @@ const UNREAD = new Map([
 const SYMBOL_GAP = "A symbol in a font that Pitwall does not know is not read.";
 const MAYBE_HIDDEN_GAP =
   "Some text has the colour of the page, and is included because it may lie on a shape.";
+
+/** Joins what `wordText` gave for each part of a file. */
+export function paginate(parts: string[], gaps: Set<string>): Document {
+  return { ...pagedDocument(parts.join("\n").split(PAGE_BREAK).map(tidy), [...gaps]), isUnwrapped: true };
+}
 
 /** Pages are parted by `PAGE_BREAK`. `links` are the part's relationships. */
 export function wordText(root: Element, links: Map<string, Relationship>, reading: Reading): string {

@@ -1,0 +1,1 @@
+export { readWordFile as readDoc } from "../word-file.ts";

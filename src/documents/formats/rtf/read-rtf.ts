@@ -1,0 +1,1 @@
+export { readWordFile as readRtf } from "../word-file.ts";
