@@ -5,10 +5,14 @@ import { type Binary, stringAt } from "./binary.ts";
 
 /** The type and the length of the record that opens each shape, as [MS-ODRAW] has them. */
 const SHAPE_RECORD = Buffer.from("0af008000000", "hex");
-const [PROPERTIES_RECORD, IS_GROUP, IS_BACKGROUND] = [0xf00b, 0x1, 0x400];
+const [PROPERTIES_RECORD, IS_GROUP, IS_OBJECT, IS_BACKGROUND] = [0xf00b, 0x1, 0x10, 0x400];
 const [PICTURE, FILL_COLOUR, FILL_SWITCHES, SHAPE_SWITCHES] = [0x104, 0x181, 0x1bf, 0x3bf];
 
-export type Paint = Pick<Shape, "isPicture" | "isFilled"> & { isHidden: boolean; pageColour?: string };
+export type Paint = Pick<Shape, "isPicture" | "isFilled"> & {
+  isHidden: boolean;
+  isObject: boolean;
+  pageColour?: string;
+};
 
 /** By the id of the shape. */
 export function paintsOf({ table }: Binary): Map<number, Paint> {
@@ -31,6 +35,7 @@ export function paintsOf({ table }: Binary): Map<number, Paint> {
       isPicture: values.has(PICTURE),
       isFilled: colour !== "ffffff" || !!(flags & IS_GROUP),
       isHidden: ((values.get(SHAPE_SWITCHES) ?? 0) & 0x20002) === 0x20002,
+      isObject: !!(flags & IS_OBJECT),
       pageColour: flags & IS_BACKGROUND ? colour : undefined,
     });
   }

@@ -84,7 +84,12 @@ export async function docParts(file: Buffer): Promise<Parts> {
   function shape(id: number, points: number, look: Look): [Look, Element] {
     const [box, paint] = [boxes.get(id), paints.get(id)];
     boxes.delete(id);
-    const drawn = drawing({ ...paint, points, floats: true, blocks: blocksOf(box) });
+    const drawn = drawing({
+      ...paint,
+      points,
+      floats: true,
+      blocks: paint?.isObject ? [EMBEDDED] : blocksOf(box),
+    });
     return [paint?.isHidden ? { isHidden: true } : look, drawn];
   }
 

@@ -69,6 +69,7 @@ const UNREAD = new Map([
 ]);
 
 const SYMBOL_GAP = "A symbol in a font that Pitwall does not know is not read.";
+const BOX_GAP = "A tick box is left out, because the file does not say whether it is ticked.";
 const MAYBE_HIDDEN_GAP =
   "Some text has the colour of the page, and is included because it may lie on a shape.";
 
@@ -159,6 +160,8 @@ export function wordText(root: Element, links: Map<string, Relationship>, readin
     if (step === "begin") fields.push({ instruction: "", form: child(element, "ffData"), isAtResult: false });
     else if (step === "end" && field) {
       fields.pop();
+      // LibreOffice saves a tick box in RTF without saying whether it is ticked.
+      if (!field.form && /^\s*FORMCHECKBOX/.test(field.instruction)) gaps.add(BOX_GAP);
       return drawnFor(field);
     } else if (field) {
       field.instruction += element.text;

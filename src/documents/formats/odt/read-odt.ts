@@ -27,7 +27,7 @@ async function readParts(file: OfficeFile): Promise<Document> {
     new Styles(child(sheet, "styles"), child(sheet, "master-styles"), child(part, "automatic-styles"));
   const ofMargins = stylesIn(sheet);
   const reading: Reading = { notes: [], pageStyles: new Set() };
-  const body = blocksOf(text, stylesIn(content), reading);
+  const body = blocksOf(inPageOrder(text), stylesIn(content), reading);
 
   const pages = new Set<Element>();
   for (const name of reading.pageStyles) {
@@ -51,4 +51,12 @@ async function readParts(file: OfficeFile): Promise<Document> {
     footers: margins("footer"),
     pageColour,
   });
+}
+
+/** Frames that are fixed to a page are stored before the text, in any order. They are read as they were drawn. */
+function inPageOrder(text: Element): Element {
+  const page = ({ attributes }: Element): number => Number(attributes["anchor-page-number"]) || 0;
+  const layer = ({ attributes }: Element): number => Number(attributes["z-index"]) || 0;
+  const fixed = text.children.filter(page).sort((a, b) => page(a) - page(b) || layer(a) - layer(b));
+  return { ...text, children: [...fixed, ...text.children.filter((each) => !page(each))] };
 }

@@ -6,6 +6,9 @@ import { type Group, openGroup, type RtfFile } from "./groups.ts";
 import { decode, eachToken } from "./tokens.ts";
 import { CHARACTERS, lookChange, placingChange } from "./words.ts";
 
+/** A longer run is split, so that text past the limit is noticed early. */
+const LONGEST_RUN = 100_000;
+
 /** Throws if the file stops half way, which would be a silent cut. */
 export function rtfParts(bytes: Buffer): Parts {
   const parts: Parts = { headers: [], body: [], notes: [], footers: [] };
@@ -63,7 +66,7 @@ export function rtfParts(bytes: Buffer): Parts {
       case "\n":
       case "\r":
         if (group.onText === undefined) endParagraph();
- return;
+        return;
       case "cell":
       case "nestcell":
         endParagraph(depth);
@@ -137,6 +140,7 @@ export function rtfParts(bytes: Buffer): Parts {
     if (hasEnded || (outer.length === 0 && word !== "OPEN")) return;
     if (word === "OPEN" || word === "CLOSE") return brace(word === "OPEN");
     if (group.isSkipped) return;
+    if (undecoded.length + text.length > LONGEST_RUN) flush();
     if (word === undefined) {
       if (data && group.onText !== null && data.length > toSkip) undecoded.push(data.subarray(toSkip));
       toSkip = Math.max(toSkip - (data?.length ?? 0), 0);
