@@ -1,6 +1,7 @@
 // Questions that code puts to a model while an agent responds. Each is a request of its own, with no history.
 
-import { type Part, partsOf, textOfParts } from "../documents/parts.ts";
+import type { BlobPart } from "../documents/parts.ts";
+import { blobsIn, type Part, partsOf, textOfParts } from "../documents/parts.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Answered, Reply, Request } from "../models/model.ts";
 import { jsonIn } from "../tools/arguments.ts";
@@ -13,6 +14,7 @@ import { inJson } from "./words.ts";
 export interface Opening {
   system: string;
   text: string;
+  pictures?: BlobPart[];
   /** Set on a short opening that stands between questions about a long one. */
   isAside?: boolean;
 }
@@ -47,10 +49,8 @@ export class Asker {
 
   constructor(dialogue: Dialogue, scope: Scope) {
     const { system, messages } = dialogue.transcript.request;
-    this.task = {
-      system,
-      text: textOfParts(messages.find((message) => message.role === "user")?.content ?? []),
-    };
+    const prompt = messages.find((message) => message.role === "user")?.content ?? [];
+    this.task = { system, text: textOfParts(prompt), pictures: blobsIn(prompt) };
     this.#dialogue = dialogue;
     // After an interruption, the questions in finished scopes are not replayed.
     for (const { type, data } of scope.history())
@@ -90,6 +90,7 @@ export class Asker {
     const { temperature, draw } = transcript.request;
     const content: Part[] = [
       { type: "text", text: opening.text, isShared: true },
+      ...(opening.pictures ?? []),
       ...partsOf(`\n\n${question}`),
     ];
     const request = {

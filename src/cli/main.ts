@@ -8,7 +8,7 @@ import * as commands from "./commands.ts";
 import { describeCancelled, describeRuns, describeShown } from "./describe-run.ts";
 import { describeInbox } from "./describe-waiting.ts";
 import { finish } from "./finish.ts";
-import { addInput, addLimit, addWord, days, port, share, wholeNumber } from "./option-values.ts";
+import { addInput, addItem, addLimit, addWord, days, port, share, wholeNumber } from "./option-values.ts";
 import { exitWith, type Flags, report, withHarness } from "./session.ts";
 
 const program = new Command("pitwall")
@@ -56,13 +56,15 @@ program
   .command("run [job]")
   .description("run a job; one with items takes those that it has not taken yet")
   .option("--input <name=value>", "give one of the job's inputs; repeat it for more", addInput)
+  .option("--item <path>", "take only this file or folder, wherever it is; repeat it for more", addItem)
   .option("--again", "take each item anew")
   .option("--due", "run what the schedules and watches owe, as from cron or CI")
   .option("--new", "let --due make the store")
-  .action(async (job, options) => {
+  .action(async (job, { item: items, ...options }) => {
+    if (options.due && items) throw new PitwallError("--item does not go with --due.");
     if (options.due) return (await upkeep()).runDue(flags(), job, options);
     if (options.new) throw new PitwallError("--new goes with --due.");
-    return carry((harness) => harness.run(job, options));
+    return carry((harness) => harness.run(job, { ...options, items }));
   });
 
 program

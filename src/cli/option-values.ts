@@ -40,3 +40,7 @@ export function days(text: string): number {
   if (count === undefined) throw new InvalidArgumentError("Write a number of days, such as 90.");
   return Number(count);
 }
+
+export function addItem(path: string, earlier: { path: string }[] = []): { path: string }[] {
+  return [...earlier, { path }];
+}

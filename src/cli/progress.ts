@@ -71,6 +71,9 @@ export class ProgressDisplay {
       case "rehearsal":
         this.#onRehearsal(event);
         break;
+      case "recognition":
+        this.#onRecognition(event);
+        break;
       case "download":
         this.#onDownload(event);
         return;
@@ -136,6 +139,14 @@ export class ProgressDisplay {
     this.#atWork.set(run, label);
     const isTenth = Math.floor((done * 10) / total) > Math.floor(((done - 1) * 10) / total);
     if (!this.#isLive && label && isTenth) this.#say(`[${done}/${total}] ${oneLine(label)}`, "dim");
+  }
+
+  /** A log gets a line as a scan is begun, and one for each tenth page. */
+  #onRecognition({ file, done, total }: HarnessEvent & { type: "recognition" }): void {
+    const line = `Recognising ${oneLine(file)}: page ${done + 1} of ${total}`;
+    if (done < total) this.#atWork.set(file, line);
+    else this.#atWork.delete(file);
+    if (!this.#isLive && done < total && done % 10 === 0) this.#say(line, "dim");
   }
 
   #onDownload({ model, done, total, converting }: HarnessEvent & { type: "download" }): void {

@@ -2,8 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { success } from "../documents/document.ts";
 import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
+import { recognitionOf } from "../items/read-files.ts";
 import { forEachKind } from "../items/run-for-each.ts";
 import { isItemsError, settle } from "../items/settle.ts";
+import type { ItemSource } from "../items/source.ts";
+import type { GivenItem } from "../items/sources/given.ts";
 import { readInputs } from "../jobs/read-inputs.ts";
 import { reportPath } from "../jobs/write-report.ts";
 import { requireRun } from "../records/results.ts";
@@ -32,7 +35,7 @@ import {
 import { saveVersion } from "../store/versions.ts";
 
 export type JobRequest = Partial<
-  Pick<RunInput<"for-each">, "again" | "input" | "rescore" | "settling" | "seconds">
+  Pick<RunInput<"for-each">, "again" | "input" | "rescore" | "isGiven" | "settling" | "seconds">
 >;
 
 type JobInput = RunInput<"job" | "for-each">;
@@ -40,14 +43,18 @@ type JobInput = RunInput<"job" | "for-each">;
 export async function runJob(
   runtime: Runtime,
   name: string | undefined,
-  request: JobRequest,
+  { items, ...request }: JobRequest & { items?: GivenItem[] },
 ): Promise<RunResult> {
   const setup = await validSetup(runtime);
   const job = findJob(setup.today, name);
-  const input = await prepare(setup, job, request);
+  if (items && !job.forEach)
+    throw new PitwallError(`The job ${job.name} has no "for-each", so it takes no items.`);
+  const given =
+    items && (await (await import("../items/sources/given.ts")).givenSource(items, setup.workspace));
+  const input = await prepare(setup, job, { ...request, isGiven: given && true });
   const context = await withStore(setup);
   const grant = await context.database.transaction((sql) => startJobIn(sql, context, job, input));
-  return carryOut(context, job, grant, input);
+  return carryOut(context, job, grant, input, given);
 }
 
 export function kindOf(job: Job): JobInput["kind"] {
@@ -58,7 +65,9 @@ export function kindOf(job: Job): JobInput["kind"] {
 export async function prepare(setup: Setup, job: Job, request: JobRequest): Promise<JobInput> {
   const [{ input: given = {}, rescore }, { date, overrides }] = [request, inputToday(setup, job.timezone)];
   for (const agent of agentsBelow(setup.today, agentsOf(job))) setup.modelsFor(agent);
-  const values = rescore ? success(given) : await readInputs(job, given, setup.workspace);
+  const values = rescore
+    ? success(given)
+    : await readInputs(job, given, setup.workspace, (file) => recognitionOf(setup, "", file, setup.signal));
   if (!values.ok) throw new PitwallError(values.problem);
   if (job.report)
     await reportPath(setup, job.report, { date, job: job.name, run: { id: "run" }, input: values.value });
@@ -82,7 +91,7 @@ export async function startJobIn(sql: Sql, context: Context, job: Job, input: Jo
 
 async function goesOn(sql: Sql, run: StoredRun, wanted: JobInput, version: string): Promise<boolean> {
   const began = await readInput(sql, run);
-  if (wanted.kind !== "for-each" || began.kind !== "for-each" || wanted.rescore || began.rescore)
+  if (wanted.kind !== "for-each" || began.kind !== "for-each" || namesItems(wanted) || namesItems(began))
     return false;
   if (!!wanted.again !== !!began.again || !isDeepStrictEqual(wanted.input, began.input)) return false;
   // With --again, the person wants every item on today's harness, and not only those that were left.
@@ -93,20 +102,26 @@ async function goesOn(sql: Sql, run: StoredRun, wanted: JobInput, version: strin
   return (await itemIdsOf(sql, run.id)).length > 0;
 }
 
-/** Executes a job's run until it stops. */
+/** Such a run takes only the items that it was asked for, and leaves those of other runs alone. */
+function namesItems({ rescore, isGiven }: RunInput<"for-each">): boolean {
+  return !!rescore || !!isGiven;
+}
+
+/** Executes a job's run until it stops. `given` takes the place of the job's own source. */
 export async function carryOut(
   context: Context,
   job: Job,
   grant: Grant,
   input: JobInput,
+  given?: ItemSource,
 ): Promise<RunResult> {
   await noteHarness(context);
   if (input.kind === "for-each") {
     const own = new Set(await itemIdsOf(context.database, grant.run));
     const left = await leftOver(context.database, context, "item", job, ["running", "failed"]);
     // With --again, other runs' items start afresh.
-    const unfinished = input.again ? left.filter(({ id }) => own.has(id)) : left;
-    await execute(context, grant, { kind: forEachKind(unfinished) });
+    const unfinished = input.again || given ? left.filter(({ id }) => own.has(id)) : left;
+    await execute(context, grant, { kind: forEachKind(unfinished, given) });
     await settleEarlier(context, job, await requireRun(context.database, grant.run), input);
   } else {
     await execute(context, grant);
@@ -135,7 +150,7 @@ async function settleEarlier(
   context: Context,
   job: Job,
   own: StoredRun,
-  { again, rescore }: RunInput<"for-each">,
+  input: RunInput<"for-each">,
 ): Promise<void> {
   const { database } = context;
   for (const run of await leftOver(database, context, "for-each", job, [
@@ -147,7 +162,7 @@ async function settleEarlier(
     if (run.id === own.id) continue;
     const its = await readInput(database, run);
     // The items that a run with --again left over are not new, so only another run with --again takes them.
-    const leavesItems = !again && its.kind === "for-each" && !!its.again;
+    const leavesItems = !input.again && its.kind === "for-each" && !!its.again;
     if (leavesItems && run.summary.remaining !== 0) {
       const text = `Run ${run.id} was taking every item again, and was stopped midway. The items that it did not reach keep their earlier results. To finish it, resume that run.`;
       context.events.notice(text, own.id);
@@ -155,7 +170,7 @@ async function settleEarlier(
     const items = await openItemsOf(database, run.id);
     const hasMoved = run.status === "running" || items.every(({ status }) => status !== run.status);
     if (hasMoved && (await itemIdsOf(database, run.id)).length > 0) {
-      const isCovered = !rescore && !leavesItems;
+      const isCovered = !namesItems(input) && !leavesItems;
       await settle({ ...context, notifies: false }, run.id, own.summary.remaining === 0 && isCovered);
     } else if (run.status === "running") {
       const grant = await takeUp(context, run);

@@ -10,8 +10,8 @@ export interface Document {
   isUnwrapped?: true;
   /** The pages, counted from 1 over the whole text, whose words were recognised in a picture. */
   recognised?: number[];
-  /** In an item's text, the line at which each of its documents starts. */
-  files?: { name: string; line: number }[];
+  /** In an item's text, the line at which each of its documents starts. With `hasHeading`, that line is its name. */
+  files?: { name: string; line: number; hasHeading?: true; isUnwrapped?: true }[];
 }
 
 /** A passage in the source's own words. `page` counts within its document, and `line` within the whole text. */

@@ -9,6 +9,7 @@ import { withNegation } from "./quotes/negation.ts";
 import { sameGaps } from "./quotes/same-gaps.ts";
 import { passageWeigher, TOO_SHORT } from "./quotes/weigh-passage.ts";
 import { isCut } from "./quotes/whole-words.ts";
+import { PAGE_MARK } from "./shown-text.ts";
 
 const NOT_FOUND =
   "This quote is not in the document. Copy one unbroken passage word for word, with its figures as they stand.";
@@ -23,14 +24,17 @@ const OPENING = /^(?:[\s"'`‘’“”„«»‹›「『]|\[?(?:…|\.{3})\]?)
 const CLOSING = /(?:[\s"'`‘’“”«»‹›」』.。,;]|\[?(?:…|\.{3})\]?){1,12}$/;
 const OPENING_MARK = /^["'‘“„«‹「『](.*)["'’”“»›」』]$/s;
 
-/** Prepares a document once, and gives a function that finds quotes in it. A problem is addressed to the model. */
-export function quoteFinder(document: Document): (quote: string) => Attempt<Quote> {
+/**
+ * Prepares a document once, and gives a function that finds quotes in it. A problem is addressed to the model. A passage
+ * that stands in several places is taken from the spans that the model was `shown`, where it can be.
+ */
+export function quoteFinder(document: Document): (quote: string, shown?: Span[]) => Attempt<Quote> {
   const { text } = document;
   const masked = maskMarkup(text);
   const sources = [...new Set([text, masked])].map(fold);
   const [starts, weigh] = [blockStarts(document), passageWeigher(document)];
 
-  return (quote) => {
+  return (quote, shown = []) => {
     const readings = readingsOf(quote).map(fold);
     const isShort = !readings.every((reading) => isEvidence(reading));
     // A row of figures has no words, so only the document can tell whether it is a whole row.
@@ -38,7 +42,12 @@ export function quoteFinder(document: Document): (quote: string) => Attempt<Quot
 
     let refusal: string | undefined;
     for (const [source, reading] of sources.flatMap((each) => readings.map((own) => [each, own] as const))) {
-      for (const start of occurrences(source, reading)) {
+      const all = occurrences(source, reading);
+      const isShown = (start: number): boolean =>
+        shown.some(({ from, to }) => from <= (source.starts[start] ?? 0) && (source.starts[start] ?? 0) < to);
+      for (const start of shown.length > 0
+        ? [...all].sort((a, b) => Number(isShown(b)) - Number(isShown(a)))
+        : all) {
         const end = start + reading.key.length;
         const first = source.starts[start] ?? 0;
         const signed =
@@ -86,7 +95,13 @@ function withLinks(text: string, span: Span): Span {
 function readingsOf(quote: string): string[] {
   const given = quote.trim();
   return [
-    ...new Set([given, given.replace(OPENING_MARK, "$1"), given.replace(OPENING, "").replace(CLOSING, "")]),
+    ...new Set(
+      [given, given.replace(PAGE_MARK, "")].flatMap((own) => [
+        own,
+        own.replace(OPENING_MARK, "$1"),
+        own.replace(OPENING, "").replace(CLOSING, ""),
+      ]),
+    ),
   ];
 }
 

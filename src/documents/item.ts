@@ -1,5 +1,6 @@
 // An item is what one run of a job's stages works on. It is one or more documents.
 import { type Attempt, type Document, failure, success } from "./document.ts";
+import { tooMuchText } from "./limits.ts";
 
 /** What names an item in lists and reports. */
 export interface Subject {
@@ -15,6 +16,8 @@ export interface ItemDocument {
   content: Attempt<Document>;
   /** The hash of the blob that holds the file's own bytes. A row has none. */
   original?: string;
+  /** The languages in which its scanned pages were recognised, if it has any. */
+  languages?: string[];
 }
 
 /** The headers of a message that is an item. A header that the message lacks is empty. */
@@ -53,24 +56,34 @@ export function itemOfOne(
 }
 
 /** The whole item as one text, with each of several documents under its name. One that cannot be read is a gap. */
-export function contentOf({ documents }: Item): Attempt<Document> {
+export function contentOf({ documents }: Pick<Item, "documents">): Attempt<Document> {
   const [only] = documents.length === 1 ? documents : [];
   if (only)
     return only.content.ok
       ? success({ ...only.content.value, files: [{ name: only.name, line: 1 }] })
       : only.content;
-  const whole: Document & Pick<Required<Document>, "files"> = { text: "", pages: [], gaps: [], files: [] };
+  const whole: Omit<Required<Document>, "isUnwrapped"> = {
+    text: "",
+    pages: [],
+    gaps: [],
+    files: [],
+    recognised: [],
+  };
   let heading = 1;
   for (const { name, content } of documents) {
     whole.gaps.push(...(content.ok ? content.value.gaps : [content.problem]).map((gap) => `${name}: ${gap}`));
     if (!content.ok) continue;
+    const { pages, recognised = [], isUnwrapped } = content.value;
     const text = `=== ${name.replace(/\s+/g, " ")} ===\n${content.value.text.replace(/\n?$/, "\n")}`;
     whole.text += text;
-    whole.files.push({ name, line: heading });
-    whole.pages.push(...content.value.pages.map((start) => (start === 1 ? heading : heading + start)));
+    whole.files.push({ name, line: heading, hasHeading: true, isUnwrapped });
+    whole.recognised.push(...recognised.map((page) => whole.pages.length + page));
+    whole.pages.push(...pages.map((start) => (start === 1 ? heading : heading + start)));
     heading += text.split("\n").length - 1;
   }
-  return whole.files.length > 0 ? success(whole) : failure(whole.gaps.join(" "));
+  if (whole.files.length === 0) return failure(whole.gaps.join(" "));
+  const excess = tooMuchText(whole.text.length);
+  return excess ? failure(excess.replace("file's", "item's")) : success(whole);
 }
 
 /** The text is empty if no document could be read. */

@@ -5,13 +5,6 @@ import { fold } from "./quotes/fold.ts";
 import { withNegation } from "./quotes/negation.ts";
 import { passageWeigher, TOO_SHORT } from "./quotes/weigh-passage.ts";
 
-/** The text for a model that cites by line. Empty lines are left out, and keep their numbers. */
-export function numberLines(document: Document): string {
-  return linesOf(document)
-    .flatMap((line, index) => (line.trim() === "" ? [] : [`${index + 1}| ${line.trim()}`]))
-    .join("\n");
-}
-
 /** The number of the last line that has text. */
 export function lineCount(document: Document): number {
   return linesOf(document).length;

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { CONTAINERS, containerOf, unpack } from "./containers/unpack.ts";
 import {
   type Attempt,
   type Document,
@@ -6,7 +8,8 @@ import {
   type Recognition,
   success,
 } from "./document.ts";
-import { extensionOf, mailInDisguise, notPlainText, unsupportedKind } from "./formats/unsupported.ts";
+import { extensionOf, notPlainText, unsupportedKind } from "./formats/unsupported.ts";
+import { contentOf } from "./item.ts";
 import { badSize, Refusal, tooMuchText } from "./limits.ts";
 import { decodeText } from "./text.ts";
 
@@ -61,12 +64,12 @@ export function extensionFor(mediaType: string): string | undefined {
 /** Whether a file of this name is a document whose bytes are not text, such as a PDF. */
 export function isBinaryDocument(name: string): boolean {
   const format = formatOf(name);
-  return !!format && !format.isMarkup;
+  return format ? !format.isMarkup : CONTAINERS.includes(extensionOf(name));
 }
 
 /** Whether the file is text that is read line for line, so that the document's line numbers are the file's. */
 export function isPlainText(name: string): boolean {
-  return !formatOf(name) && unsupportedKind(name) === undefined;
+  return !formatOf(name) && !CONTAINERS.includes(extensionOf(name)) && unsupportedKind(name) === undefined;
 }
 
 /** The whole text of a file, in the format that its extension names. Nothing in the file makes it throw. */
@@ -75,7 +78,8 @@ export async function readDocument(
   bytes: Uint8Array,
   options: ReadOptions = {},
 ): Promise<Attempt<Document>> {
-  const refusal = unsupportedKind(name) ?? badSize(bytes) ?? mailInDisguise(bytes);
+  if (containerOf({ name }, bytes)) return readContainer(name, bytes, options);
+  const refusal = unsupportedKind(name) ?? badSize(bytes);
   if (refusal) return failure(refusal);
   const read = await (formatOf(name)?.read(bytes, options) ?? readText(name, bytes, options.charset)).catch(
     (error) => {
@@ -92,6 +96,23 @@ export async function readDocument(
   }
   const excess = tooMuchText(text.length);
   return excess ? failure(excess) : read;
+}
+
+/** An attachment may have no extension, and then the type that its message states for it decides. */
+export function nameToReadAs({ name, mediaType = "" }: { name: string; mediaType?: string }): string {
+  const extension = isPlainText(name) && !/\.(txt|md|csv)$/i.test(name) && extensionFor(mediaType);
+  return extension ? `${name}.${extension}` : name;
+}
+
+async function readContainer(
+  path: string,
+  bytes: Uint8Array,
+  options: ReadOptions,
+): Promise<Attempt<Document>> {
+  const unpacked = await unpack([{ name: basename(path), bytes: success(bytes) }], async (file) => ({
+    content: await readDocument(nameToReadAs(file), file.bytes, { recognition: options.recognition }),
+  }));
+  return unpacked.ok ? contentOf(unpacked.value) : unpacked;
 }
 
 async function readText(name: string, bytes: Uint8Array, charset?: string): Promise<Attempt<Document>> {

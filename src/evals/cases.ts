@@ -3,6 +3,7 @@ import { upgradeItem } from "../documents/item.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { errorsIn, Problems } from "../harness/problems.ts";
+import { fileReader } from "../items/read-files.ts";
 import type { Scope } from "../journal/scope.ts";
 import { readItem } from "../records/run-input.ts";
 import { latestRuns, nameOf } from "../rehearsal/past.ts";
@@ -23,9 +24,12 @@ export interface ChosenCases {
   cases?: string[];
 }
 
+/** To check a case, it is enough to find its files. Reading them may take minutes if they are scans. */
+const UNREAD: Sources["read"] = async (subject) => ({ item: { ...subject, documents: [] } });
+
 /** Reports what is wrong with the cases, and runs nothing. */
 export async function checkCases(setup: Setup, problems: Problems): Promise<void> {
-  for (const one of readCases(setup.today, problems)) await stageCase(setup, one, problems);
+  for (const one of readCases(setup.today, problems)) await stageCase(setup, one, problems, UNREAD);
 }
 
 /** Returns the chosen cases. Throws if there is none, or if one cannot run, as skipping it flatters the pass rate. */
@@ -33,6 +37,7 @@ export async function stagedCases(
   setup: Setup,
   harness: LoadedHarness,
   chosen: ChosenCases,
+  read: Sources["read"] = UNREAD,
 ): Promise<StagedCase[]> {
   const problems = new Problems();
   const staged: StagedCase[] = [];
@@ -41,7 +46,7 @@ export async function stagedCases(
     (chosen.cases?.some((given) => `/${name}`.endsWith(`/${given}`)) ?? true);
   for (const one of readCases(harness, problems).filter(({ name }) => isChosen(name))) {
     const own = new Problems();
-    const scene = await stageCase(setup, one, own);
+    const scene = await stageCase(setup, one, own, read);
     if (scene) staged.push({ ...one, scene });
     for (const problem of own.list()) problems.add({ ...problem, severity: "error" });
   }
@@ -59,8 +64,17 @@ export async function stagedCases(
 /** Returns the cases for a run's body. Their scenes are journalled, so that a resumed run has the same ones. */
 export async function casesOf(scope: Scope, context: RunContext, chosen: ChosenCases): Promise<StagedCase[]> {
   const { harness } = context;
+  const readFiles = fileReader(context, context.run.id, scope.signal);
+  // The run keeps the files, so that a rehearsal can show their pages.
+  const read: Sources["read"] = async (subject, files) => {
+    const found = await readFiles(subject, files);
+    for (const bytes of found.originals ?? []) await context.blobs.put(bytes);
+    return found;
+  };
   const scenes = await scope.step("cases", { effect: "none" }, async () =>
-    Object.fromEntries((await stagedCases(context, harness, chosen)).map(({ name, scene }) => [name, scene])),
+    Object.fromEntries(
+      (await stagedCases(context, harness, chosen, read)).map(({ name, scene }) => [name, scene]),
+    ),
   );
   return readCases(harness, new Problems()).flatMap((one) => {
     const scene = scenes[one.name];
@@ -80,9 +94,11 @@ function stageCase(
   { folder, store, workspace }: Setup,
   one: Case,
   problems: Problems,
+  read: Sources["read"],
 ): Promise<Scene | undefined> {
   const sources: Sources = {
     workspace,
+    read,
     harness: realpathSync.native(folder),
     date: (job) => dateIn(job?.timezone),
     async taken(job, key) {

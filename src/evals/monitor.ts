@@ -160,7 +160,7 @@ async function judge(
     const { total, scores } = await askAside<unknown, Scorecard>(scope, setting, {
       name: "monitor",
       instructions: words.monitoring(job, rubric, guide),
-      prompt: fenced("item", undefined, citing.shown),
+      prompt: fenced("item", undefined, citing.show()),
       schema,
       check,
     });

@@ -1,6 +1,7 @@
 // The files in evals/, read against the harness that they test. What they name on disk is found elsewhere.
 import { posix } from "node:path";
 import * as z from "zod";
+import type { Mail } from "../documents/item.ts";
 import { checksKey, readChecks } from "../harness/checks.ts";
 import type { Job, LoadedHarness } from "../harness/harness.ts";
 import { type Keys, readKeys, text } from "../harness/keys.ts";
@@ -13,6 +14,7 @@ import { type Expectation, readExpectations } from "./expectations.ts";
 export const ASK = "ask";
 
 const map = z.record(z.string(), z.unknown());
+const header = z.string().default("");
 const word = z.union([text, z.number().transform(String)], "must be a text");
 
 const reply = z.union(
@@ -44,6 +46,16 @@ const CASE_KEYS = {
   item: word,
   text: z.string().min(1),
   fields: map,
+  mail: z
+    .strictObject({
+      from: header,
+      name: header,
+      to: z.array(text).default([]),
+      subject: header,
+      date: header,
+      id: header,
+    })
+    .transform((mail): Mail => ({ ...mail, references: [] })),
   input: map,
   prompt: text,
   agent: text,

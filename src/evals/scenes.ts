@@ -4,11 +4,11 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { plainDocument, success } from "../documents/document.ts";
 import { type Item, itemOfOne } from "../documents/item.ts";
 import { isMap } from "../documents/json.ts";
-import { readDocument } from "../documents/read-document.ts";
 import type { Job } from "../harness/harness.ts";
 import type { Problems } from "../harness/problems.ts";
 import { print } from "../harness/templates.ts";
-import { readBytes } from "../items/sources/files.ts";
+import type { Access } from "../items/source.ts";
+import { itemsAt } from "../items/sources/given.ts";
 import { findRowItems } from "../items/sources/rows.ts";
 import { readInputs } from "../jobs/read-inputs.ts";
 import { messageOf } from "../journal/stops.ts";
@@ -19,6 +19,7 @@ import type { Case } from "./read-cases.ts";
 
 export interface Sources extends Folders {
   date(job: Job | undefined): string;
+  read: Access["read"];
   /** The item as the newest real run of it had it. */
   taken(job: string, key: string): Promise<Item | undefined>;
 }
@@ -83,30 +84,29 @@ async function itemOf(
   { given }: Case,
   { name: job, forEach }: Job,
   folders: string[],
-  { taken }: Sources,
+  { taken, read }: Sources,
 ): Promise<{ item: Item; file?: string }> {
   // A case's name may give its answer away.
   const key = given.item?.normalize() ?? "item";
   const name = forEach?.kind === "glob" ? posix.basename(key) : key;
   if (given.text !== undefined || given.fields) {
-    const { fields = {} } = given;
+    const { fields = {}, mail } = given;
     const lines = Object.entries(fields).map(([column, value]) => `${column}: ${print(value)}`);
-    return { item: itemOfOne({ key, name, fields }, success(plainDocument(given.text ?? lines.join("\n")))) };
+    const content = success(plainDocument(given.text ?? lines.join("\n")));
+    return { item: { ...itemOfOne({ key, name, fields }, content), mail } };
   }
   const file = find(forEach?.kind === "rows" ? forEach.file : key, folders, "isFile");
   if (file && forEach?.kind === "rows") {
     const rows = await findRowItems(dirname(file), { ...forEach, file: basename(file) }, []);
     const row = rows.find((each) => [each.key, posix.join(forEach.file, "..", each.key)].includes(key));
     if (row) return { item: { ...(await row.read()).item, key, name } };
-  } else if (file) {
-    const { bytes } = readBytes(dirname(file), basename(file));
-    const content = bytes.ok ? await readDocument(file, bytes.value) : bytes;
-    // The copy has no evals/, so an item that is kept there stands at its top.
-    return {
-      item: itemOfOne({ key: key.startsWith("evals/") ? name : key, name, fields: {} }, content),
-      file,
-    };
   }
+  const place = forEach?.kind !== "rows" && (file ?? find(key, folders, "isDirectory"));
+  // The copy has no evals/, so an item that is kept there stands at its top.
+  const subject = { key: key.startsWith("evals/") ? name : key, name };
+  const [candidate, another] = place ? await itemsAt(dirname(place), basename(place), read) : [];
+  if (another) throw new Error(`${key} holds several items. Name one of them, as a run has named it.`);
+  if (candidate) return { item: { ...(await candidate.read()).item, ...subject }, file };
   const item = await taken(job, key);
   if (item) return { item };
   const where = forEach?.kind === "rows" ? `in ${forEach.file}` : "in the workspace or beside this case";

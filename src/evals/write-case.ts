@@ -28,7 +28,11 @@ export function caseText({ scene, expect, comment, holdsText }: NewCase): string
     calls: unlessEmpty(calls),
     ...(holdsText &&
       item &&
-      contentOf(item).ok && { fields: isRow ? item.fields : undefined, text: itemText(item) }),
+      contentOf(item).ok && {
+        fields: isRow ? item.fields : undefined,
+        mail: item.mail && { ...item.mail, references: undefined },
+        text: itemText(item),
+      }),
   };
   return `---\n# ${comment.replace(/\s+/g, " ")}\n${stringify(keys, { lineWidth: 0, aliasDuplicateObjects: false })}---\n`;
 }

@@ -14,7 +14,12 @@ export function variablesOf({ stages, inputs }: Pick<Job, "stages" | "inputs">, 
   const inputShape = ({ type }: Input): Variables | true =>
     type === "file" ? each(["name", "stem", "path", "text"]) : true;
   return {
-    ...(hasItem && { item: each(["key", "name", "text", "fields", "documents"]) }),
+    ...(hasItem && {
+      item: {
+        ...each(["key", "name", "text", "fields", "documents"]),
+        mail: each(["from", "name", "to", "subject", "date", "id"]),
+      },
+    }),
     input: Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, inputShape(input)])),
     stages: Object.fromEntries(stages.map((stage) => [stage.name, shapeOf(stage)])),
     calls: each(stages.map(({ name }) => name)),

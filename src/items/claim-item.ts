@@ -5,7 +5,7 @@ import { contentOf, type Item, itemOfOne } from "../documents/item.ts";
 import type { JournalEntry } from "../journal/record.ts";
 import { requireRun } from "../records/results.ts";
 import { type RunInput, readItem } from "../records/run-input.ts";
-import { newSummary, type StoredRun } from "../records/summary.ts";
+import { newSummary, type StoredRun, type Summary } from "../records/summary.ts";
 import { claimWorkspace, revise, takeUpIn } from "../runs/claims.ts";
 import type { Context, RunContext } from "../runtime/runtime.ts";
 import { ownBlob, saveBlob } from "../store/blobs.ts";
@@ -89,6 +89,23 @@ export function claimUnfinished(context: RunContext, item: StoredRun): Promise<G
     if (grant) await addItem(sql, context.run.id, item.id);
     return grant;
   });
+}
+
+/** A caller who gives an item that the job has taken already gets its result, and it is not worked on twice. */
+export async function claimTaken(context: RunContext, id: string): Promise<Grant | undefined> {
+  const { database, events, run } = context;
+  const item = await findRun<Summary>(database, id);
+  if (!item) return void events.notice("That item has been erased. To take it anew, add --again.", run.id);
+  if (item.status === "failed" || item.status === "running") {
+    const grant = await claimUnfinished(context, item);
+    if (grant) return grant;
+  }
+  await database.transaction((sql) => addItem(sql, run.id, id));
+  events.notice(
+    `${item.summary.subject?.key} was taken earlier, by run ${id}. To take it anew, add --again.`,
+    run.id,
+  );
+  return undefined;
 }
 
 /**

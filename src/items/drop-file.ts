@@ -1,5 +1,5 @@
 // An outside caller may hand a job a file for its folder, or inputs. Neither may reach outside the workspace.
-import { linkSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isPassedOver } from "../documents/passed-over.ts";
 import type { Job } from "../harness/harness.ts";
@@ -79,16 +79,28 @@ export async function confinedInputs(
   job: Job,
   given: Record<string, unknown>,
 ): Promise<Record<string, unknown>> {
-  const { workspace, today } = setup;
   const inputs = { ...given };
-  for (const [name, value] of Object.entries(given)) {
-    if (job.inputs[name]?.type !== "file" || value === null) continue;
-    const placed = placeInWorkspace(workspace, String(value));
-    if (!placed.ok) throw new PitwallError(`The input "${name}": ${placed.problem}`);
-    const acts = [{ kind: "read" as const, path: join(workspace, placed.relative) }];
-    const decided = await decide(policyOf(setup, today, today, []), { tool: "Read", acts, isFree: true });
-    if (decided.verdict !== "allow") throw new PitwallError(`The input "${name}": ${decided.reason}`);
-    inputs[name] = placed.absolute;
-  }
+  for (const [name, value] of Object.entries(given))
+    if (job.inputs[name]?.type === "file" && value !== null)
+      inputs[name] = await readablePath(setup, String(value), `The input "${name}"`);
   return inputs;
+}
+
+/** Refuses an item that is, or holds, a file that an agent could not read. Returns its absolute path. */
+export async function confinedItem(setup: Setup, path: string): Promise<string> {
+  const absolute = await readablePath(setup, path, "The item");
+  if (statSync(absolute, { throwIfNoEntry: false })?.isDirectory())
+    for (const inner of await findFiles(absolute, "**/*"))
+      await readablePath(setup, join(path, inner), "The item");
+  return absolute;
+}
+
+async function readablePath(setup: Setup, path: string, what: string): Promise<string> {
+  const { workspace, today } = setup;
+  const placed = placeInWorkspace(workspace, path);
+  if (!placed.ok) throw new PitwallError(`${what}: ${placed.problem}`);
+  const acts = [{ kind: "read" as const, path: join(workspace, placed.relative) }];
+  const decided = await decide(policyOf(setup, today, today, []), { tool: "Read", acts, isFree: true });
+  if (decided.verdict !== "allow") throw new PitwallError(`${what}: ${decided.reason}`);
+  return placed.absolute;
 }

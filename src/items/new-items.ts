@@ -9,18 +9,28 @@ import { identityOf, runOfItem } from "../store/ledger.ts";
 import { markRestored, runsWithLaterNamesakes } from "../store/results.ts";
 import { findRun, isReport, itemIdsOf } from "../store/runs.ts";
 import { accessFor } from "./access.ts";
-import { claimCutOff, claimItem } from "./claim-item.ts";
-import type { Candidate } from "./source.ts";
+import { claimCutOff, claimItem, claimTaken } from "./claim-item.ts";
+import type { Candidate, ItemSource } from "./source.ts";
 import { sourceOf } from "./source-of.ts";
 import { findWholeItems } from "./whole-files.ts";
 
 /** A claim tries to get an item's run for this process. It throws if the item cannot be fetched now. */
 export type Claim = () => Promise<Grant | undefined>;
 
-export async function findNew(scope: Scope, context: RunContext<"for-each">, job: Job): Promise<Claim[]> {
+export async function findNew(
+  scope: Scope,
+  context: RunContext<"for-each">,
+  job: Job,
+  given?: ItemSource,
+): Promise<Claim[]> {
   const { database, harness, run, input } = context;
   if (input.rescore) return newItems(context, await storedItems(database, input.rescore));
-  const source = sourceOf(job);
+  const source = input.isGiven ? given : sourceOf(job);
+  if (input.isGiven && !given)
+    context.events.notice(
+      "This run was given its items, and stopped before it had taken all. Give them again.",
+      run.id,
+    );
   if (!source) return [];
   const access = await accessFor(context, source, { scope, harness, run });
   return newItems(context, await findWholeItems(source, access, input.settling, scope.signal));
@@ -77,6 +87,7 @@ async function newItems(context: RunContext<"for-each">, found: Candidate[]): Pr
       claims.set(candidate.identity, () => claimItem(context, candidate, earlier?.run));
     else if (earlier.isCutOff)
       claims.set(candidate.identity, () => claimCutOff(context, candidate, earlier.run));
+    else if (input.isGiven) claims.set(candidate.identity, () => claimTaken(context, earlier.run));
     else if (["blocked", "waiting", "cancelled"].includes(earlier.status))
       left.push(`${candidate.key} is ${earlier.status} (run ${earlier.run})`);
   }

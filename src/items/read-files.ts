@@ -1,17 +1,74 @@
-import { itemOfOne } from "../documents/item.ts";
-import { readDocument } from "../documents/read-document.ts";
+// Every source reads its files here, so a zip or a scan is the same item wherever it comes from.
+import { type ReadFile, unpack } from "../documents/containers/unpack.ts";
+import { failure, type Recognition } from "../documents/document.ts";
+import { type ItemDocument, itemOfOne } from "../documents/item.ts";
+import { isBinaryDocument, nameToReadAs, readDocument } from "../documents/read-document.ts";
+import { readItem } from "../records/run-input.ts";
 import type { Setup } from "../runtime/runtime.ts";
+import { ownersOfBlob } from "../store/blobs.ts";
 import { hashOf } from "../store/ids.ts";
+import { findRun } from "../store/runs.ts";
+import { severalItemsIn } from "./several-items.ts";
 import type { Access } from "./source.ts";
 
-export function fileReader(_setup: Setup, _run: string, _signal: AbortSignal): Access["read"] {
-  return async (subject, [file]) => {
-    if (!file) throw new Error("An item needs a file.");
-    const { name, bytes } = file;
-    if (!bytes.ok) return { item: itemOfOne(subject, bytes) };
-    const content = await readDocument(name, bytes.value);
-    // Empty files are all alike, so a blob that they shared would make `forget` take them for one item.
-    if (bytes.value.length === 0) return { item: itemOfOne(subject, content) };
-    return { item: itemOfOne(subject, content, hashOf(bytes.value)), originals: [bytes.value] };
+/** So many of the runs that have had a file are asked whether they recognised it. */
+const OWNERS_ASKED = 5;
+
+/** `run` is the run that is told how far the recognition of a scan has come. */
+export function fileReader(setup: Setup, run: string, signal: AbortSignal): Access["read"] {
+  const readFile: ReadFile = async (file) => {
+    const name = nameToReadAs(file);
+    const earlier = isBinaryDocument(name) && (await recognisedEarlier(setup, file.bytes));
+    if (earlier) return { content: earlier.content, languages: earlier.languages };
+    const recognition = recognitionOf(setup, run, file.name, signal);
+    const content = await readDocument(name, file.bytes, { recognition });
+    return content.ok && content.value.recognised?.length
+      ? { content, languages: recognition.languages }
+      : { content };
   };
+
+  return async (subject, files) => {
+    const problem = await severalItemsIn(subject, files);
+    const unpacked = problem ? failure(problem) : await unpack(files, readFile);
+    if (!unpacked.ok) return { item: itemOfOne(subject, unpacked) };
+    const { documents, mail } = unpacked.value;
+    const stored = documents.map(({ bytes, ...document }) => ({
+      ...document,
+      original: bytes && hashOf(bytes),
+    }));
+    return {
+      item: { ...subject, documents: stored, mail },
+      originals: documents.flatMap(({ bytes }) => (bytes ? [bytes] : [])),
+    };
+  };
+}
+
+export function recognitionOf(
+  { today, folder, events }: Setup,
+  run: string,
+  file: string,
+  signal: AbortSignal,
+): Recognition {
+  return {
+    languages: today.languages,
+    folder,
+    signal,
+    onProgress: (done, total) => events.tell({ type: "recognition", run, file, done, total }),
+  };
+}
+
+/** The text is taken from the item that has it, and kept nowhere else, so `forget` leaves no copy behind. */
+async function recognisedEarlier(
+  { store, today }: Setup,
+  bytes: Uint8Array,
+): Promise<ItemDocument | undefined> {
+  const [database, hash] = [(await store.openIfAny())?.database, hashOf(bytes)];
+  if (!database) return undefined;
+  for (const id of await ownersOfBlob(database, hash, OWNERS_ASKED)) {
+    const run = await findRun(database, id);
+    const document =
+      run && (await readItem(database, run))?.documents.find(({ original }) => original === hash);
+    if (document?.languages?.join() === today.languages.join()) return document;
+  }
+  return undefined;
 }

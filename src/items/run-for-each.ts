@@ -17,16 +17,18 @@ import { claimUnfinished } from "./claim-item.ts";
 import { inParallel } from "./in-parallel.ts";
 import { type Claim, findNew } from "./new-items.ts";
 import { sumUp } from "./settle.ts";
+import type { ItemSource } from "./source.ts";
 
-/** `unfinished` are the runs of items that are resumed before any new item is taken. */
-export function forEachKind(unfinished: StoredRun[]): Kind<"for-each"> {
-  return { body: (scope, context) => runForEach(scope, context, unfinished), finish: sumUp };
+/** `unfinished` are the runs of items that are resumed before any new item is taken. `given` replaces the job's source. */
+export function forEachKind(unfinished: StoredRun[], given?: ItemSource): Kind<"for-each"> {
+  return { body: (scope, context) => runForEach(scope, context, unfinished, given), finish: sumUp };
 }
 
 async function runForEach(
   scope: Scope,
   context: RunContext<"for-each">,
   unfinished: StoredRun[],
+  given: ItemSource | undefined,
 ): Promise<void> {
   const { signal } = scope;
   const { database, events, harness, lease, run, input } = context;
@@ -41,7 +43,7 @@ async function runForEach(
   for (const server of new Set(servers)) await serverTools(context, harness, server, signal);
 
   const isFirstGo = run.summary.remaining === undefined;
-  const fresh = run.summary.remaining === 0 ? [] : await findNew(scope, context, job);
+  const fresh = run.summary.remaining === 0 ? [] : await findNew(scope, context, job, given);
   const resumed = unfinished.map(
     (item): Claim =>
       () =>

@@ -1,6 +1,6 @@
 // To add a source of items, implement `ItemSource` in sources/, and name it in source-of.ts.
 
-import type { Attempt } from "../documents/document.ts";
+import type { ItemFile } from "../documents/containers/container.ts";
 import type { Item, Subject } from "../documents/item.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
@@ -49,15 +49,14 @@ export interface ReadItem {
   input?: Record<string, unknown>;
 }
 
-/** One of the files that make up an item. The extension of its `name` says what format its bytes are in. */
-export interface ItemFile {
-  name: string;
-  bytes: Attempt<Uint8Array>;
-}
-
 /** Names an item that is one message among many, such as `INBOX/ada@example.com 1f3870be`. */
 export function messageSubject(container: string, from: string, identity: string): Subject {
   const sender = from.replace(/[^\p{L}\p{N}@.+_-]|^\.|\.(?=\.)/gu, "_").slice(0, 100) || "unknown";
   const name = `${sender} ${hashOf(identity).slice(0, 8)}`;
   return { key: `${container}/${name}`, name, fields: {} };
+}
+
+/** A message is known by its Message-ID, or else by its content. */
+export function messageIdentity(id: string | undefined, bytes: Uint8Array): string {
+  return id ? `message:${hashOf(id)}` : `content:${hashOf(bytes)}`;
 }

@@ -46,7 +46,14 @@ export async function findWholeItems(
     if (moving.size > 0 && waits < MOST_WAITS) continue;
     if (moving.size > 0)
       access.notice(`Still being written, and left for a later run: ${[...moving].join(", ")}.`);
-    if (!(found instanceof Error)) return found.filter(({ key }) => !moving.has(files.of(key).normalize()));
+    // An item may be any folder above a file that is still growing.
+    const unsettled = new Set(
+      [...moving].flatMap((path) =>
+        path.split("/").map((_, end, parts) => parts.slice(0, end + 1).join("/")),
+      ),
+    );
+    if (!(found instanceof Error))
+      return found.filter(({ key }) => !unsettled.has(files.of(key).normalize()));
     if (moving.size > 0) return [];
     throw found;
   }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { parse, resolve } from "node:path";
-import { type Attempt, failure, success } from "../documents/document.ts";
+import { type Attempt, failure, type Recognition, success } from "../documents/document.ts";
 import { tooLarge } from "../documents/limits.ts";
 import { readDocument } from "../documents/read-document.ts";
 import type { Job } from "../harness/harness.ts";
@@ -13,6 +13,7 @@ export async function readInputs(
   job: Job,
   given: Record<string, unknown>,
   workspace: string,
+  recognitionFor?: (file: string) => Recognition,
 ): Promise<Attempt<Record<string, unknown>>> {
   const names = Object.keys(job.inputs);
   const problems = Object.keys(given).flatMap((name) =>
@@ -29,7 +30,9 @@ export async function readInputs(
     if (written === undefined || written === null) continue;
     const parsed = parseInput(input, written);
     const value =
-      parsed.ok && input.type === "file" ? await readFileInput(String(parsed.value), workspace) : parsed;
+      parsed.ok && input.type === "file"
+        ? await readFileInput(String(parsed.value), workspace, recognitionFor?.(String(parsed.value)))
+        : parsed;
     if (value.ok) values[name] = value.value;
     else problems.push(`The input "${name}" ${value.problem.replace(/\.?$/, ".")}`);
   }
@@ -37,7 +40,11 @@ export async function readInputs(
 }
 
 /** The path is relative to the workspace, or else to the current folder, which is how a shell completes it. */
-async function readFileInput(path: string, workspace: string): Promise<Attempt<object>> {
+async function readFileInput(
+  path: string,
+  workspace: string,
+  recognition?: Recognition,
+): Promise<Attempt<object>> {
   const file = [resolve(workspace, path), resolve(path)].find(
     (each) => existsSync(each) && statSync(each).isFile(),
   );
@@ -46,7 +53,7 @@ async function readFileInput(path: string, workspace: string): Promise<Attempt<o
   const shown = within(workspace, real) ?? real;
   if (isSecret(path) || isSecret(shown)) return failure(`names ${path}, which is protected`);
   const excess = tooLarge(statSync(real).size);
-  const document = excess ? failure(excess) : await readDocument(file, readFileSync(real));
+  const document = excess ? failure(excess) : await readDocument(file, readFileSync(real), { recognition });
   if (!document.ok) return failure(`names ${path}, which cannot be read. ${document.problem}`);
   const { base, name } = parse(file);
   return success({ name: base, stem: name, path: shown, text: document.value.text });

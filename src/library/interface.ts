@@ -8,6 +8,7 @@ import type { Measured } from "../evals/measure.ts";
 import type { MonitorReport } from "../evals/monitor.ts";
 import type { AuditOptions, EvalOptions } from "../evals/start.ts";
 import type { Problem } from "../harness/problems.ts";
+import type { GivenItem } from "../items/sources/given.ts";
 import type { OptimizeReport } from "../learning/optimize.ts";
 import type { OptimizeOptions } from "../learning/start.ts";
 import type { RunHeading, RunRecord, RunResult, Waiting } from "../records/shown.ts";
@@ -34,8 +35,11 @@ export interface HarnessOptions {
 
 /** Each verb works on the folder as it is at that moment. */
 export interface Harness {
-  /** Runs a job. The job's name may be left out if the harness has only one. */
-  run(job?: string, options?: { input?: Record<string, unknown>; again?: boolean }): Promise<RunResult>;
+  /** Runs a job, whose name may be left out if the harness has only one. `items` replace those of its `for-each`. */
+  run(
+    job?: string,
+    options?: { input?: Record<string, unknown>; again?: boolean; items?: GivenItem[] },
+  ): Promise<RunResult>;
   /** Runs the jobs whose schedules or watches are due. Without `new`, it refuses to start from an empty store. */
   runDue(options?: { new?: boolean }): Promise<DueResult>;
   /** Runs one turn. Turns with the same `conversation` share a history. An end phrase returns the ending's run. */

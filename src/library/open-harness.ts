@@ -24,6 +24,18 @@ const learning = () => import("../learning/start.ts");
 const LISTED_RUNS = 50;
 const MOST_REPEATS = 20;
 
+const GIVEN_ITEM = z.union(
+  [
+    z.strictObject({ path: z.string().min(1) }),
+    z.strictObject({ name: z.string().min(1), text: z.string() }),
+    z.strictObject({
+      name: z.string().min(1),
+      bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array),
+    }),
+  ],
+  "must each be { name, text }, { name, bytes } or { path }",
+);
+
 export const RUN_QUERY = { limit: z.number().int().positive(), status: z.enum(STATUSES), after: z.string() };
 export const RESULT_QUERY = {
   ...RUN_QUERY,
@@ -74,7 +86,11 @@ export function verbsOf(runtime: Runtime): Harness {
   const addressed = { agent: word, conversation: word };
   return {
     run: telling(async (job, options) => {
-      const given = optionsOf(options, { again: z.boolean(), input: z.record(word, z.unknown()) });
+      const given = optionsOf(options, {
+        again: z.boolean(),
+        input: z.record(word, z.unknown()),
+        items: z.array(GIVEN_ITEM),
+      });
       await runOwedEndings(runtime);
       return runJob(runtime, jobOf(job), given);
     }),

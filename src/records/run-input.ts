@@ -43,6 +43,8 @@ const INPUT = z.discriminatedUnion("kind", [
     again: z.boolean().optional(),
     /** The runs whose stored items are scored again, in place of the items that `for-each` finds. */
     rescore: z.array(text).optional(),
+    /** Whether a caller gave the run its items. They are not stored here, since `forget` erases only an item's own runs. */
+    isGiven: z.boolean().optional(),
     /** Makes the run wait until files stop changing. With `if-fresh` it waits only if a file was just modified. */
     settling: z.enum(["always", "if-fresh"]).optional(),
     /** The run takes only the items that fit in about this time, and leaves the rest for a resume. */

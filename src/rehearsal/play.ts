@@ -6,12 +6,18 @@ import type { StoredRun } from "../records/summary.ts";
 import { startRun, takeUp } from "../runs/claims.ts";
 import { execute } from "../runs/execute.ts";
 import type { Context } from "../runtime/runtime.ts";
+import { readBlob, saveBlob } from "../store/blobs.ts";
+import type { Sql } from "../store/database.ts";
 import { type Asked, answerQuestion, openQuestions } from "../store/questions.ts";
 import type { PersonsReply, Rehearsal, Scene } from "./rehearsal.ts";
 
-/** `context` must be a rehearsal's context. Returns the run as it stopped, which may be waiting for a person. */
+/**
+ * `context` must be a rehearsal's context, and `real` is the store that has the item's files. Returns the run as it
+ * stopped, which may be waiting for a person.
+ */
 export async function play(
   context: Context,
+  real: Sql,
   { task, date, answers }: Scene,
   signal: AbortSignal,
 ): Promise<StoredRun> {
@@ -29,6 +35,11 @@ export async function play(
         prompt: task.prompt,
         isRouted: task.agent === undefined,
       }));
+  if ("job" in task && today.jobs.get(task.job)?.stages.some(({ seesPages }) => seesPages))
+    for (const { original } of task.item?.documents ?? []) {
+      const bytes = original && (await readBlob(real, original));
+      if (bytes) await database.transaction((sql) => saveBlob(sql, first.run, bytes));
+    }
   const replies = [...answers];
   for (let grant = first; ; ) {
     await execute(context, grant, { signal });

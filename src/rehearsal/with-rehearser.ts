@@ -134,7 +134,7 @@ function rehearsingIn(real: RunContext, original: Original, copies: Copies): Reh
         let ms = 0;
         const { run: played, verdict } = await examine(context, examining, async () => {
           const started = Date.now();
-          return play(context, scene, signal).finally(() => {
+          return play(context, real.database, scene, signal).finally(() => {
             ms = Date.now() - started;
           });
         });

@@ -3,7 +3,7 @@ import { Server } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import type { Input, Job } from "../harness/harness.ts";
-import { confinedInputs } from "../items/drop-file.ts";
+import { confinedInputs, confinedItem } from "../items/drop-file.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { Harness } from "../library/interface.ts";
 import { RESULT_QUERY, RUN_QUERY } from "../library/open-harness.ts";
@@ -69,17 +69,28 @@ function runnerOf(runtime: Runtime, harness: Harness, job: Job): Offer {
   const name = /^[\w-]{1,50}$/.test(job.name)
     ? job.name
     : `${job.name.replace(/[^\w-]+/g, "_").slice(0, 43)}_${hashOf(job.name).slice(0, 6)}`;
+  // An input that is called "item" keeps the name.
+  const takesItem = !!job.forEach && !job.inputs.item;
+  const item = z
+    .string()
+    .optional()
+    .describe("A file or folder in the workspace, to take in place of the new items.");
   return {
     name: `run_${name}`,
     description:
       `Runs the job ${job.name}${job.forEach ? " on its new items" : ""}, and waits until it stops. ${job.description}`.trim(),
-    input: z.strictObject(
-      Object.fromEntries(Object.entries(job.inputs).map(([key, input]) => [key, typeOf(input)])),
-    ),
+    input: z.strictObject({
+      ...Object.fromEntries(Object.entries(job.inputs).map(([key, input]) => [key, typeOf(input)])),
+      ...(takesItem && { item }),
+    }),
     isReadOnly: false,
     async call(args) {
-      const input = await confinedInputs(await validSetup(runtime), job, args);
-      return harness.run(job.name, { input });
+      const setup = await validSetup(runtime);
+      const { item: path, ...others } = args;
+      const input = await confinedInputs(setup, job, takesItem ? others : args);
+      const items =
+        takesItem && typeof path === "string" ? [{ path: await confinedItem(setup, path) }] : undefined;
+      return harness.run(job.name, { input, items });
     },
   };
 }

@@ -85,7 +85,15 @@ const score = object({
   title: text,
   score: number(),
   reason: text,
-  quotes: array(object({ text, page: number(), line: number() })),
+  quotes: array(
+    object({
+      text,
+      file: text.optional(),
+      page: number(),
+      line: number(),
+      recognised: z.literal(true).optional(),
+    }),
+  ),
 });
 const named = object({ name: text, description: text });
 

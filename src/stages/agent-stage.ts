@@ -6,14 +6,20 @@ import { refused } from "../checks/contract.ts";
 import { findingsContract, type Review } from "../checks/findings.ts";
 import { jsonContract } from "../checks/json.ts";
 import { checkText } from "../checks/run-checks.ts";
+import type { Scorecard } from "../checks/scorecard.ts";
 import { describeRubric } from "../checks/scorecard.ts";
 import { partsOf } from "../documents/parts.ts";
+import { textShower } from "../documents/shown-text.ts";
 import type { Owed, Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
+import { passagesAround } from "./long/passages.ts";
+import { roomIfLong } from "./long/room.ts";
+import { pagesFor } from "./pages.ts";
 import { gatherReads } from "./reads.ts";
+import { strongestFirst } from "./scoring/gather.ts";
 import { runScoreStage } from "./scoring/score-stage.ts";
 import { shortReview } from "./scoring/short-review.ts";
 import {
@@ -49,7 +55,8 @@ export async function runAgentStage(
     (agent.tools?.includes(tool) ?? true) && !agent.withheld.includes(tool);
   const canWrite = WRITING_TOOLS.some(has);
   const isTested = [...agent.checks, ...stage.checks].some(({ kind }) => kind === "command");
-  const prompt = joinParagraphs([
+  const pages = await pagesFor(scope, stage, work, setting);
+  const before = [
     ...(await instructionsOf(stage, work)),
     reviewed && words.review(reviewed.name),
     ...(reviewed && rubric ? await aboutScoring(reviewed, work) : []),
@@ -58,10 +65,21 @@ export async function runAgentStage(
     ...[...agent.checks, ...stage.checks]
       .filter(({ kind }) => kind !== "headings" || canWrite || !contract)
       .map(words.checkedFor),
-    ...materialOf(work),
+  ];
+  const after = [
     ...handedOn(stage, work, readings),
     returned && words.sentBack(returned.previous, returned.findings),
-  ]);
+  ];
+  const standing = standingOf(work, rubric && describeRubric(rubric));
+  const card = reviewed && rubric && (work.progress.outputs[reviewed.name] as Scorecard | null);
+  const bare = {
+    agent,
+    standing,
+    contract,
+    prompt: partsOf(joinParagraphs([...before, ...materialOf(work, ""), ...after])),
+  };
+  const material = (card && (await quotedIfLong(card, bare, work, setting))) || materialOf(work);
+  const prompt = joinParagraphs([...before, ...material, pages.note, ...after]);
 
   const checking = checkingOf(stage, work, setting);
   const deliver: Task["deliver"] = async (inner, answer) => {
@@ -96,9 +114,9 @@ export async function runAgentStage(
       artifact && isTested && has("Write") && !contract
         ? writingShownFile(artifact, setting.workspace)
         : undefined,
-    standing: standingOf(work, rubric && describeRubric(rubric)),
-    prompt: partsOf(prompt || words.BEGIN),
-    ...(reviewed && (await shortReview(scope, [reviewed, stage], work, setting, readings))),
+    standing,
+    prompt: partsOf(prompt || words.BEGIN, pages.pictures),
+    ...(reviewed && (await shortReview(scope, [reviewed, stage], work, setting, { readings, material }))),
   };
   const output = await runAgent(scope, task, setting);
   if (artifact?.append && !canWrite) {
@@ -107,6 +125,24 @@ export async function runAgentStage(
     if (refusal) throw new Blocked(refusal);
   }
   return output;
+}
+
+/** The reviewer of an item that is too long for its window is shown the passages that the scores rest on. */
+async function quotedIfLong(
+  card: Scorecard,
+  bare: Task,
+  work: Work,
+  setting: Setting,
+): Promise<Paragraph[] | undefined> {
+  if (!work.item) return undefined;
+  const { document } = work.item;
+  const show = textShower(document, false);
+  const room = await roomIfLong(show(), bare, setting);
+  if (room === undefined) return undefined;
+  return [
+    ...materialOf(work, show(passagesAround(document, strongestFirst([card]), room).spans)),
+    words.ONLY_QUOTED,
+  ];
 }
 
 function contractOf(owes: Owed): Task["contract"] {

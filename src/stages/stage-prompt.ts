@@ -1,6 +1,7 @@
 // A stage's prompt starts with what all items share, then has the item, and ends with what differs between stages and
 // passes. That order lets a cache serve as much as possible.
 import { contextBlocks, fenced } from "../agent/words.ts";
+import { textShower } from "../documents/shown-text.ts";
 import type { Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import { openFindings } from "./progress.ts";
@@ -30,7 +31,10 @@ export async function instructionsOf(stage: Stage, work: Work): Promise<Paragrap
 }
 
 /** `shown` replaces the item's text when the item is to be shown in another form. */
-export function materialOf({ input, item }: Work, shown = item?.document.text ?? ""): Paragraph[] {
+export function materialOf(
+  { input, item }: Work,
+  shown = item ? textShower(item.document, false)() : "",
+): Paragraph[] {
   return [
     ...Object.entries(input).map(([name, value]) => words.input(name, value)),
     item && fenced("item", item.name, shown),

@@ -64,6 +64,25 @@ export function gaps(missing: string[]): string {
   return `This text does not hold all of the item:\n${list(missing)}`;
 }
 
+export function pictures(labels: string[]): string {
+  return labels.length > 0
+    ? `The pictures show these pages, in this order. Take each quote from the item's text.\n${list(labels)}`
+    : "";
+}
+
+export function onePart(number: number, count: number): string {
+  return `The item is long, and this is part ${number} of ${count}. Go by this part alone. Give all the evidence that bears on each criterion, for or against, even where it is not enough for a higher level. Do not note what this part merely lacks.`;
+}
+
+export function gathered(parts: number, notes: string): string {
+  const noted =
+    notes &&
+    `\nThese notes were made on the parts. Keep those that hold for the whole.\n${fenced("notes", undefined, notes)}`;
+  return `The item is long, and all ${parts} of its parts have been read. You are shown the passages that were found to bear on the criteria. Score the whole item from them.${noted}`;
+}
+
+export const ONLY_QUOTED = "The item is long, so you are shown only the passages that the scores rest on.";
+
 export function oldFailures(texts: string[]): string {
   return texts.length > 0
     ? `Compare these outputs. Only what this run broke is its fault.\n${fenced("checks", undefined, texts.join("\n\n"))}`

@@ -55,7 +55,8 @@ function itemVariables(item: Item): object {
   const documents = item.documents.flatMap(({ name, content }) =>
     content.ok ? { name, text: content.value.text } : [],
   );
-  return { key, name, fields, text: itemText(item), documents };
+  const { references: _, ...mail } = item.mail ?? { references: [] };
+  return { key, name, fields, text: itemText(item), documents, mail: item.mail ? mail : null };
 }
 
 /** Returns the agent whose rules and bindings apply to a stage. A stage without one uses the briefing on its own. */

@@ -7,7 +7,7 @@ const MARK_STEP = "mark";
 export type Mark =
   /** A `flag` rule matched. `on` is "reply", a file or a tool. */
   | { kind: "flag"; rule: string; on: string }
-  /** An optional check could not run. */
+  /** A part of the work was left out, as when an optional check could not run. */
   | { kind: "gap"; text: string }
   /** A check failed that had failed before the run. */
   | { kind: "old-failure"; command: string; text: string };

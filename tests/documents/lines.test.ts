@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { lineCount, numberLines, quoteLine } from "../../src/documents/lines.ts";
+import { lineCount, quoteLine } from "../../src/documents/lines.ts";
+import { textShower } from "../../src/documents/shown-text.ts";
 
 const document = {
   text: "## 1. Work Experience\n\n  Closed $2M\tin a year\nEnd\n\n",
@@ -8,7 +9,7 @@ const document = {
 };
 
 test("empty lines are not shown, and keep their numbers", () => {
-  expect(numberLines(document)).toBe("1| ## 1. Work Experience\n3| Closed $2M\tin a year\n4| End");
+  expect(textShower(document, true)()).toBe("1| ## 1. Work Experience\n3| Closed $2M\tin a year\n4| End");
   expect(lineCount(document)).toBe(4);
 });
 

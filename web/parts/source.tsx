@@ -1,18 +1,25 @@
 // An item's text, with the quotes that its scores rest on marked where they stand.
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import type { Document, Quote } from "../../src/documents/document.ts";
+import { type Document, type Quote, quoteAt } from "../../src/documents/document.ts";
+import { spanOfQuote } from "../../src/documents/shown-text.ts";
 import { Scroller } from "./basics.tsx";
 
 type Range = [start: number, end: number];
 
-/** A quote has the source's own words, with its white space made plain, and starts on its line. */
-function rangeOf(text: string, starts: number[], { text: words, line }: Quote): Range {
-  const from = starts[line - 1] ?? 0;
-  const pattern = new RegExp(words.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s+"), "g");
-  pattern.lastIndex = from;
-  const found = pattern.exec(text);
-  return found ? [found.index, found.index + found[0].length] : [from, starts[line] ?? text.length];
+function rangeOf(text: string, starts: number[], quote: Quote): Range {
+  const { from, to } = spanOfQuote(text, starts[quote.line - 1] ?? 0, quote);
+  return [from, to];
+}
+
+/** Names a page as a quote does, by its document and its number there. */
+function titleOf(source: Document, index: number): string {
+  const { file, page, recognised } = quoteAt(source, source.pages[index] ?? 1, "");
+  const name = (source.files?.length ?? 0) > 1 ? file : "Source";
+  const isPaged = page > 1 || quoteAt(source, source.pages[index + 1] ?? 1, "").page > 1;
+  return [name, isPaged && `page ${page}`, recognised && "recognised from a picture"]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** `shown` is a new object for each click, so that a second click comes back to it. */
@@ -62,7 +69,7 @@ export function Source({
       <div ref={own}>
         {pages.map((line, index) => (
           <div key={line}>
-            <h2 class="quiet small">{pages.length > 1 ? `Source, page ${index + 1}` : "Source"}</h2>
+            <h2 class="quiet small">{titleOf(source, index)}</h2>
             <p class="prose">{page([startOf(line), startOf(pages[index + 1])])}</p>
           </div>
         ))}

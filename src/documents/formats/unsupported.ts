@@ -1,14 +1,8 @@
 // The kinds of file that Pitwall knows and does not read. A file is told by its name, or else by how it opens.
 import { extname } from "node:path";
 
-const MAIL = [
-  "mail",
-  "Save each message as PDF or text, and its attachments as files of their own.",
-] as const;
-
 const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
   ["doc dot docm dotx rtf odt fodt pages wpd wps", "a word processor's file", "Save it as DOCX or PDF."],
-  ["eml emlx mbox mbx msg oft pst ost", ...MAIL],
   ["ppt pptx odp", "a presentation", "Save it as PDF."],
   ["epub mobi xps oxps djvu mht mhtml webarchive", "a packaged document", "Save or print it as PDF."],
   ["gdoc gsheet gslides lnk webloc", "a link to a file", "Download the file itself, as DOCX, PDF or CSV."],
@@ -22,7 +16,13 @@ const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
     "a picture",
     "Ask for the original document, or run text recognition (OCR) and save it as PDF.",
   ],
-  ["zip rar 7z tar gz tgz bz2 xz", "an archive", "Unpack it, and use the files inside."],
+  ["rar 7z tar gz tgz bz2 xz", "an archive", "Unpack it, or make a .zip of it."],
+  [
+    "oft pst ost",
+    "Outlook's own store or template",
+    "Drag the messages out of Outlook, which saves each as a file.",
+  ],
+  ["p7m", "a message that is encrypted or sealed", "Open it in a mail program, and save its attachments."],
   ["mp3 m4a wav ogg mp4 mov avi mkv webm", "a recording", "Save a transcript as text."],
 ];
 
@@ -62,22 +62,24 @@ const HEADERS = /^(?:From .*\n|\d+ *\n)?(?:[\w-]+:.*\n(?:[ \t].*\n)*){2,}/;
 const OF_MAIL_PROGRAM =
   /^(mime-version: *1|content-transfer-encoding:|content-type: *multipart\/|return-path:|message-id: *<|received: *(from|by) )|=\?[\w-]+\?[bq]\?|^From \S+ +\w{3} \w{3} /im;
 
+const RESAVED_MAIL =
+  "The file is a message that an editor has saved again in UTF-16. Save it from the mail program as an .eml file.";
+
 const OPENING_BYTES = 64 * 1024;
 
-/** Why a file is not read, if it is mail, whatever its name says. */
-export function mailInDisguise(bytes: Uint8Array): string | undefined {
+/** Whether a file is a message, whatever its name says. */
+export function isMail(bytes: Uint8Array): boolean {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   // Outlook's .msg keeps each property of the message in a stream with such a name.
-  const isMail = isCompoundFile(file)
+  return isCompoundFile(file)
     ? file.includes("__substg1.0_", 0, "utf16le")
     : isMailText(file.toString("utf8", 0, OPENING_BYTES).replaceAll("\r", ""));
-  return isMail ? disguised(...MAIL) : undefined;
 }
 
 /** Why a file's decoded text is not read as plain text, if it is really something else. */
 export function notPlainText(text: string): string | undefined {
   const opening = text.slice(0, OPENING_BYTES).trimStart();
-  if (isMailText(opening)) return disguised(...MAIL);
+  if (isMailText(opening)) return RESAVED_MAIL;
   const entry = OPENINGS.find(([pattern]) => pattern.test(opening));
   return entry && disguised(entry[1], entry[2]);
 }

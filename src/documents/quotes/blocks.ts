@@ -16,10 +16,17 @@ const BETWEEN_CELLS = /\t|(?<=^|\s)\||\|(?=\s|$)|(?<=\s)[•·∙◦▪](?=\s)/g
 const FULL_LINE = 30;
 
 /** Returns the offsets at which blocks start, in order. */
-export function blockStarts({ text, isUnwrapped }: Document): number[] {
+export function blockStarts(document: Document): number[] {
+  const headings = new Map(headingsIn(document).map((heading) => [heading.from, heading]));
   const starts = [0];
-  let before = "";
-  for (const { 0: line, index } of text.matchAll(/^.*$/gm)) {
+  let [before, isUnwrapped] = ["", document.isUnwrapped];
+  for (const { 0: line, index } of document.text.matchAll(/^.*$/gm)) {
+    const heading = headings.get(index);
+    if (heading) {
+      starts.push(index);
+      [before, isUnwrapped] = ["", heading.isUnwrapped];
+      continue;
+    }
     if (isUnwrapped || !goesOn(before, line)) starts.push(index);
     const cells = line.startsWith("|") ? /\|/g : BETWEEN_CELLS;
     const indent = line.length - line.trimStart().length;
@@ -27,6 +34,17 @@ export function blockStarts({ text, isUnwrapped }: Document): number[] {
     before = line;
   }
   return starts;
+}
+
+/** Returns the lines that name each of an item's several documents. */
+export function headingsIn({ text, files = [] }: Document): (Span & Pick<Document, "isUnwrapped">)[] {
+  let [from, at] = [0, 1];
+  return files
+    .filter(({ hasHeading }) => hasHeading)
+    .map(({ line, isUnwrapped }) => {
+      for (; at < line; at++) from = text.indexOf("\n", from) + 1;
+      return { from, to: text.indexOf("\n", from), isUnwrapped };
+    });
 }
 
 /** Returns whether a line only continues the one before it, which was wrapped. */

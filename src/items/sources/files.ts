@@ -1,57 +1,107 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+// A glob names files or, if it ends in a slash, folders. It reaches into a zip as into a folder.
+import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Attempt } from "../../documents/document.ts";
-import { tooLarge } from "../../documents/limits.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { findFiles } from "../../policy/find-files.ts";
-import { isSecret, placeInWorkspace } from "../../policy/workspace.ts";
-import { hashOf } from "../../store/ids.ts";
+import { isSecret } from "../../policy/workspace.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
-import { filesListedAs } from "./legacy-names.ts";
+import { itemOfFolder, itemsOfFile } from "./file-items.ts";
+import { filesAt, filesInZip, type ListedFile, loaded } from "./listed-files.ts";
 
-/** Each file that matches the pattern is an item, which is identified by its content. */
-export function fileSource(pattern: string): ItemSource {
+export function fileSource(written: string): ItemSource {
+  const pattern = written.replace(/^(\.\/)+(?=.)/, "");
+  const { files, zips } = partsOf(pattern);
   return {
-    label: pattern,
+    label: written,
     find: (access) => findFileItems(access, pattern),
     files: {
-      start: fixedPartOf(pattern),
-      list: async (workspace) => (await findFiles(workspace, pattern)).filter((path) => !isPassedOver(path)),
-      of: (key) => key,
+      start: fixedPartOf(zips ?? pattern),
+      list: async (workspace) => [...(await onDisk(workspace, files)), ...(await onDisk(workspace, zips))],
+      of: (key) => /^.*?(\.zip|[./]mbo?x)(?=\/)/i.exec(key)?.[0] ?? key,
     },
   };
 }
 
+/** `files` matches each file that belongs to an item. If it reaches into zips, `zips` matches those. */
+function partsOf(pattern: string): { files: string; zips?: string; inZip?: string } {
+  const files = pattern.endsWith("/") ? `${pattern}**/*` : pattern;
+  const [, zips, inZip] = /^(.*?\.zip)\/(.+)$/is.exec(files) ?? [];
+  return { files, zips, inZip };
+}
+
+async function onDisk(workspace: string, pattern: string | undefined): Promise<string[]> {
+  const paths = pattern === undefined ? [] : await findFiles(workspace, pattern);
+  return [...new Set(paths)].filter((path) => !isPassedOver(path) && !isSecret(path));
+}
+
 /** Throws if the pattern's folder does not exist, so that a misspelt folder is not mistaken for an empty one. */
-async function findFileItems({ workspace, notice, read }: Access, pattern: string): Promise<Candidate[]> {
-  if (pattern.endsWith("/") && fixedPartOf(pattern) !== pattern) {
+async function findFileItems(access: Access, pattern: string): Promise<Candidate[]> {
+  const { workspace, read } = access;
+  const { files, zips, inZip = "" } = partsOf(pattern);
+  const isOfFolders = pattern.endsWith("/");
+  if (isOfFolders && pattern.includes("**"))
     throw new Error(
-      `"for-each" is ${pattern}, which names folders, and a folder cannot be an item yet. For each file in them, write ${pattern}*.`,
+      `"for-each" is ${pattern}, which names folders within folders. Write one * for each level.`,
     );
+  // A plain "inbox/" more likely means each file in it than one item of them all.
+  if (!zips && fixedPartOf(pattern) === pattern) explainNone(workspace, pattern);
+  const listed = (await onDisk(workspace, files)).flatMap((path) => filesAt(workspace, path));
+  const candidates: Candidate[] = [];
+  for (const zip of (await onDisk(workspace, zips)).flatMap((path) => filesAt(workspace, path))) {
+    const inside = await filesInZip(zip);
+    if (inside.ok) listed.push(...(await matchingIn(zip, inside.value, inZip, access)));
+    else
+      candidates.push(
+        ...(await itemsOfFile({ ...zip, load: async () => loaded(zip.path, inside, `${zip.size}`) }, read)),
+      );
   }
-  const paths = (await findFiles(workspace, pattern)).filter(
-    (path) => !isPassedOver(path) && !isSecret(path),
-  );
-  if (paths.length === 0) explainNone(workspace, pattern);
-  const [deeper] = /^[^*]+\/\*$/.test(pattern)
-    ? (await findFiles(workspace, `${pattern}/*`)).filter((path) => !isPassedOver(path))
-    : [];
-  if (deeper)
-    notice(`${pattern} does not reach into folders, so ${deeper} is not taken. For that, write ${pattern}*.`);
-  const files = [...new Set(paths)].flatMap((path): { path: string; location?: Buffer }[] => {
-    const legacy = path.includes("\ufffd") ? filesListedAs(workspace, path) : [];
-    return legacy.length > 0 ? legacy : [{ path }];
-  });
-  return files.map(({ path, location }) => ({
-    key: path.normalize(),
-    identity: readBytes(workspace, path, location).identity,
-    async read() {
-      const { identity, bytes } = readBytes(workspace, path, location);
-      const key = path.normalize();
-      const name = posix.basename(key);
-      return { identity, ...(await read({ key, name, fields: {} }, [{ name, bytes }])) };
-    },
-  }));
+  if (listed.length + candidates.length === 0) explainNone(workspace, zips ?? pattern, zips !== undefined);
+  await tellLeftOut(access, pattern);
+  if (!isOfFolders) for (const file of listed) candidates.push(...(await itemsOfFile(file, read)));
+  else
+    for (const [folder, own] of byFolder(listed, pattern.split("/").length - 1))
+      candidates.push(await itemOfFolder(folder, own, read));
+  return candidates;
+}
+
+async function matchingIn(
+  zip: ListedFile,
+  files: ListedFile[],
+  pattern: string,
+  { notice }: Access,
+): Promise<ListedFile[]> {
+  const isMatch = (await import("picomatch")).default(pattern, { nocase: true });
+  const isTaken = ({ path }: ListedFile): boolean => isMatch(path.slice(zip.path.length + 1));
+  const left = files.filter((file) => !isTaken(file));
+  if (left[0])
+    notice(
+      `"for-each" does not match ${left[0].path}${left[1] ? `, or ${left.length - 1} more in that zip` : ""}.`,
+    );
+  return files.filter(isTaken);
+}
+
+function byFolder(files: ListedFile[], depth: number): Map<string, ListedFile[]> {
+  const folders = new Map<string, ListedFile[]>();
+  for (const file of files) {
+    const folder = file.path.split("/", depth).join("/");
+    if (!folders.get(folder)?.push(file)) folders.set(folder, [file]);
+  }
+  return folders;
+}
+
+/** A person who drops a folder among files, or a file among folders, expects it to be taken. */
+async function tellLeftOut({ workspace, notice }: Access, pattern: string): Promise<void> {
+  if (/^[^*]+\/\*$/.test(pattern)) {
+    const [deeper] = await onDisk(workspace, `${pattern}/*`);
+    if (deeper)
+      notice(
+        `${pattern} does not reach into folders, so ${deeper} is not taken. For that, write ${pattern}*. For an item from each folder, write ${pattern}/.`,
+      );
+  } else if (/^[^*]+\/\*\/$/.test(pattern)) {
+    const [loose] = await onDisk(workspace, pattern.slice(0, -1));
+    if (loose)
+      notice(`${pattern} takes only folders, so ${loose} is not taken. Put it in a folder of its own.`);
+  }
 }
 
 /** Returns the start of a pattern, up to the first segment that has a wildcard. */
@@ -59,46 +109,16 @@ function fixedPartOf(pattern: string): string {
   return /^(.*?)(?:\/?[^/]*[*?[{(].*)?$/s.exec(pattern)?.[1] ?? "";
 }
 
-function explainNone(workspace: string, pattern: string): void {
+function explainNone(workspace: string, pattern: string, isOfZips = false): void {
   const fixed = fixedPartOf(pattern);
   if (!existsSync(join(workspace, fixed))) {
     throw new Error(
       `"for-each" names ${fixed}, which is not in the workspace ${workspace}. Create it, or correct the job.`,
     );
   }
-  if (fixed === pattern && statSync(join(workspace, fixed)).isDirectory()) {
+  if (!isOfZips && fixed === pattern && statSync(join(workspace, fixed)).isDirectory()) {
     throw new Error(
       `"for-each" names the folder ${fixed}. For each file in it, write ${posix.join(fixed, "*")}.`,
-    );
-  }
-}
-
-/**
- * A file is identified by its content. An unreadable file is identified by its path, its problem and its state.
- * `location` is where the file is, if its name is not UTF-8.
- */
-export function readBytes(
-  workspace: string,
-  path: string,
-  location?: Buffer,
-): { identity: string; bytes: Attempt<Uint8Array> } {
-  const unread = (problem: string, state = ""): ReturnType<typeof readBytes> => ({
-    identity: `unread:${hashOf(`${path}\n${problem}\n${state}`)}`,
-    bytes: { ok: false, problem },
-  });
-  const placed = placeInWorkspace(workspace, path);
-  if (!placed.ok) return unread(placed.problem);
-  try {
-    const { size, mtimeMs } = statSync(location ?? placed.absolute);
-    const problem = tooLarge(size);
-    if (problem) return unread(problem, `${size} ${mtimeMs}`);
-    const value = readFileSync(location ?? placed.absolute);
-    // An empty file is identified by its path. All have the same content, yet each is someone's failed upload.
-    return { identity: `content:${hashOf(size > 0 ? value : path)}`, bytes: { ok: true, value } };
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    return unread(
-      code === "ENOENT" ? "There is no such file." : `It cannot be opened (${code}). Check its permissions.`,
     );
   }
 }

@@ -8,7 +8,7 @@ import { print } from "../../harness/templates.ts";
 import { hashOf } from "../../store/ids.ts";
 import type { Candidate, ItemSource } from "../source.ts";
 import { columnsIn, type Spellings, spellingsFor, type UsedColumn } from "./columns.ts";
-import { readBytes } from "./files.ts";
+import { readBytes } from "./listed-files.ts";
 
 /** Each row of a table is an item, which is identified by its key or else by its cells. */
 export function rowSource(table: ForEach & { kind: "rows" }, job: Job): ItemSource {

@@ -1,6 +1,6 @@
 // Candidates are sentences that may be evidence for a criterion. They come from the item, so none can be made up.
-import type { Document } from "../../documents/document.ts";
-import { quoteFinder } from "../../documents/find-quote.ts";
+
+import type { Citing } from "../../checks/citing.ts";
 import { countSharedWords, wordRanker } from "../../documents/rank-by-words.ts";
 import { sentencesOf } from "../../documents/sentences.ts";
 import type { Criterion } from "../../harness/harness.ts";
@@ -14,13 +14,14 @@ export type FindCandidates = (criterion: Criterion, quote: () => Promise<string>
 
 /** A sentence that a rule forbids in a reply could never be quoted, so it is skipped. */
 export function candidateFinder(
-  document: Document,
+  text: string,
+  find: Citing["find"],
   isAllowed: (sentence: string) => boolean,
 ): FindCandidates {
-  const sentences = sentencesOf(document.text).filter(isAllowed);
-  const [rank, find] = [wordRanker(sentences), quoteFinder(document)];
-  const best = (text: string, count: number): string[] =>
-    rank(text)
+  const sentences = sentencesOf(text).filter(isAllowed);
+  const rank = wordRanker(sentences);
+  const best = (wanted: string, count: number): string[] =>
+    rank(wanted)
       .slice(0, count * 3)
       .filter((sentence) => find(sentence).ok)
       .slice(0, count);

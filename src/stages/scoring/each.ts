@@ -4,7 +4,6 @@ import { type Asker, answerByQuestions } from "../../agent/question.ts";
 import type { Respond } from "../../agent/respond.ts";
 import type { Citing } from "../../checks/citing.ts";
 import { notesSchema, scoreGuide, scoreSchema } from "../../checks/scorecard.ts";
-import type { Document } from "../../documents/document.ts";
 import { isMap } from "../../documents/json.ts";
 import type { Criterion, Rubric } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
@@ -25,7 +24,8 @@ export interface Scoring {
   rubric: Rubric;
   method: Method;
   citing: Citing;
-  document: Document;
+  /** The text that the model is shown, without marks or numbers. */
+  text: string;
   /** The findings that a review or a person sent back, with the draft that they saw. */
   sentBack?: { findings: string[]; draft: DraftScorecard | undefined };
 }
@@ -37,7 +37,9 @@ export function scoreEach(scoring: Scoring): Respond {
     const isAllowed = (sentence: string): boolean =>
       matching(dialogue.speaker.guards, "avoid", sentence).length === 0;
     const findCandidates =
-      scoring.method.kind === "short" ? candidateFinder(scoring.document, isAllowed) : undefined;
+      scoring.method.kind === "short"
+        ? candidateFinder(scoring.text, scoring.citing.find, isAllowed)
+        : undefined;
     const { answer, reply } = await answerByQuestions(scope, dialogue, "criteria", (inner, asker) =>
       revise(inner, asker, { ...scoring, findCandidates }, draft, objections),
     );

@@ -1,18 +1,18 @@
 import { runAgent } from "../../agent/loop.ts";
 import type { Setting } from "../../agent/setting.ts";
-import type { Task } from "../../agent/task.ts";
 import { citeFor, citingOf } from "../../checks/citing.ts";
-import { asAnswered, describeRubric, type Scorecard, scorecardContract } from "../../checks/scorecard.ts";
+import type { Scorecard } from "../../checks/scorecard.ts";
 import { plainDocument } from "../../documents/document.ts";
-import { partsOf } from "../../documents/parts.ts";
 import type { Stage } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
+import { type InParts, partsIfLong } from "../long/room.ts";
+import { pagesFor } from "../pages.ts";
 import type { Reading } from "../reads.ts";
-import { handedOn, instructionsOf, joinParagraphs, materialOf, standingOf } from "../stage-prompt.ts";
-import * as words from "../words.ts";
+import { handedOn, instructionsOf } from "../stage-prompt.ts";
 import { agentOf, checkingOf, type Work } from "../work.ts";
-import { scoreEach } from "./each.ts";
+import { gatherEvidence } from "./gather.ts";
 import { type Method, methodFor, profileFor, recordChoice, type Scored } from "./method.ts";
+import { type Scorer, scorerOfPart, scoreTask } from "./score-task.ts";
 import { scoreByVotes } from "./votes.ts";
 
 export async function runScoreStage(
@@ -26,44 +26,45 @@ export async function runScoreStage(
   const { rubric, votes } = owes;
   const agent = agentOf(stage, setting);
   const profile = await profileFor(agent, setting);
-  const method = await recordChoice<Method>(scope, methodFor(owes, agent, profile), {
-    kind: "together",
-    cite: owes.cite ?? citeFor(profile),
-  });
   const document = work.item?.document ?? plainDocument("");
-  const citing = citingOf(method.cite, document);
-  const contract = scorecardContract(rubric, citing);
-  const returned = work.progress.returned[stage.name];
-  const previous = returned?.previous as Scorecard | null | undefined;
-  const checking = checkingOf(stage, work, setting);
-  const prompt = [
-    ...(await instructionsOf(stage, work)),
-    ...[...agent.checks, ...stage.checks].filter(({ kind }) => kind !== "headings").map(words.checkedFor),
-    ...materialOf(work, citing.shown),
-    ...handedOn(stage, work, readings),
-  ];
-  const common = { attempts: stage.attempts, checks: stage.checks, checking, temperature: 0 };
+  const usual = methodFor(owes, agent, profile);
+  const today: Scorer = {
+    work,
+    agent,
+    rubric,
+    method: usual,
+    citing: citingOf(usual.cite, document),
+    instructions: await instructionsOf(stage, work),
+    handedOn: handedOn(stage, work, readings),
+    checks: stage.checks,
+    checking: checkingOf(stage, work, setting),
+    attempts: stage.attempts,
+    returned: work.progress.returned[stage.name],
+  };
+  const bare = scoreTask(today, { spans: [], note: "" });
+  const { long, ...method } = await recordChoice<Method & { long?: InParts }>(
+    scope,
+    { ...usual, long: await partsIfLong(document.text, today.citing.show(), bare, setting) },
+    { kind: "together", cite: owes.cite ?? citeFor(profile) },
+  );
+  const citing = method.cite === usual.cite ? today.citing : citingOf(method.cite, document);
+  const scorer = { ...today, method, citing };
 
-  function taskOf(): Task {
-    if (method.kind === "together") {
-      const sentBack = returned && words.sentBack(previous && asAnswered(previous), returned.findings);
-      const standing = standingOf(work, describeRubric(rubric));
-      return { ...common, agent, contract, standing, prompt: partsOf(joinParagraphs([...prompt, sentBack])) };
-    }
-    const draft = previous ? asAnswered(previous, citing.field) : undefined;
-    const sentBack = returned && { findings: returned.findings, draft };
-    return {
-      ...common,
-      agent: { ...agent, tools: [] },
-      contract: { ...contract, guide: "" },
-      standing: standingOf(work, rubric.introduction),
-      prompt: partsOf(joinParagraphs(prompt)),
-      respond: scoreEach({ rubric, method, citing, document, sentBack }),
-    };
-  }
-
-  if (votes === 1) return runAgent(scope, taskOf(), setting);
+  const view =
+    long &&
+    (await gatherEvidence(
+      scope,
+      document,
+      long,
+      (inner, part) => runAgent(inner, scoreTask(scorerOfPart(scorer), part), setting) as Promise<Scorecard>,
+    ));
+  const pages = await pagesFor(scope, stage, work, setting, !!long);
+  if (votes === 1) return runAgent(scope, scoreTask(scorer, view, pages), setting);
   const temperature = profile.sampling.varied;
-  const tasks = Array.from({ length: votes }, (_, vote) => ({ ...taskOf(), temperature, draw: vote }));
-  return scoreByVotes(scope, tasks, rubric, setting, checking);
+  const tasks = Array.from({ length: votes }, (_, draw) => ({
+    ...scoreTask(scorer, view, pages),
+    temperature,
+    draw,
+  }));
+  return scoreByVotes(scope, tasks, rubric, setting, scorer.checking);
 }

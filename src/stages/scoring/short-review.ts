@@ -12,7 +12,8 @@ import type { Stage } from "../../harness/harness.ts";
 import { render } from "../../harness/templates.ts";
 import type { Scope } from "../../journal/scope.ts";
 import type { Reading } from "../reads.ts";
-import { handedOn, instructionsOf, joinParagraphs, materialOf, standingOf } from "../stage-prompt.ts";
+import type { Paragraph } from "../stage-prompt.ts";
+import { handedOn, instructionsOf, joinParagraphs, standingOf } from "../stage-prompt.ts";
 import { QUOTES_ARE_FOUND } from "../words.ts";
 import { agentOf, variablesOf, type Work } from "../work.ts";
 import { methodFor, profileFor, recordChoice } from "./method.ts";
@@ -24,11 +25,11 @@ export async function shortReview(
   [scored, stage]: [scored: Stage, review: Stage],
   work: Work,
   setting: Setting,
-  readings: Reading[],
+  { readings, material }: { readings: Reading[]; material: Paragraph[] },
 ): Promise<Partial<Task> | undefined> {
   const { owes } = scored;
   const card = work.progress.outputs[scored.name] as Scorecard | null;
-  if (owes.kind !== "scorecard" || !card || stage.writes) return undefined;
+  if (owes.kind !== "scorecard" || !card || stage.writes || stage.seesPages) return undefined;
   const [scorer, reviewer] = [agentOf(scored, setting), agentOf(stage, setting)];
   const [first, second] = [scorer, reviewer].map((agent) => setting.modelsFor(agent)[0]?.model);
   const method = methodFor(owes, scorer, await profileFor(scorer, setting));
@@ -46,7 +47,7 @@ export async function shortReview(
     prompt: partsOf(
       joinParagraphs([
         ...(await instructionsOf(scored, work)),
-        ...materialOf(work),
+        ...material,
         words.NOW_REVIEW,
         ...agentPrompt(setting, reviewer),
         await render(stage.instructions, variablesOf(work)),

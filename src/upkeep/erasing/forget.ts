@@ -22,7 +22,7 @@ import { type ErasingPlan, isCase, planOf, runsNamed } from "./plan.ts";
 
 const EMPTIED = "Its record was erased, since it held an item that has been forgotten.";
 const OUTSIDE =
-  "What was sent to a model's provider, a server or a collector of traces; reports that were sent on; backups and git history.";
+  "What was sent to a model's provider, a server or a collector of traces; reports that were sent on; messages and drafts in a mailbox; backups and git history.";
 
 export interface Forgotten {
   item: string;
@@ -117,7 +117,7 @@ async function bringUpToDate(context: Context, taker: StoredRun): Promise<string
 }
 
 async function unreachedBy({ database, workspace, today }: Context, plan: ErasingPlan): Promise<string[]> {
-  const { own, readers, takers, alike, doubtful } = plan;
+  const { own, readers, takers, alike, sharing, doubtful } = plan;
   const paths = [...own, ...readers].flatMap(({ summary, report }) => [
     ...Object.values(summary.progress.artifacts).map(({ path }) => path),
     report,
@@ -147,6 +147,10 @@ async function unreachedBy({ database, workspace, today }: Context, plan: Erasin
           `The harness's file ${path}. Delete or edit it before the next run, which may store it again.`,
       ),
     ...listed("Other items with most of its words, which you may want to forget too", alike),
+    ...listed(
+      "Other items that have one of its files, which stays in the store until you forget them too",
+      sharing,
+    ),
     ...listed("Runs with its name or a few of its words, and no sign of having read it", doubtful),
   ];
 }

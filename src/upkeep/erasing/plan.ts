@@ -1,6 +1,6 @@
 // A plan says which runs are an item's own, which have read the item, and which may only seem to have read it.
 
-import { itemText } from "../../documents/item.ts";
+import { type Item, itemText } from "../../documents/item.ts";
 import { PitwallError } from "../../harness/pitwall-error.ts";
 import { requireRun } from "../../records/results.ts";
 import { readInput, readItem, valuesIn } from "../../records/run-input.ts";
@@ -21,6 +21,8 @@ export interface ErasingPlan {
   readers: StoredRun[];
   /** The runs of other items that share most of this item's words, and so may be about the same person. */
   alike: StoredRun[];
+  /** The runs of other items that have one of this item's files among their own, such as a form that both attached. */
+  sharing: StoredRun[];
   /** The runs that hold the item's name or a few of its words, but show no sign of having read it. */
   doubtful: StoredRun[];
   prints: Prints;
@@ -72,7 +74,15 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
   const texts = [...new Set(items.map(itemText))].filter(Boolean);
   const names = items.flatMap(({ key, name }) => (isPlace(key) ? [] : [key, name]));
   const prints = new Prints(texts, [...named.map(({ id }) => id), ...names]);
-  const plan: ErasingPlan = { own: [...named], takers: [], readers: [], alike: [], doubtful: [], prints };
+  const plan: ErasingPlan = {
+    own: [...named],
+    takers: [],
+    readers: [],
+    alike: [],
+    sharing: [],
+    doubtful: [],
+    prints,
+  };
 
   const others: [StoredRun, Set<string>][] = [];
   const common = await proseOf(sql);
@@ -94,12 +104,14 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
     else if ([...found].some((print) => print === "" || prints.own.has(print))) plan.doubtful.push(run);
   }
   // A picture has no words to search for, but each run that was given the picture owns its blob.
-  for (const { original } of items.flatMap(({ documents }) => documents)) {
-    for (const id of original ? await ownersOfBlob(sql, original) : []) {
-      if ([...plan.own, ...plan.readers].some((run) => run.id === id)) continue;
+  const files = new Set(items.flatMap(originalsOf));
+  for (const hash of files) {
+    for (const id of await ownersOfBlob(sql, hash)) {
+      if ([...plan.own, ...plan.readers, ...plan.sharing].some((run) => run.id === id)) continue;
       const run = await requireRun(sql, id);
-      const isOwn = (await readItem(sql, run))?.documents.some((each) => each.original === original);
-      plan[isOwn ? "own" : "readers"].push(run);
+      const theirs = originalsOf(await readItem(sql, run));
+      if (!theirs.includes(hash)) plan.readers.push(run);
+      else plan[theirs.every((each) => files.has(each)) ? "own" : "sharing"].push(run);
     }
   }
   // The run that carried out a decision on a proposal names the proposal's files, which may be named after the item.
@@ -112,6 +124,10 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
   const takers = await Promise.all([...plan.own, ...plan.readers].map(({ id }) => takersOf(sql, id)));
   plan.takers = await Promise.all([...new Set(takers.flat())].map((id) => requireRun(sql, id)));
   return plan;
+}
+
+function originalsOf(item: Item | undefined): string[] {
+  return item?.documents.flatMap(({ original }) => original ?? []) ?? [];
 }
 
 /** A result counts only if its run was given the item, since a listing or a model may mention the item by chance. */

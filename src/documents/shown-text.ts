@@ -1,0 +1,85 @@
+// An item's text as a model is shown it: whole or in spans, and with a mark at the start of each page.
+import type { Document, Quote } from "./document.ts";
+import type { Span } from "./quotes/blocks.ts";
+
+export const PAGE_MARK = /^[ \t]*\[page \d+\][ \t]*\n|\s\[page \d+\](?=\s)/gm;
+const LEFT_OUT = "[…]";
+
+export interface Line extends Span {
+  number: number;
+  /** The line that names its document, if the item has several. */
+  heading: Line | undefined;
+  /** The page within its document, if that document has several. */
+  page: number | undefined;
+}
+
+export function placedLines({ text, pages, files = [] }: Document): Line[] {
+  const [pageStarts, headings] = [
+    new Set(pages),
+    new Set(files.flatMap((file) => (file.hasHeading ? file.line : []))),
+  ];
+  const lines: Line[] = [];
+  let [from, page, heading] = [0, 0, undefined as Line | undefined];
+  for (const [index, { length }] of text.split("\n").entries()) {
+    const number = index + 1;
+    if (headings.has(number)) page = 0;
+    if (pageStarts.has(number)) page++;
+    const line: Line = { from, to: from + length, number, heading, page };
+    if (headings.has(number)) heading = line.heading = line;
+    lines.push(line);
+    from += length + 1;
+  }
+  const paged = new Set(lines.flatMap((line) => ((line.page ?? 0) > 1 ? [line.heading] : [])));
+  for (const line of lines) if (!paged.has(line.heading)) line.page = undefined;
+  return lines;
+}
+
+/**
+ * Returns a function that shows spans of the text, which must be in order and apart. With `isNumbered`, each line has
+ * its number, and empty lines are left out.
+ */
+export function textShower(document: Document, isNumbered: boolean): (spans?: Span[]) => string {
+  const { text } = document;
+  const lines = placedLines(document);
+  const printed = ({ number }: Line, own: string): string[] =>
+    !isNumbered ? [own] : own.trim() === "" ? [] : [`${number}| ${own.trim()}`];
+
+  return (spans = [{ from: 0, to: text.length }]) => {
+    const shown: string[] = [];
+    let last: Line | undefined;
+    for (const { from, to } of spans) {
+      if (last) shown.push(LEFT_OUT);
+      for (const line of lines.slice(lineAt(lines, from), lineAt(lines, to) + 1)) {
+        const { heading, page } = line;
+        const isNewFile = !last || heading !== last.heading;
+        if (heading && isNewFile) shown.push(text.slice(heading.from, heading.to));
+        if (page && (isNewFile || page !== last?.page)) shown.push(`[page ${page}]`);
+        if (line !== heading)
+          shown.push(...printed(line, text.slice(Math.max(from, line.from), Math.min(to, line.to))));
+        last = line;
+      }
+    }
+    return shown.join("\n");
+  };
+}
+
+/** Returns the index of the line that holds this offset. */
+function lineAt(lines: Line[], offset: number): number {
+  let [low, high] = [0, lines.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if ((lines[middle]?.from ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** A quote has the text's own words, with white space made plain. `from` is where its line starts. */
+export function spanOfQuote(text: string, from: number, quote: Pick<Quote, "text">): Span {
+  const pattern = new RegExp(quote.text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s+"), "g");
+  pattern.lastIndex = from;
+  const found = quote.text.length < 10_000 ? pattern.exec(text) : null;
+  return found
+    ? { from: found.index, to: found.index + found[0].length }
+    : { from, to: from + quote.text.length };
+}
