@@ -41,4 +41,13 @@ export default defineConfig([
     inputOptions: { resolve: { mainFields: ["module", "main"] } },
     plugins: [forLauncher, licences],
   },
+  // The program of the threads that recognise scans, which the library and the CLI share.
+  {
+    ...shared,
+    entry: "src/documents/recognition/worker.ts",
+    outDir: "dist/recognition",
+    dts: false,
+    outputOptions: {},
+    deps: { onlyBundle: [] },
+  },
 ]);

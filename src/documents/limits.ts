@@ -3,6 +3,7 @@ const MB = 1024 * 1024;
 export const MAX_FILE_BYTES: number = 50 * MB;
 export const MAX_UNZIPPED_BYTES: number = 50 * MB;
 const MAX_PAGES = 500;
+const MAX_MEGAPIXELS = 120;
 const MAX_CHARACTERS = 2_000_000;
 const MAX_ELEMENTS = 1_000_000;
 const MAX_ROWS = 500_000;
@@ -40,6 +41,13 @@ export function tooManyPages(pages: number): string | undefined {
   if (pages <= MAX_PAGES) return undefined;
   return `The file has ${pages} pages, and the limit is ${MAX_PAGES}. Split it into smaller files.`;
 }
+
+export function tooManyPixels({ width, height }: { width: number; height: number }): string | undefined {
+  if (width * height <= MAX_MEGAPIXELS * 1_000_000) return undefined;
+  return `The picture is ${width} by ${height} pixels, and the limit is ${MAX_MEGAPIXELS} megapixels. Save a smaller copy.`;
+}
+
+export const BROKEN_PICTURE = "The file is damaged, or is not really a picture. Download or save it again.";
 
 export function tooMuchText(characters: number): string | undefined {
   if (characters <= MAX_CHARACTERS) return undefined;

@@ -31,7 +31,14 @@ const FORMATS: Format[] = [
   {
     extensions: ["pdf"],
     mediaTypes: ["application/pdf"],
-    read: async (bytes) => (await import("./formats/pdf/read-pdf.ts")).readPdf(bytes),
+    read: async (bytes, { recognition }) =>
+      (await import("./formats/pdf/read-pdf.ts")).readPdf(bytes, recognition),
+  },
+  {
+    extensions: ["png", "jpg", "jpeg", "tif", "tiff", "heic", "heif", "webp", "gif"],
+    mediaTypes: ["image/png", "image/jpeg", "image/tiff", "image/heic", "image/webp", "image/gif"],
+    read: async (bytes, { recognition }) =>
+      (await import("./formats/read-picture.ts")).readPicture(bytes, recognition),
   },
   {
     extensions: ["docx"],

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { usdCannotHold } from "../agent/call-model.ts";
+import { languageData } from "../documents/recognition/languages.ts";
 import { checkCases } from "../evals/cases.ts";
 import type { ModelChoice } from "../harness/engines.ts";
 import type { Agent, LoadedHarness } from "../harness/harness.ts";
@@ -35,6 +36,7 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     const setup = setupOf(runtime, today);
     await checkModels(setup, today, problems);
     checkHooks(setup, problems);
+    checkLanguages(setup, problems);
     checkScorers(today.harness, problems);
     checkUnattended(setup, problems);
     rules = gradeRules(setup);
@@ -116,6 +118,13 @@ function checkUnattended({ today, workspace, env }: Setup, problems: Problems): 
     const start = (job.schedule || job.watch) && sourceOf(job)?.files?.start;
     if (start && job.forEach && !existsSync(join(workspace, start)))
       problems.warning(job.forEach.at, `${start} is not in the workspace. Create it, or correct the job.`);
+  }
+}
+
+function checkLanguages({ folder, today }: Setup, problems: Problems): void {
+  for (const code of today.languages) {
+    const data = languageData(code, folder);
+    if (!data.ok) problems.error(today.plainAgent.at, data.problem);
   }
 }
 

@@ -3,6 +3,7 @@
 export const HIDDEN_GAP = "Hidden text, which a reader would not see, is left out.";
 export const STRUCK_GAP = "Struck-out text is left out.";
 export const PICTURE_GAP = "A large picture is not read; any text in it is missing.";
+export const WHEN_RECOGNISED = "Scans and photos are recognised (OCR) when they are a job's items or inputs.";
 
 /** Text below this size, in points, cannot be read on the page. */
 export const TINY_POINTS = 3;

@@ -17,11 +17,7 @@ const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
     "a spreadsheet",
     "Save it as CSV or PDF, or take its rows as items with `for-each: { rows: … }`.",
   ],
-  [
-    "png jpg jpeg gif bmp tif tiff webp heic heif avif",
-    "a picture",
-    "Ask for the original document, or run text recognition (OCR) and save it as PDF.",
-  ],
+  ["bmp avif", "a picture", "Save it as PNG, JPEG or PDF."],
   ["zip rar 7z tar gz tgz bz2 xz", "an archive", "Unpack it, and use the files inside."],
   ["mp3 m4a wav ogg mp4 mov avi mkv webm", "a recording", "Save a transcript as text."],
 ];

@@ -7,6 +7,8 @@ export interface Segment {
   size: number;
 }
 
+type Sign = (left: Segment[], right: Segment[]) => boolean;
+
 /** Fewer lines than this side by side are a heading with a date beside it, not columns. */
 const MIN_LINES = 3;
 /** The average length from which a column's lines are running text, not a table's cells. */
@@ -19,9 +21,10 @@ export function onSameLine(one: Omit<Segment, "text">, other: Omit<Segment, "tex
 /**
  * Most programs write a page column by column, and their order is kept. Where one wrote straight across
  * two columns, they are pulled apart. A table must stay row by row, so it takes a sign of columns to do so.
+ * `otherSign` is one that the caller knows of, beside those in the text itself.
  */
-export function byColumn(segments: Segment[]): Segment[] {
-  return gutters(segments).reduce(splitAt, segments);
+export function byColumn(segments: Segment[], otherSign?: Sign): Segment[] {
+  return gutters(segments).reduce((ordered, gutter) => splitAt(ordered, gutter, otherSign), segments);
 }
 
 /** Just left of each place where several lines start, from left to right. */
@@ -34,7 +37,7 @@ function gutters(segments: Segment[]): number[] {
     .sort((a, b) => a - b);
 }
 
-function splitAt(segments: Segment[], gutter: number): Segment[] {
+function splitAt(segments: Segment[], gutter: number, otherSign?: Sign): Segment[] {
   // A line across the gutter, such as a title, ends a band and is one of its own.
   const bands: Segment[][] = [[]];
   for (const segment of segments) {
@@ -44,17 +47,17 @@ function splitAt(segments: Segment[], gutter: number): Segment[] {
   return bands.flatMap((band) => {
     const left = band.filter((segment) => segment.left < gutter);
     const right = band.filter((segment) => segment.left >= gutter);
-    return areColumns(band, left, right) ? [...left, ...right] : band;
+    return areColumns(band, left, right, otherSign) ? [...left, ...right] : band;
   });
 }
 
-function areColumns(band: Segment[], left: Segment[], right: Segment[]): boolean {
+function areColumns(band: Segment[], left: Segment[], right: Segment[], otherSign?: Sign): boolean {
   const order = new Map(band.map((segment, index) => [segment, index]));
   const crossings = interruptions(left, order).length + 1;
   if (crossings < MIN_LINES || !hasWords(left) || !hasWords(right)) return false;
   // Dates or labels in the margin, each written beside its entry, must stay with that entry.
   if (isMargin(left) || isMargin(right)) return false;
-  if (isProse(left) && isProse(right)) return true;
+  if ((isProse(left) && isProse(right)) || otherSign?.(left, right)) return true;
   // Where no line starts a sentence, lower case is how the cells are written, and no sign of a broken one.
   const withSentences = [left, right].filter((column) =>
     column.some(({ text }) => /^\P{L}*\p{Lu}/u.test(text)),

@@ -1,6 +1,7 @@
-import { type Attempt, type Document, pagedDocument } from "../../document.ts";
+import { type Attempt, type Document, failure, pagedDocument, type Recognition, success } from "../../document.ts";
 import { Refusal, tooMuchText } from "../../limits.ts";
-import { LARGE_PICTURE_POINTS, LEFT_OUT } from "../notation.ts";
+import type { ScannedPage } from "../../recognition/recognise.ts";
+import { LARGE_PICTURE_POINTS, LEFT_OUT, WHEN_RECOGNISED } from "../notation.ts";
 import { annotationsOf } from "./annotations.ts";
 import { type Box, centreOf, contains } from "./geometry.ts";
 import { type Glyph, glyphsOf, UNKNOWN } from "./glyphs.ts";
@@ -10,7 +11,7 @@ import { openPdf, type Page, type Pdf } from "./open-pdf.ts";
 import { type Look, sightOf } from "./sight.ts";
 
 const GAPS = {
-  picture: "is only a picture, whose text is not read.",
+  picture: `is only a picture, whose text is not read here. ${WHEN_RECOGNISED}`,
   garbled: "has fonts that do not map to letters, and is not read.",
   recognised:
     "is a picture with invisible text laid over it, as scanners add. That text is read, and may differ from the picture.",
@@ -26,10 +27,11 @@ interface PageText {
   faults: (keyof typeof GAPS)[];
 }
 
-const SCAN =
-  "The PDF has no text to read: it is a scan or a picture. Ask for the original, or run text recognition (OCR) on it.";
-const GARBLED =
-  "The PDF's text comes out as meaningless symbols, because its fonts do not map to letters. Export it again from the original, or run text recognition (OCR) on it.";
+/** A page with one of these faults can only be read by recognising it. */
+const UNREAD: PageText["faults"] = ["picture", "garbled"];
+
+const SCAN = `The PDF has no text to read: it is a scan or a picture. ${WHEN_RECOGNISED}`;
+const GARBLED = `The PDF's text comes out as meaningless symbols, because its fonts do not map to letters. Export it again from the original, or have it read as a scan. ${WHEN_RECOGNISED}`;
 const XFA =
   "The PDF is a dynamic form (XFA), which only Adobe's programs can show. Print it from there as a new PDF.";
 const ATTACHMENTS_GAP = "Files attached to the PDF are not read.";
@@ -42,31 +44,54 @@ const STAMP_LENGTH = 60;
 const OUTLINED_SHAPES = 20;
 const DOT_POINTS = 8;
 
-export function readPdf(bytes: Uint8Array): Promise<Attempt<Document>> {
-  return openPdf(bytes, async (pdf) => {
-    if (pdf.api.FPDF_GetFormType(pdf.handle) === DYNAMIC_FORM) throw new Refusal(XFA);
-    const pages: PageText[] = [];
-    let characters = 0;
-    for (let index = 0; index < pdf.pageCount; index++) {
-      const page = await pdf.withPage(index, (opened) => readPage(pdf, opened));
-      pages.push(page);
-      characters += page.text.length;
-      const excess = tooMuchText(characters);
-      if (excess) throw new Refusal(excess);
-    }
-    if (pages.every(({ text, faults }) => text === "" || faults.includes("picture"))) {
-      if (pages.some(({ faults }) => faults.includes("garbled"))) throw new Refusal(GARBLED);
-      if (pages.some(({ faults }) => faults.includes("picture"))) throw new Refusal(SCAN);
-    }
-    const gaps = pages.flatMap(({ faults }, index) =>
-      faults.map((fault) => `Page ${index + 1} ${GAPS[fault]}`),
-    );
-    if (pdf.api.FPDFDoc_GetAttachmentCount(pdf.handle) > 0) gaps.push(ATTACHMENTS_GAP);
-    return pagedDocument(
-      pages.map(({ text }) => text),
-      gaps,
-    );
-  });
+/** With `recognition`, the pages that have no text of their own are recognised. It may then throw a `Refusal`, or the signal's reason. */
+export async function readPdf(bytes: Uint8Array, recognition?: Recognition): Promise<Attempt<Document>> {
+  const read = await openPdf(bytes, readPages);
+  if (!read.ok) return read;
+  const { pages, hasAttachments } = read.value;
+  const unread = pages.filter(isUnread);
+  const hasNoText = pages.every((page) => page.text === "" || isUnread(page));
+  const scans = new Map<PageText, ScannedPage | undefined>();
+  if (recognition && unread.length > 0) {
+    const { nothingRecognised, recognise } = await import("../../recognition/recognise.ts");
+    const draw = (await import("../../recognition/pictures.ts")).pdfPages(bytes);
+    // A scanner's stamp is left out of the drawing, or a blank page with one would count as read.
+    const drawings = unread.map((page) => draw(pages.indexOf(page), page.faults.includes("garbled")));
+    const results = await recognise(drawings, recognition);
+    if (hasNoText && results.every(({ text }) => text === "")) return failure(nothingRecognised(results, recognition));
+    for (const [index, page] of unread.entries()) scans.set(page, results[index]);
+  } else if (hasNoText && unread.length > 0)
+    return failure(unread.some(({ faults }) => faults.includes("garbled")) ? GARBLED : SCAN);
+
+  const gaps = pages.flatMap((page, index) => gapsOf(page, scans.get(page)).map((gap) => `Page ${index + 1} ${gap}`));
+  if (hasAttachments) gaps.push(ATTACHMENTS_GAP);
+  const texts = pages.map((page) => [scans.get(page)?.text, page.text].filter(Boolean).join("\n"));
+  const recognised = pages.flatMap((page, index) =>
+    scans.get(page)?.text || page.faults.includes("recognised") ? index + 1 : [],
+  );
+  return success({ ...pagedDocument(texts, gaps), ...(recognised.length > 0 && { recognised }) });
+}
+
+function isUnread({ faults }: PageText): boolean {
+  return faults.some((fault) => UNREAD.includes(fault));
+}
+
+function gapsOf({ faults }: PageText, scan: ScannedPage | undefined): string[] {
+  return faults.flatMap((fault) => (scan && UNREAD.includes(fault) ? (scan.gap ?? []) : GAPS[fault]));
+}
+
+async function readPages(pdf: Pdf): Promise<{ pages: PageText[]; hasAttachments: boolean }> {
+  if (pdf.api.FPDF_GetFormType(pdf.handle) === DYNAMIC_FORM) throw new Refusal(XFA);
+  const pages: PageText[] = [];
+  let characters = 0;
+  for (let index = 0; index < pdf.pageCount; index++) {
+    const page = await pdf.withPage(index, (opened) => readPage(pdf, opened));
+    pages.push(page);
+    characters += page.text.length;
+    const excess = tooMuchText(characters);
+    if (excess) throw new Refusal(excess);
+  }
+  return { pages, hasAttachments: pdf.api.FPDFDoc_GetAttachmentCount(pdf.handle) > 0 };
 }
 
 function readPage(pdf: Pdf, page: Page): PageText {
