@@ -44,7 +44,16 @@ function stands(value, text) {
   return value !== "" && new RegExp(`(?<!\\d)${pattern}(?!\\d)`, "i").test(text);
 }
 
-const zero = { receipts: 0, total: 0, date: 0, both: 0, "no text": 0, "with a gap": 0, "wall s": 0, "CPU s": 0 };
+const zero = {
+  receipts: 0,
+  total: 0,
+  date: 0,
+  both: 0,
+  "no text": 0,
+  "with a gap": 0,
+  "wall s": 0,
+  "CPU s": 0,
+};
 const sums = Object.fromEntries(Object.keys(SIDES).map((side) => [side, { ...zero }]));
 for (let number = Number(from); number <= Number(to); number += Number(step)) {
   const name = String(number).padStart(3, "0");
@@ -55,13 +64,16 @@ for (let number = Number(from); number <= Number(to); number += Number(step)) {
     const { text, cpu, hasGap = false } = await run(join(data, "img", `${name}.jpg`));
     const seconds = (performance.now() - start) / 1000;
     // Some keys have the currency before the total, and some do not.
-    const [total, date] = [key.total.replace(/^(RM|\$) ?/, ""), key.date].map((value) => stands(value.trim(), text));
+    const [total, date] = [key.total.replace(/^(RM|\$) ?/, ""), key.date].map((value) =>
+      stands(value.trim(), text),
+    );
     const row = [1, total, date, total && date, text.trim() === "", hasGap, seconds, cpu];
     for (const [index, column] of Object.keys(zero).entries()) sums[side][column] += row[index];
     marks.push(`${side}: ${total ? "total" : "-"} ${date ? "date" : "-"} ${seconds.toFixed(1)} s`);
   }
   console.error(name, marks.join(" | "));
 }
-for (const sum of Object.values(sums)) for (const column of ["wall s", "CPU s"]) sum[column] = Math.round(sum[column]);
+for (const sum of Object.values(sums))
+  for (const column of ["wall s", "CPU s"]) sum[column] = Math.round(sum[column]);
 console.table(sums);
 console.log(`The load average of the last five minutes is ${loadavg()[1].toFixed(1)}.`);

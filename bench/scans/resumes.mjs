@@ -46,8 +46,12 @@ for (const file of process.argv.slice(2)) {
   const scan = await read("scan.pdf", await scanOf(file));
   const find = scan.ok ? quoteFinder(scan.value) : () => scan;
   const missed = passages.filter((passage) => !find(passage).ok);
-  console.log(`${basename(file)}: ${passages.length - missed.length} of ${passages.length}`, ...(scan.value?.gaps ?? []));
-  for (const passage of missed) console.log(`  ${passage}\n    ${find(passage).problem.replace(/^.*? is: /, "")}`);
+  console.log(
+    `${basename(file)}: ${passages.length - missed.length} of ${passages.length}`,
+    ...(scan.value?.gaps ?? []),
+  );
+  for (const passage of missed)
+    console.log(`  ${passage}\n    ${find(passage).problem.replace(/^.*? is: /, "")}`);
   total.found += passages.length - missed.length;
   total.passages += passages.length;
 }

@@ -8,7 +8,11 @@ const PICTURES = ["png", "jpg", "jpeg", "tif", "tiff", "heic", "heif", "webp", "
 const LONG_SIDE = 1500;
 
 /** JPEGs of the first `most` pages of a PDF or a picture, and how many pages it has. Any other file, or a damaged one, has none. */
-export async function pagePictures(name: string, bytes: Uint8Array, most: number): Promise<{ pictures: Buffer[]; pages: number }> {
+export async function pagePictures(
+  name: string,
+  bytes: Uint8Array,
+  most: number,
+): Promise<{ pictures: Buffer[]; pages: number }> {
   const none = { pictures: [], pages: 0 };
   const extension = extensionOf(name);
   if (badSize(bytes) || ![...PICTURES, "pdf"].includes(extension)) return none;

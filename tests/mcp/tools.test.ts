@@ -59,8 +59,8 @@ test("a result is text that fits: documents are read, and other files only named
     { type: "image", mimeType: "image/png", data: "AAAA" },
     { type: "resource_link", name: "a", uri: "drive:///a" },
   ];
-  expect(await run("reply", { result: { content } })).toBe(
-    "[Not shown: image (image/png, 3 bytes)]\n[A link to drive:///a]",
+  expect(await run("reply", { result: { content } })).toMatch(
+    /^\[Not shown: image \(image\/png, 3 bytes\)\. The file is a picture.*\]\n\[A link to drive:\/\/\/a\]$/,
   );
   expect(await run("reply", { result: { content: [], structuredContent: { total: 3 } } })).toBe(
     '{"total":3}',

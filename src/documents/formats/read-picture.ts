@@ -1,4 +1,11 @@
-import { type Attempt, type Document, failure, pagedDocument, type Recognition, success } from "../document.ts";
+import {
+  type Attempt,
+  type Document,
+  failure,
+  pagedDocument,
+  type Recognition,
+  success,
+} from "../document.ts";
 import { WHEN_RECOGNISED } from "./notation.ts";
 
 /** The text that is recognised in a scan or a photo. It may throw a `Refusal`, or the signal's reason. */

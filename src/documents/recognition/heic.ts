@@ -22,7 +22,7 @@ export function decodeHeic(bytes: Uint8Array, index: number): Promise<Raster> {
 
 async function withPictures<T>(buffer: Uint8Array, use: (pictures: Pictures) => Promise<T>): Promise<T> {
   const { default: heic } = await import("heic-decode");
-  const pictures = (await heic.all({ buffer }).catch(refuse)) as Pictures;
+  const pictures = (await heic.all({ buffer }).catch(refuse)) as unknown as Pictures;
   try {
     const excess = pictures.map(tooManyPixels).find(Boolean);
     if (excess) throw new Refusal(excess);

@@ -46,7 +46,11 @@ function segmentOf(cell: Word[], size: number, unit: number): Segment {
     text: respell(cell, size),
     left: (cell[0]?.left ?? 0) / unit,
     right: (cell.at(-1)?.right ?? 0) / unit,
-    baseline: quantile(cell.map((word) => word.bottom - descentOf(word) * size), 0.5) / unit,
+    baseline:
+      quantile(
+        cell.map((word) => word.bottom - descentOf(word) * size),
+        0.5,
+      ) / unit,
     size: size / unit,
   };
 }
@@ -72,7 +76,9 @@ function inReadingOrder(segments: Segment[]): Segment[][] {
 /** The cells of a table's row share a baseline. The lines of two columns do so only by chance. */
 function areOutOfStep(left: Segment[], right: Segment[]): boolean {
   const [fewer, more] = left.length < right.length ? [left, right] : [right, left];
-  const level = fewer.filter((one) => more.some((other) => Math.abs(one.baseline - other.baseline) < one.size / 4));
+  const level = fewer.filter((one) =>
+    more.some((other) => Math.abs(one.baseline - other.baseline) < one.size / 4),
+  );
   return level.length < fewer.length * 0.6;
 }
 

@@ -51,7 +51,11 @@ export function fromRaster({ width, height, pixels }: Raster): Sharp {
 }
 
 export async function inGrey(picture: Sharp): Promise<Raster> {
-  const { data, info } = await picture.greyscale().raw().toBuffer({ resolveWithObject: true }).catch(refuseBroken);
+  const { data, info } = await picture
+    .greyscale()
+    .raw()
+    .toBuffer({ resolveWithObject: true })
+    .catch(refuseBroken);
   return { width: info.width, height: info.height, pixels: data };
 }
 

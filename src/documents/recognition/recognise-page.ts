@@ -28,7 +28,11 @@ const [CLEAR, LEGIBLE] = [0.7, 0.5];
 const CLEARLY_BETTER = 0.1;
 
 /** `languages` are the paths of their data. */
-export async function recognisePage(draw: Drawing, languages: string[], thread: Thread): Promise<RecognisedPage> {
+export async function recognisePage(
+  draw: Drawing,
+  languages: string[],
+  thread: Thread,
+): Promise<RecognisedPage> {
   const found = await thread("survey", await inGrey(await draw(thread, PAGE_PIXELS)));
   if (!found) return { outcome: "blank", text: "" };
 
@@ -75,5 +79,9 @@ async function upright({ page, letter, skew }: Survey, part: Rectangle, turn: nu
   );
   const margins = { top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN };
   const white = { background: "white" };
-  return inGrey(fromRaster(scaled).rotate(turn - skew, white).extend({ ...margins, ...white }));
+  return inGrey(
+    fromRaster(scaled)
+      .rotate(turn - skew, white)
+      .extend({ ...margins, ...white }),
+  );
 }

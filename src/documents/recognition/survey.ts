@@ -43,12 +43,18 @@ export function survey(picture: Raster): Survey | undefined {
   const isSideways = weightOf(down) > weightOf(across);
   const letters = isSideways ? down : across;
   if (letters.length < FEWEST_LETTERS) return undefined;
-  const letter = usualHeight(letters.map((mark) => (isSideways ? mark.right - mark.left : mark.bottom - mark.top)));
+  const letter = usualHeight(
+    letters.map((mark) => (isSideways ? mark.right - mark.left : mark.bottom - mark.top)),
+  );
   const usual = letters.filter((mark) => lengthOf(mark) > letter / 2 && lengthOf(mark) < letter * 3);
   const along = usual.map((mark) => (isSideways ? mark.top : mark.left));
   return {
     page,
-    bounds: around(marks.filter((mark) => lengthOf(mark) > letter / 2), letter, page),
+    bounds: around(
+      marks.filter((mark) => lengthOf(mark) > letter / 2),
+      letter,
+      page,
+    ),
     sample: sampleOf(usual, letter, isSideways, page),
     letter,
     span: (quantile(along, 0.99) - quantile(along, 0.01)) / letter,
@@ -68,7 +74,8 @@ function asLetter(mark: Rectangle, index: number, marks: Rectangle[]): Letter[] 
       if (lengthOf(other) > length * 2 || lengthOf(other) < length / 2) continue;
       const [dx, dy] = [(other.left + other.right) / 2 - x, (other.top + other.bottom) / 2 - y];
       const distance = Math.sqrt(dx * dx + dy * dy);
-      if (distance < nearest) [nearest, angle] = [distance, (Math.atan2(Math.abs(dy), Math.abs(dx)) * 180) / Math.PI];
+      if (distance < nearest)
+        [nearest, angle] = [distance, (Math.atan2(Math.abs(dy), Math.abs(dx)) * 180) / Math.PI];
     }
   }
   return angle < 0 ? [] : [{ ...mark, angle }];
@@ -97,7 +104,10 @@ function skewOf(letters: Rectangle[], letter: number, isSideways: boolean): numb
     return score;
   };
   const best = (centre: number, reach: number, step: number): number => {
-    const angles = Array.from({ length: (2 * reach) / step + 1 }, (_, index) => centre - reach + index * step);
+    const angles = Array.from(
+      { length: (2 * reach) / step + 1 },
+      (_, index) => centre - reach + index * step,
+    );
     const scores = angles.map(sharpness);
     return angles[scores.indexOf(Math.max(...scores))] ?? 0;
   };
@@ -120,8 +130,10 @@ function sampleOf(letters: Rectangle[], letter: number, isSideways: boolean, pag
 
 function around(marks: Rectangle[], margin: number, { width, height }: Raster): Rectangle {
   if (marks.length === 0) return { left: 0, top: 0, right: width, bottom: height };
-  const least = (side: "left" | "top"): number => marks.reduce((edge, mark) => Math.min(edge, mark[side]), Infinity);
-  const most = (side: "right" | "bottom"): number => marks.reduce((edge, mark) => Math.max(edge, mark[side]), 0);
+  const least = (side: "left" | "top"): number =>
+    marks.reduce((edge, mark) => Math.min(edge, mark[side]), Infinity);
+  const most = (side: "right" | "bottom"): number =>
+    marks.reduce((edge, mark) => Math.max(edge, mark[side]), 0);
   return {
     left: Math.max(Math.floor(least("left") - margin), 0),
     top: Math.max(Math.floor(least("top") - margin), 0),

@@ -18,7 +18,7 @@ const MODES = { page: "3", rows: "6" };
 
 export type Mode = keyof typeof MODES;
 
-/** The part of tesseract-wasm that is used. Its own types do not resolve under Node's rules. */
+/** The part of tesseract-wasm that is used. */
 interface Engine {
   loadModel(model: Uint8Array): void;
   loadImage(image: { width: number; height: number; data: Uint8Array }): void;
@@ -36,7 +36,11 @@ const START_OF_LINE = 1;
 const engines = new Map<string, Engine>();
 
 /** The words of an upright, grey picture. `data` is the path of a language's data. */
-export async function readWords({ width, height, pixels }: Raster, data: string, mode: Mode): Promise<Word[]> {
+export async function readWords(
+  { width, height, pixels }: Raster,
+  data: string,
+  mode: Mode,
+): Promise<Word[]> {
   const engine = engines.get(data) ?? (await load(data));
   engines.set(data, engine);
   const colours = new Uint32Array(pixels.length);
@@ -56,14 +60,17 @@ export async function readWords({ width, height, pixels }: Raster, data: string,
 }
 
 async function load(data: string): Promise<Engine> {
-  const library = (await import("tesseract-wasm")) as unknown as Library;
+  // @ts-expect-error The package does not export its types.
+  const library: Library = await import("tesseract-wasm");
   const folder = dirname(createRequire(import.meta.url).resolve("tesseract-wasm"));
   const file = library.supportsFastBuild() ? "tesseract-core.wasm" : "tesseract-core-fallback.wasm";
   const engine = await library.createOCREngine({ wasmBinary: await readFile(join(folder, file)) });
   try {
     engine.loadModel(gunzipSync(await readFile(data)));
   } catch {
-    throw new Refusal(`The data for recognising scans is damaged. Install the package that has ${data} again.`);
+    throw new Refusal(
+      `The data for recognising scans is damaged. Install the package that has ${data} again.`,
+    );
   }
   return engine;
 }

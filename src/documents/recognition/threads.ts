@@ -31,7 +31,10 @@ const free: Seat[] = Array.from({ length: THREADS }, () => ({}));
 const waiting = new Set<(seat: Seat) => void>();
 
 /** Waits for a thread, and keeps it while `work` runs. Once `signal` is aborted, this throws its reason. */
-export async function inTurn<T>(signal: AbortSignal | undefined, work: (thread: Thread) => Promise<T>): Promise<T> {
+export async function inTurn<T>(
+  signal: AbortSignal | undefined,
+  work: (thread: Thread) => Promise<T>,
+): Promise<T> {
   signal?.throwIfAborted();
   const seat = free.pop() ?? (await nextFree(signal));
   clearTimeout(seat.idle);
@@ -98,11 +101,14 @@ function start(): Worker {
   // The flags of the user's own program, such as --input-type, may not suit this one.
   const options = { execArgv: [] };
   const worker = import.meta.url.endsWith(".ts")
-    ? new Worker("const [jiti, file] = require('node:worker_threads').workerData; require(jiti).createJiti(file).import(file)", {
-        ...options,
-        eval: true,
-        workerData: [createRequire(import.meta.url).resolve("jiti"), program("ts")],
-      })
+    ? new Worker(
+        "const [jiti, file] = require('node:worker_threads').workerData; require(jiti).createJiti(file).import(file)",
+        {
+          ...options,
+          eval: true,
+          workerData: [createRequire(import.meta.url).resolve("jiti"), program("ts")],
+        },
+      )
     : new Worker(program("js"), options);
   // An error during a task is that task's failure. One that comes later must not end the process.
   return worker.on("error", () => {});

@@ -16,7 +16,9 @@ export function whiten(page: Raster): Raster {
   const square = Math.max(Math.sqrt(width * height) / SQUARES, LEAST_SQUARE);
   const step = Math.round(square / 5);
   const shadesAt = (y: number): number[] =>
-    Array.from({ length: Math.ceil(width / step) + 1 }, (_, column) => paperAt(page, column * step, y, square));
+    Array.from({ length: Math.ceil(width / step) + 1 }, (_, column) =>
+      paperAt(page, column * step, y, square),
+    );
   const ink = new Uint8Array(pixels.length);
   const counts = new Uint32Array(256);
   let [above, below] = [[] as number[], shadesAt(0)];

@@ -8,7 +8,8 @@ import { readWords } from "./tesseract.ts";
 
 type DrawPage = typeof import("../formats/pdf/draw-page.ts").drawPage;
 
-const drawPage: DrawPage = async (...input) => (await import("../formats/pdf/draw-page.ts")).drawPage(...input);
+const drawPage: DrawPage = async (...input) =>
+  (await import("../formats/pdf/draw-page.ts")).drawPage(...input);
 
 const tasks = { countHeic, decodeHeic, drawPage, survey, readWords };
 

@@ -1,4 +1,11 @@
-import { type Attempt, type Document, failure, pagedDocument, type Recognition, success } from "../../document.ts";
+import {
+  type Attempt,
+  type Document,
+  failure,
+  pagedDocument,
+  type Recognition,
+  success,
+} from "../../document.ts";
 import { Refusal, tooMuchText } from "../../limits.ts";
 import type { ScannedPage } from "../../recognition/recognise.ts";
 import { LARGE_PICTURE_POINTS, LEFT_OUT, WHEN_RECOGNISED } from "../notation.ts";
@@ -58,12 +65,15 @@ export async function readPdf(bytes: Uint8Array, recognition?: Recognition): Pro
     // A scanner's stamp is left out of the drawing, or a blank page with one would count as read.
     const drawings = unread.map((page) => draw(pages.indexOf(page), page.faults.includes("garbled")));
     const results = await recognise(drawings, recognition);
-    if (hasNoText && results.every(({ text }) => text === "")) return failure(nothingRecognised(results, recognition));
+    if (hasNoText && results.every(({ text }) => text === ""))
+      return failure(nothingRecognised(results, recognition));
     for (const [index, page] of unread.entries()) scans.set(page, results[index]);
   } else if (hasNoText && unread.length > 0)
     return failure(unread.some(({ faults }) => faults.includes("garbled")) ? GARBLED : SCAN);
 
-  const gaps = pages.flatMap((page, index) => gapsOf(page, scans.get(page)).map((gap) => `Page ${index + 1} ${gap}`));
+  const gaps = pages.flatMap((page, index) =>
+    gapsOf(page, scans.get(page)).map((gap) => `Page ${index + 1} ${gap}`),
+  );
   if (hasAttachments) gaps.push(ATTACHMENTS_GAP);
   const texts = pages.map((page) => [scans.get(page)?.text, page.text].filter(Boolean).join("\n"));
   const recognised = pages.flatMap((page, index) =>
