@@ -10,7 +10,7 @@ import {
   type Parts,
   run,
 } from "../docx/compose.ts";
-import { Story, TWIPS_A_POINT } from "../docx/story.ts";
+import { limitPieces, Story, TWIPS_A_POINT } from "../docx/story.ts";
 import { type Element, element } from "../xml.ts";
 import { type Binary, openBinary, type PartName, type Range, ranges, type TableName } from "./binary.ts";
 import {
@@ -46,6 +46,8 @@ export async function docParts(file: Buffer): Promise<Parts> {
   const binary = await openBinary(file);
   const { text, table, part, data } = binary;
   const { paragraphAt, runAt, fonts } = formattingOf(binary);
+  let pieces = text.split(/\p{Cc}/u).length;
+  limitPieces(pieces);
   const paints = paintsOf(binary);
   const sections = sectionsOf(binary);
   const sectionAfter = new Map(sections.map(({ start, properties }) => [start - 1, properties]));
@@ -121,6 +123,7 @@ export async function docParts(file: Buffer): Promise<Parts> {
 
     function addRuns(from: number, to: number, style: number): void {
       for (let at = from; at < to; ) {
+        limitPieces(++pieces);
         const { properties, end } = runAt(at, to, style);
         const [look, symbol] = [lookOf(properties, fonts), numberOf(properties, "symbol")];
         for (const { 0: words, index } of text.slice(at, end).matchAll(/\p{Cc}|\P{Cc}+/gu)) {

@@ -99,10 +99,10 @@ export function noteMark(note: number): Element {
 export function paragraph(runs: Element[], { label, list, fill, startsPage, runsOn }: Layout = {}): Element {
   const properties = element("pPr", {}, [
     ...valued("label", label),
-    element("numPr", {}, [...valued("numId", list?.id), ...valued("ilvl", list?.depth)]),
+    ...(list ? [element("numPr", {}, [...valued("numId", list.id), ...valued("ilvl", list.depth)])] : []),
     ...shaded(fill),
     ...valued("pageBreakBefore", startsPage),
-    element("rPr", {}, valued("del", runsOn)),
+    ...(runsOn ? [element("rPr", {}, [element("del")])] : []),
   ]);
   return element("p", {}, [properties, ...runs]);
 }

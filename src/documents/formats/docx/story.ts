@@ -1,6 +1,6 @@
 // DOC and RTF store a flat run of text, with marks where a paragraph, a cell or a row ends. A `Story` is one such run,
 // such as the body or a header, and builds the tree that `compose` takes.
-import { MAX_MARKUP_NESTING, Refusal, TOO_DEEP } from "../../limits.ts";
+import { MAX_MARKUP_NESTING, Refusal, TOO_DEEP, tooManyElements } from "../../limits.ts";
 import { type Element, element } from "../xml.ts";
 import { cell, type Layout, type Look, paragraph, run, valued } from "./compose.ts";
 import type { Background } from "./styles.ts";
@@ -23,6 +23,15 @@ export const TWIPS_A_POINT = 20;
 export const UNSET = 25;
 /** Edges that lie closer than this belong to the same column. */
 const SAME_EDGE = 30;
+
+/** About how many elements a run or a paragraph becomes. */
+const ELEMENTS_A_PIECE = 5;
+
+/** Holds a file with this many runs and paragraphs to the limit that it would have as a DOCX. */
+export function limitPieces(pieces: number): void {
+  const excess = tooManyElements(pieces * ELEMENTS_A_PIECE);
+  if (excess) throw new Refusal(excess);
+}
 
 export class Story {
   readonly #blocks: Element[] = [];

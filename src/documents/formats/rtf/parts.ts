@@ -1,6 +1,6 @@
-import { MAX_MARKUP_NESTING, Refusal, TOO_DEEP, tooManyElements, tooMuchText } from "../../limits.ts";
+import { MAX_MARKUP_NESTING, Refusal, TOO_DEEP, tooMuchText } from "../../limits.ts";
 import { LINE_BREAK, type Look, PAGE_BREAK, type Parts } from "../docx/compose.ts";
-import { Story } from "../docx/story.ts";
+import { limitPieces, Story } from "../docx/story.ts";
 import { type Element, element } from "../xml.ts";
 import { type Group, openGroup, type RtfFile } from "./groups.ts";
 import { decode, eachToken } from "./tokens.ts";
@@ -16,7 +16,7 @@ export function rtfParts(bytes: Buffer): Parts {
   const body = new Story();
   const outer: Group[] = [];
   let group: Group = { flow: { story: body, cells: [] }, look: {}, placing: { depth: 0 }, standIns: 1 };
-  let [codePage, usualFont, toSkip, characters, elements] = [1252, 0, 0, 0, 0];
+  let [codePage, usualFont, toSkip, characters, pieces] = [1252, 0, 0, 0, 0];
   let [isOptional, hasEnded] = [false, false];
   /** Bytes wait here, since a character can have several. Then text waits, so that a word stays in one run. */
   let [undecoded, text]: [Buffer[], string] = [[], ""];
@@ -28,7 +28,8 @@ export function rtfParts(bytes: Buffer): Parts {
 
   function count(length: number): void {
     characters += length;
-    const excess = tooMuchText(characters) ?? tooManyElements(++elements);
+    limitPieces(++pieces);
+    const excess = tooMuchText(characters);
     if (excess) throw new Refusal(excess);
   }
 
