@@ -1,13 +1,18 @@
-// Builds the resume screener's PDF and DOCX samples: node scripts/example-resumes/build.mjs
+// Builds the resume screener's samples: node scripts/example-resumes/build.mjs
 //
 // sources/ada-okafor.pdf.txt becomes inbox/ada-okafor.pdf; the inbox's .txt resumes are their own source.
 // Each line is one block: "# name", "## section", "### role", "- bullet" or a paragraph. A DOCX may have
 // "| table | rows |", and a PDF "=== page", or "=== sidebar" and then "=== main" for two columns.
+// A PDF in SCANNED is printed and scanned, and a resume in letters/ arrives as a message with that letter.
 // The example's demo.yaml quotes these resumes, so change the two together.
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { Document, Packer, Paragraph, Table, TableCell, TableRow } from "docx";
+import MailComposer from "nodemailer/lib/mail-composer";
 import PDFDocument from "pdfkit";
+import sharp from "sharp";
 
 const sources = new URL("sources/", import.meta.url);
 const inbox = new URL("../../examples/resume-screener/inbox/", import.meta.url);
@@ -15,6 +20,7 @@ const inbox = new URL("../../examples/resume-screener/inbox/", import.meta.url);
 const SANS = { regular: "Helvetica", bold: "Helvetica-Bold", accent: "#1f4e6b" };
 const SERIF = { regular: "Times-Roman", bold: "Times-Bold", accent: "#000000" };
 const SET_IN_SERIF = new Set(["ruth-lindqvist.pdf", "greg-halloran.pdf"]);
+const SCANNED = new Set(["greg-halloran.pdf"]);
 const COLUMNS = {
   page: { x: 60, width: 492 },
   sidebar: { x: 60, width: 145 },
@@ -89,11 +95,42 @@ function toDocx(blocks) {
   return Packer.toBuffer(new Document({ sections: [{ children }] }));
 }
 
+/** One page in black and white at 200 dpi, a little askew. This needs Poppler's pdftoppm. */
+async function toScan(printed) {
+  const page = execFileSync("pdftoppm", ["-r", "200", "-png", "-singlefile"], { input: printed });
+  const askew = await sharp(page).rotate(0.8, { background: "white" }).toBuffer();
+  const picture = await sharp(askew).threshold(170).png({ colours: 2 }).toBuffer();
+  const pdf = new PDFDocument({ size: "LETTER", margin: 0, info: { CreationDate: new Date(0) } });
+  pdf.image(picture, 0, 0, { fit: [612, 792] }).end();
+  return buffer(pdf);
+}
+
+/** The letter's first line is the sender, and its second the subject. */
+function toMessage(letter, filename, content) {
+  const [from, subject, ...lines] = letter.split("\n");
+  return new MailComposer({
+    from,
+    to: "hiring@example.com",
+    subject,
+    date: new Date("2026-12-14T16:05:00Z"),
+    messageId: `<${filename}@example.com>`,
+    baseBoundary: "resume",
+    text: lines.join("\n"),
+    attachments: [{ filename, content }],
+  })
+    .compile()
+    .build();
+}
+
 for (const file of await readdir(sources)) {
   const name = file.replace(/\.txt$/, "");
   const blocks = parse(await readFile(new URL(file, sources), "utf8"));
   const theme = SET_IN_SERIF.has(name) ? SERIF : SANS;
-  const bytes = await (name.endsWith(".pdf") ? toPdf(blocks, theme) : toDocx(blocks));
-  await writeFile(new URL(name, inbox), bytes);
-  console.log(`${name}: ${bytes.length} bytes`);
+  const written = await (name.endsWith(".pdf") ? toPdf(blocks, theme) : toDocx(blocks));
+  const bytes = SCANNED.has(name) ? await toScan(written) : written;
+  const letter = new URL(`letters/${file}`, import.meta.url);
+  if (existsSync(letter)) {
+    const message = await toMessage(await readFile(letter, "utf8"), name, bytes);
+    await writeFile(new URL(name.replace(/\.\w+$/, ".eml"), inbox), message);
+  } else await writeFile(new URL(name, inbox), bytes);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { makePdf } from "../support/documents.ts";
 import { folder, write } from "../support/folder.ts";
-import { front, mocked, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
+import { front, mocked, open, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
 import { eml, mbox, zip } from "../support/messages.ts";
 
 const job = (forEach, text = "Read it.") => ({ "jobs/read.md": front(`for-each: "${forEach}"`, text) });
@@ -158,3 +158,59 @@ test.skipIf(inject("postgres"))(
     ]);
   },
 );
+
+test.each(["together", "each"])(
+  "with `sees: pages` and scoring %s, the model gets each page as a picture, in a rehearsal too",
+  async (scoring) => {
+    const files = {
+      "jobs/screen.md": front(`for-each: in/*\nrubric: context/r.md\nsees: pages\nscoring: ${scoring}`),
+      "context/r.md": RUBRIC,
+      "in/ada.eml": await eml({
+        attachments: [{ filename: "cv.pdf", content: await makePdf("Ada Okafor", RESUME) }],
+      }),
+      "evals/screen/ada.md": front("item: in/ada.eml\nexpect: { screen.total: 10 }"),
+    };
+    const card = scorecard();
+    const { harness, requests } = await mocked(files, ({ text }) => ({
+      json:
+        card.scores[/<criterion name="(.+?)"/.exec(text)?.[1]] ??
+        (text.includes("Write these notes") ? card.notes : card),
+    }));
+    expect((await harness.run()).items).toMatchObject([{ status: "done", degraded: false }]);
+    const real = requests.length;
+    await harness.eval("screen", { repeats: 1 });
+    expect(requests).toHaveLength(real * 2);
+    for (const { body, text } of requests) {
+      expect(JSON.stringify(body).match(/data:image\/jpeg;base64/g)).toHaveLength(2);
+      expect(text).toContain("- cv.pdf, page 1\n- cv.pdf, page 2");
+    }
+  },
+);
+
+test("a scan is recognised once, whichever item brings it, and its quotes say that they were recognised", async () => {
+  const scan = readFileSync(
+    join(import.meta.dirname, "../../examples/resume-screener/inbox/greg-halloran.pdf"),
+  );
+  const fact = "Own the complete sales process for business phone systems, from prospecting to close.";
+  const files = {
+    "jobs/screen.md": front("for-each: in/*\nrubric: context/r.md"),
+    "context/r.md": "## Selling\n- 0: no\n- 1: yes\n",
+  };
+  const { root } = await mocked({ ...files, "in/greg.pdf": scan }, () => ({
+    json: { scores: { selling: { quotes: [fact], reason: "Sold.", score: 1 } } },
+  }));
+  const events = [];
+  const harness = await open(root, {
+    onEvent: (event) => event.type === "recognition" && events.push(event),
+  });
+  expect((await harness.run()).items).toMatchObject([{ status: "done", degraded: false }]);
+  write(root, { "in/greg.eml": await eml({ attachments: [{ filename: "scan.pdf", content: scan }] }) });
+  const { items } = await harness.run();
+  expect(items[0].output.scores.selling.quotes).toMatchObject([
+    { file: "scan.pdf", page: 1, recognised: true },
+  ]);
+  expect(events.map(({ file, done, total }) => [file, done, total])).toEqual([
+    ["greg.pdf", 0, 1],
+    ["greg.pdf", 1, 1],
+  ]);
+});

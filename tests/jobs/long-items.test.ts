@@ -92,7 +92,7 @@ test("more evidence than the window holds is a gap, and each criterion keeps its
   const greedy = (request) => {
     const reply = reader(request);
     if (request.text.includes("this is part"))
-      reply.json.scores.term.quotes.push(...request.text.match(/Clause .* as agreed\./g));
+      reply.json.scores.term.quotes.push(...request.text.match(/Clause \d+\.1[1-9] .* as agreed\./g));
     return reply;
   };
   const { item } = await reviewed(20, "", greedy);

@@ -69,7 +69,8 @@ export function msg({ text, attachments = [] }) {
   function add(name, value, type = Buffer.isBuffer(value) ? STREAM : FOLDER) {
     const entry = { name, type, length: 0 };
     const index = entries.push(entry) - 1;
-    if (type === STREAM) Object.assign(entry, { length: value.length, binaryProvider: () => value });
+    if (type === STREAM)
+      Object.assign(entry, { length: value.length, binaryProvider: () => new Uint8Array(value) });
     else entry.children = Object.entries(value).map(([own, inner]) => add(own, inner));
     return index;
   }

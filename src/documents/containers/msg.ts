@@ -24,7 +24,6 @@ export async function readMsg(bytes: Uint8Array): Promise<Attempt<Message>> {
 }
 
 function parse(bytes: Uint8Array): ParsedMessage & { isRich: boolean } {
-  // The reader ignores where in its buffer a view starts, so it is given a copy.
   const { buffer } = new Uint8Array(bytes);
   const open = (codePage?: number): library.default => {
     const reader = new MsgReader(buffer);
