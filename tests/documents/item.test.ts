@@ -44,3 +44,17 @@ test("a document that cannot be read is a gap beside others, and a problem where
   ]);
   expect([whole(BROKEN), whole(BROKEN, BROKEN).ok]).toEqual([failure("It is a picture."), false]);
 });
+
+test("rows that are all alike are evidence, though one heads each page", () => {
+  const rows = (page) => [1, 2, 3, 4].map((row) => `Paid invoice ${page}${row} in full`).join("\n");
+  const find = quoteFinder(
+    pagedDocument(
+      [1, 2].map((page) => `${rows(page)}\nAcme statement for customers, sheet ${page}`),
+      [],
+    ),
+  );
+  expect([find("Paid invoice 21 in full").ok, find("Acme statement for customers").ok]).toEqual([
+    true,
+    false,
+  ]);
+});

@@ -13,11 +13,15 @@ test("text loses its BOM and gets plain line ends", async () => {
 });
 
 test.each([
+  ["1", "From: a@example.com\r\nMIME-Version: 1.0\r\nContent-Transfer-Encoding: base64\r\n\r\nSGVsbG8="],
+  ["a.txt", "From a@example.com Mon Jan 4 09:00:00 2027\nFrom: a@example.com\nX-Mailer: Mutt\n\nHello"],
+])("a message that is named %s is read as a message", async (name, content) => {
+  expect((await read(name, content)).value.text).toBe("From: a@example.com\n\nHello\n");
+});
+
+test.each([
   ["a.bin", Buffer.from([0x89, 1, 2, 0x50, 0x4e]), /not text/],
-  ["a.eml", "From: a@example.com\n\nHello", /is mail/],
-  ["a.mbox", "From a@example.com Mon Jan 4 09:00:00 2027\n", /is mail/],
-  ["1", "From: a@example.com\r\nMIME-Version: 1.0\r\n\r\nSGVsbG8=", /is mail/],
-  ["a.txt", "From a@example.com Mon Jan 4 09:00:00 2027\nFrom: Ada\nTo: Li\n\nHello", /is mail/],
+  ["a.mbox", "From a@example.com Mon Jan 4 09:00:00 2027\n", /not really an mbox/],
   ["a.txt", Buffer.from("Closed 120% of quota. ".repeat(30)).toString("base64"), /encoded data/],
   ["a.svg", '<?xml version="1.0"?><svg><path d="M0 0"/></svg>', /SVG picture/],
   ["a.md", `${"> ".repeat(50_000)}~~deep~~`, /nested too deeply/],
@@ -28,7 +32,7 @@ test.each([
   ["a.txt", "{\\rtf1 Ada}", /under another name/],
   ["a.DOC", "x", /Save it as DOCX or PDF/],
   ["a.jpeg", "x", /picture.*OCR/],
-  ["a.zip", "x", /Unpack/],
+  ["a.rar", "x", /Unpack/],
   ["a.xlsx", "x", /spreadsheet/],
 ])("%s is refused with its cause (%#)", async (name, content, problem) => {
   expect((await read(name, content)).problem).toMatch(problem);

@@ -38,9 +38,9 @@ test("a row with a stray comma is blocked alone", async () => {
   ]);
 });
 
-test("a pattern of folders says what to write", async () => {
-  const { error } = await run("for-each: ats/*/", "Sort it.", { "ats/ada/cv.txt": "Ada" });
-  expect(error).toContain("write ats/*/*");
+test("a folder with no pattern says what to write", async () => {
+  const { error } = await run("for-each: ats/", "Sort it.", { "ats/ada/cv.txt": "Ada" });
+  expect(error).toContain("write ats/*");
 });
 
 test.runIf(process.platform === "linux")("a file whose name is Latin-1 is read", async () => {

@@ -96,6 +96,7 @@ test("more evidence than the window holds is a gap, and each criterion keeps its
     return reply;
   };
   const { item } = await reviewed(20, "", greedy);
+  expect(item.error).toBeNull();
   expect([pagesOf(item), item.gaps]).toEqual([[1, 10, 20], [expect.stringContaining("more evidence than")]]);
 });
 

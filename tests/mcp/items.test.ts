@@ -24,7 +24,7 @@ const TREE = {
 };
 
 const read = fileReader(
-  { today: { languages: ["eng"] }, store: { openIfAny() {} } },
+  { folder: ".", events: { tell() {} }, today: { languages: ["eng"] }, store: { openIfAny() {} } },
   "",
   new AbortController().signal,
 );

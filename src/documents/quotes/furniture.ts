@@ -64,6 +64,11 @@ export function furnitureLines({ text, pages }: Document): (line: string) => boo
     for (const shape of new Set(own.length > 2 ? [own[0], own.at(-1)].map((line = "") => shapeOf(line)) : []))
       (seen.has(shape) ? repeated : seen).add(shape);
   }
+  // Rows that are all alike, as in a statement of account, also stand at the top and the bottom of each page.
+  const counts = new Map<string, number>();
+  for (const shape of repeated.size > 0 ? lines.map(shapeOf) : [])
+    if (counts.set(shape, (counts.get(shape) ?? 0) + 1).get(shape) === 2 * pages.length + 1)
+      repeated.delete(shape);
   // A heading with a figure, such as a job's title with its years, states a fact.
   return (line) => repeated.has(shapeOf(line)) || /^#{1,6} (?:\d{1,2}[.)] )?\D*$/.test(line);
 }
