@@ -22,7 +22,7 @@ async function pitwall(file) {
 }
 
 function tesseract(file, env) {
-  const script = 'TIMEFORMAT="%U %S"; time tesseract "$0" stdout 2>/dev/null';
+  const script = 'TIMEFORMAT="%U %S"; time { tesseract "$0" stdout 2>/dev/null; }';
   const { stdout, stderr, status } = spawnSync("bash", ["-c", script, file], {
     encoding: "utf8",
     env: { PATH: process.env.PATH, ...env },

@@ -1,7 +1,7 @@
 // Puts recognised words together into lines, in reading order.
 import { byColumn, onSameLine, type Segment } from "../formats/pdf/columns.ts";
 import { quantile } from "./raster.ts";
-import { respell } from "./respell.ts";
+import { withBullets } from "./respell.ts";
 import type { Mode, Word } from "./tesseract.ts";
 
 /** A wider gap than this, as a share of the font size, parts two cells. */
@@ -31,10 +31,12 @@ export function textOf(words: Word[], mode: Mode): string {
       .filter((cell) => !isNoise(cell))
       .map((cell) => segmentOf(cell, size, unit));
   });
-  return (mode === "rows" ? lines : inReadingOrder(lines.flat()))
-    .map((row) => row.map(({ text }) => text).join("\t"))
-    .filter(Boolean)
-    .join("\n");
+  return (mode === "rows" ? lines : inReadingOrder(lines.flat())).map(lineOf).filter(Boolean).join("\n");
+}
+
+function lineOf(row: Segment[]): string {
+  const cells = splitBefore(row, (next, last) => next.left - last.right > last.size * CELL_GAP);
+  return cells.map((cell) => cell.map(({ text }) => text).join(" ")).join("\t");
 }
 
 function isNoise(cell: Word[]): boolean {
@@ -43,7 +45,7 @@ function isNoise(cell: Word[]): boolean {
 
 function segmentOf(cell: Word[], size: number, unit: number): Segment {
   return {
-    text: respell(cell, size),
+    text: withBullets(cell, size),
     left: (cell[0]?.left ?? 0) / unit,
     right: (cell.at(-1)?.right ?? 0) / unit,
     baseline:
@@ -55,7 +57,7 @@ function segmentOf(cell: Word[], size: number, unit: number): Segment {
   };
 }
 
-/** Tesseract takes a table's columns for columns of text. So all is put in rows, and only true columns are pulled apart. */
+/** All is put in rows, as a table needs, and then true columns of text are pulled apart. */
 function inReadingOrder(segments: Segment[]): Segment[][] {
   let edge = -Infinity;
   // Lines that start at one margin differ by a pixel or two in a scan.

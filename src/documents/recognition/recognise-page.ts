@@ -2,6 +2,7 @@
 import { confidenceOf, textOf } from "./page-text.ts";
 import { type Drawing, fromRaster, inGrey } from "./pictures.ts";
 import type { Raster, Rectangle } from "./raster.ts";
+import { withCapitalI } from "./respell.ts";
 import type { Survey } from "./survey.ts";
 import type { Mode, Word } from "./tesseract.ts";
 import type { Thread } from "./threads.ts";
@@ -12,6 +13,12 @@ export interface RecognisedPage {
   text: string;
 }
 
+export interface Language {
+  code: string;
+  /** The path of its data. */
+  data: string;
+}
+
 /** An A4 page at 300 dpi. */
 const PAGE_PIXELS = 8_700_000;
 /** Tesseract takes no picture with a side of 32,768 pixels. */
@@ -20,52 +27,74 @@ const LONGEST_SIDE = 30_000;
 const [SMALL_LETTER, LARGE_LETTER] = [22, 30];
 /** A page that is fewer letters' heights wide than this, such as a receipt, has no room for two columns. */
 const NARROW = 50;
-const MARGIN = 12;
 
 /** Mean confidences of the words. Text that is upside down gets about 0.3, and a clean page over 0.9. */
 const [CLEAR, LEGIBLE] = [0.7, 0.5];
 /** Another way up must be this much better than a likelier one. */
 const CLEARLY_BETTER = 0.1;
 
-/** `languages` are the paths of their data. */
-export async function recognisePage(
-  draw: Drawing,
-  languages: string[],
-  thread: Thread,
-): Promise<RecognisedPage> {
+interface Reading {
+  words: Word[];
+  confidence: number;
+  code?: string;
+}
+
+const NO_READING: Reading = { words: [], confidence: 0 };
+
+export async function recognisePage(draw: Drawing, languages: Language[], thread: Thread): Promise<RecognisedPage> {
   const found = await thread("survey", await inGrey(await draw(thread, PAGE_PIXELS)));
   if (!found) return { outcome: "blank", text: "" };
 
-  async function read(picture: Raster, mode: Mode, enough = 1): Promise<Word[]> {
-    let best: Word[] = [];
-    for (const data of languages) {
+  const read = async (part: Rectangle, turn: number, mode: Mode): Promise<Reading> => {
+    const picture = await upright(found, part, turn);
+    let best = NO_READING;
+    for (const { code, data } of languages) {
       const words = await thread("readWords", picture, data, mode);
-      if (confidenceOf(words) > confidenceOf(best)) best = words;
-      if (confidenceOf(best) >= enough) break;
+      best = better(best, { words, code, confidence: confidenceOf(words) });
     }
     return best;
-  }
+  };
 
-  // Which way is up is tried on a sample, since that takes a small part of the time.
-  let best = { turn: 0, confidence: -1 };
-  for (const turn of found.isSideways ? [90, 270, 0, 180] : [0, 180, 90, 270]) {
-    const confidence = confidenceOf(await read(await upright(found, found.sample, turn), "rows", CLEAR));
-    if (confidence > best.confidence + CLEARLY_BETTER) best = { turn, confidence };
-    if (best.confidence >= CLEAR) break;
-  }
-  if (best.confidence < LEGIBLE && !found.isOrderly) return { outcome: "illegible", text: "" };
-
-  const picture = await upright(found, found.bounds, best.turn);
   const mode = found.span < NARROW ? "rows" : "page";
-  const words = await read(picture, mode);
-  const confidence = confidenceOf(words);
-  const text = confidence < LEGIBLE ? "" : textOf(words, mode);
+  // Most pages are upright. For the others, which way is up is tried on a sample, since that is much quicker.
+  const seemsUpright = found.isOrderly && !found.isSideways;
+  let reading = seemsUpright ? await read(found.bounds, 0, mode) : NO_READING;
+  if (reading.confidence < CLEAR) {
+    const up = await findUp(found, async (turn) => (await read(found.sample, turn, "rows")).confidence);
+    const isDone = seemsUpright && up.turn === 0;
+    if (!isDone && (up.confidence >= LEGIBLE || found.isOrderly))
+      reading = better(reading, await read(found.bounds, up.turn, mode));
+  }
+
+  const text = reading.confidence < LEGIBLE ? "" : textOf(reading.words, mode);
   if (text === "") return { outcome: "illegible", text };
-  return { outcome: confidence < CLEAR ? "unclear" : "clear", text };
+  return {
+    outcome: reading.confidence < CLEAR ? "unclear" : "clear",
+    text: reading.code === "eng" ? withCapitalI(text) : text,
+  };
+}
+
+function better(one: Reading, other: Reading): Reading {
+  return other.confidence > one.confidence ? other : one;
+}
+
+/** The clockwise turn, in degrees, at which `confidenceAt` is highest. */
+async function findUp(
+  { isSideways }: Survey,
+  confidenceAt: (turn: number) => Promise<number>,
+): Promise<{ turn: number; confidence: number }> {
+  let best = { turn: 0, confidence: -1 };
+  for (const [tried, turn] of (isSideways ? [90, 270, 0, 180] : [0, 180, 90, 270]).entries()) {
+    // The survey is seldom wrong about the direction of the lines, so the last two turns are a last resort.
+    if (best.confidence >= (tried < 2 ? CLEAR : LEGIBLE)) break;
+    const confidence = await confidenceAt(turn);
+    if (confidence > best.confidence + CLEARLY_BETTER) best = { turn, confidence };
+  }
+  return best;
 }
 
 /** A part of the page, straightened, turned clockwise by `turn` degrees, and scaled to suit Tesseract. */
-async function upright({ page, letter, skew }: Survey, part: Rectangle, turn: number): Promise<Raster> {
+async function upright({ page, letter, skew }: Survey, part: Rectangle, turn: number): Promise<Raster & { letter: number }> {
   const [width, height] = [part.right - part.left, part.bottom - part.top];
   const scale = Math.min(
     Math.min(Math.max(letter, SMALL_LETTER), LARGE_LETTER) / letter,
@@ -77,11 +106,6 @@ async function upright({ page, letter, skew }: Survey, part: Rectangle, turn: nu
       .extract({ left: part.left, top: part.top, width, height })
       .resize(Math.ceil(width * scale), Math.ceil(height * scale), { fit: "fill" }),
   );
-  const margins = { top: MARGIN, bottom: MARGIN, left: MARGIN, right: MARGIN };
-  const white = { background: "white" };
-  return inGrey(
-    fromRaster(scaled)
-      .rotate(turn - skew, white)
-      .extend({ ...margins, ...white }),
-  );
+  const turned = await inGrey(fromRaster(scaled).rotate(turn - skew, { background: "white" }));
+  return { ...turned, letter: letter * scale };
 }

@@ -26,7 +26,7 @@ export async function recognise(pages: Drawing[], recognition: Recognition): Pro
   const languages = recognition.languages.map((code) => {
     const data = languageData(code, recognition.folder);
     if (!data.ok) throw new Refusal(data.problem);
-    return data.value;
+    return { code, data: data.value };
   });
   const results: ScannedPage[] = [];
   const pending = [...pages.entries()];

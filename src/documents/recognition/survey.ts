@@ -1,5 +1,6 @@
 // What can be learned about a page's text without reading it: where it is, how large, and which way its lines run.
-import { centreOf, lengthOf, marksOf } from "./marks.ts";
+import { around, centreOf, lengthOf, marksOf } from "./marks.ts";
+import { withoutPanels } from "./panels.ts";
 import { quantile, type Raster, type Rectangle } from "./raster.ts";
 import { whiten } from "./whiten.ts";
 
@@ -33,7 +34,7 @@ const MOST_SKEW = 30;
 
 /** Takes a grey picture. Undefined if nothing in it looks like letters. */
 export function survey(picture: Raster): Survey | undefined {
-  const page = whiten(picture);
+  const page = whiten(withoutPanels(picture));
   const marks = marksOf(page, LEAST_LETTER);
   const stride = Math.ceil(marks.length / MOST_SURVEYED);
   const paired = marks.flatMap((mark, index) => (index % stride === 0 ? asLetter(mark, index, marks) : []));
@@ -126,18 +127,4 @@ function sampleOf(letters: Rectangle[], letter: number, isSideways: boolean, pag
   }
   const [fullest = []] = [...cells.values()].sort((a, b) => b.length - a.length);
   return around(fullest, letter / 2, page);
-}
-
-function around(marks: Rectangle[], margin: number, { width, height }: Raster): Rectangle {
-  if (marks.length === 0) return { left: 0, top: 0, right: width, bottom: height };
-  const least = (side: "left" | "top"): number =>
-    marks.reduce((edge, mark) => Math.min(edge, mark[side]), Infinity);
-  const most = (side: "right" | "bottom"): number =>
-    marks.reduce((edge, mark) => Math.max(edge, mark[side]), 0);
-  return {
-    left: Math.max(Math.floor(least("left") - margin), 0),
-    top: Math.max(Math.floor(least("top") - margin), 0),
-    right: Math.min(Math.ceil(most("right") + margin), width),
-    bottom: Math.min(Math.ceil(most("bottom") + margin), height),
-  };
 }

@@ -19,7 +19,7 @@ export class ThreadFailure extends Error {}
 /** Half of the cores are left for all else, and each thread takes a few hundred MB. */
 export const THREADS: number = Math.min(Math.ceil(availableParallelism() / 2), 4);
 /** WebAssembly's memory never shrinks, so only the end of a thread gives it back. */
-const IDLE_MS = 5000;
+const IDLE_MS = 20_000;
 const TASK_MS = 5 * 60_000;
 
 interface Seat {

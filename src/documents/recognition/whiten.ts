@@ -1,12 +1,12 @@
 // Makes a page black on white, whatever the colour of its paper and however unevenly it was lit.
-import { quantile, type Raster } from "./raster.ts";
+import type { Raster } from "./raster.ts";
 
 /** The paper's shade is sampled in squares. This many fit along the side of a page, but none is under 60 pixels. */
 const SQUARES = 14;
 const LEAST_SQUARE = 60;
 const SAMPLES = 12;
-/** Paper darker than this may have light text on it. */
-const DARK = 110;
+/** Paper that is darker is taken to have this shade, or the noise of a deep shadow would become ink. */
+const DARK = 80;
 /** A smaller difference from the paper, out of 255, is the paper's grain. */
 const GRAIN = 30;
 
@@ -28,7 +28,7 @@ export function whiten(page: Raster): Raster {
     for (let x = 0, at = y * width; x < width; x++, at++) {
       const column = (x / step) | 0;
       const paper = between(shades[column] ?? 0, shades[column + 1] ?? 0, x / step - column);
-      const amount = inkOf(pixels[at] ?? 0, paper);
+      const amount = Math.max((255 * (paper - (pixels[at] ?? 0))) / Math.max(paper, DARK), 0) | 0;
       ink[at] = amount;
       counts[amount] = (counts[amount] ?? 0) + 1;
     }
@@ -43,7 +43,7 @@ function between(one: number, other: number, share: number): number {
   return one + (other - one) * share;
 }
 
-/** Most of any square of a page is paper. */
+/** The lighter part of any square of a page is paper. */
 function paperAt({ width, height, pixels }: Raster, x: number, y: number, square: number): number {
   const place = (centre: number, index: number, end: number): number =>
     Math.min(Math.abs(Math.round(centre + ((index + 0.5) / SAMPLES - 0.5) * square)), end - 1);
@@ -51,13 +51,7 @@ function paperAt({ width, height, pixels }: Raster, x: number, y: number, square
   for (let row = 0; row < SAMPLES; row++)
     for (let column = 0; column < SAMPLES; column++)
       samples[row * SAMPLES + column] = pixels[place(y, row, height) * width + place(x, column, width)] ?? 0;
-  const middle = quantile(samples, 0.55);
-  return middle < DARK ? middle : quantile(samples, 0.7);
-}
-
-function inkOf(shade: number, paper: number): number {
-  if (shade < paper) return ((255 * (paper - shade)) / Math.max(paper, DARK)) | 0;
-  return paper < DARK ? ((255 * (shade - paper)) / (255 - paper)) | 0 : 0;
+  return samples.sort()[Math.floor(samples.length * 0.7)] ?? 255;
 }
 
 /** How dark the middle of a stroke is. `counts` has the number of pixels with each amount of ink. */
