@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { isMap } from "../documents/json.ts";
 import { leavesFolder } from "../policy/find-files.ts";
-import { text } from "./keys.ts";
+import { pattern, text } from "./keys.ts";
 import { checkListing, mcpListing } from "./mcp-listing.ts";
 import type { At, Problems } from "./problems.ts";
 
@@ -24,15 +24,26 @@ const localItems = z.union(
   "must be a pattern such as inbox/*, or a table such as { rows: leads.csv, key: email }",
 );
 
+const mailboxListing = z
+  .strictObject({
+    mailbox: text,
+    since: z.iso.date("must be a date such as 2027-01-04").optional(),
+    subject: pattern.optional(),
+  })
+  .transform((listing) => ({ kind: "mailbox" as const, ...listing }));
+
+export type MailboxListing = z.output<typeof mailboxListing>;
+
 export type ForEach = { at: At } & z.output<ReturnType<typeof forEachKey>>;
 
 /** The schema is chosen by the keys that were written, so that an error speaks of the kind that was meant. */
-export function forEachKey(written: unknown): typeof localItems | typeof mcpListing {
+export function forEachKey(written: unknown): typeof localItems | typeof mcpListing | typeof mailboxListing {
+  if (isMap(written) && "mailbox" in written) return mailboxListing;
   return isMap(written) && ("list" in written || "read" in written) ? mcpListing : localItems;
 }
 
 export function canBeWatched(forEach: ForEach): boolean {
-  return forEach.kind === "glob" || forEach.kind === "rows";
+  return forEach.kind !== "mcp";
 }
 
 /** `checkTool` reports the name of a tool that the harness does not have. */

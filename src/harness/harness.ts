@@ -3,6 +3,7 @@ import type { Permission, Sandbox } from "../policy/policy.ts";
 import type { Engines, ModelChoice } from "./engines.ts";
 import type { ForEach } from "./for-each.ts";
 import type { Hook } from "./hooks.ts";
+import type { MailSettings } from "./mail.ts";
 import type { Recipient } from "./notify.ts";
 import type { At } from "./problems.ts";
 import type { Schedule } from "./schedule.ts";
@@ -34,6 +35,7 @@ export interface LoadedHarness extends Engines {
   rules: Rules;
   pathRules: PathRule[];
   hooks: Hook[];
+  mail: MailSettings;
   notify: Recipient[];
   servers: Record<string, Server>;
   /** Those of .mcp.json. An agent that does not name one goes on without it if it fails. */

@@ -91,7 +91,10 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
   const { sample = MONITORED, rubric, schedule } = values.monitor ?? {};
   const { timezone, watch = false } = values;
   if (watch && (!hasItem || (forEach && !canBeWatched(forEach))))
-    problems.error(at("watch"), '"watch" needs a "for-each" over files or a table. Use "schedule" instead.');
+    problems.error(
+      at("watch"),
+      '"watch" needs a "for-each" over files, a table or a mailbox. Use "schedule" instead.',
+    );
   const needed = Object.keys(inputs).find((input) => inputs[input]?.default === undefined);
   if (needed && (watch || has("schedule")))
     problems.error(

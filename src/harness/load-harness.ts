@@ -11,6 +11,8 @@ import { checkMatchers } from "./hook-matchers.ts";
 import { ownPrograms, scriptFilesOf } from "./hook-scripts.ts";
 import { readJobs } from "./jobs.ts";
 import { type KnownTool, type Loader, readFile } from "./loader.ts";
+import { checkMail } from "./check-mail.ts";
+import { withoutPassword } from "./mail.ts";
 import { type Problems, suggest } from "./problems.ts";
 import { writtenSecrets } from "./providers.ts";
 import { BRIEFINGS, readSettings } from "./settings.ts";
@@ -43,7 +45,11 @@ export async function loadHarness(given: Loader): Promise<LoadedHarness> {
   ];
   const { harness, defaultAgent, at } = await addProject(loader, settings, skills, agentFiles);
   const agents = byName(agentFiles, problems);
-  const known = { tools: loader.tools, agents: [...agents.keys()], servers: Object.keys(harness.servers) };
+  const tools = loader.tools.filter(
+    (tool, _, all) =>
+      !tool.givesWay || !(agents.has(tool.name) || all.some((own) => own !== tool && own.name === tool.name)),
+  );
+  const known = { tools, agents: [...agents.keys()], servers: Object.keys(harness.servers) };
   checkRuleNames(harness.rules, known, problems);
   const plain = { agent: harness.plainAgent, at, ownServers: [], serverNames: [] };
   settleAgents([plain, ...agentFiles], skills, known, loader);
@@ -51,6 +57,9 @@ export async function loadHarness(given: Loader): Promise<LoadedHarness> {
   const { onEnd } = harness.conversation;
   const staff = { agents, plainAgent: harness.plainAgent, known, onEnd };
   const jobs = await readJobs(loader, staff);
+  const canSend = tools.some(({ name, givesWay }) => name === "Send" && givesWay);
+  if (!settings.isMailFaulty)
+    checkMail({ ...harness, agents, jobs }, canSend, (...path) => at("mail", ...path), problems);
   if (onEnd) checkEnding(onEnd, jobs, at("on-end"), problems);
   const answerer = defaultAgent && agents.get(defaultAgent.name);
   if (defaultAgent && !answerer) {
@@ -65,12 +74,12 @@ export async function loadHarness(given: Loader): Promise<LoadedHarness> {
   const programs = ownPrograms({ ...harness, agents, skills });
   for (const file of scriptFilesOf(programs, harness.workspace)) await source.include(file);
 
-  // Providers always come from today's files, so the stored copy needs no key that was written out.
+  // Providers and the mail account always come from today's files, so the stored copy needs none of their secrets.
   const written = Object.values(harness.providers).flatMap(writtenSecrets);
   const blank = (text: string): string =>
     written.reduce((rest, key) => (key.length < 8 ? rest : rest.replaceAll(key, "redacted")), text);
   const files = Object.entries(source.files)
-    .map(([path, text]) => [path, blank(text)] as const)
+    .map(([path, text]) => [path, blank(withoutPassword(text, harness.mail))] as const)
     .sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     ...harness,

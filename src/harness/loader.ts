@@ -19,6 +19,8 @@ export interface KnownTool {
   /** The arguments that `bind` may fix. */
   bindable?: string[];
   mustBind?: string;
+  /** Whether a harness's own tool or agent may take its name, as with each tool that release 0.1.0 lacked. */
+  givesWay?: boolean;
 }
 
 /** The text of a file that is known to be there. */

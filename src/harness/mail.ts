@@ -1,11 +1,8 @@
-// The `mail` key, which names the harness's one mail account, and the checks of what needs that account.
+// The `mail` key, which names the harness's one mail account.
 
 import * as z from "zod";
 import { isLoopback } from "../policy/proxy.ts";
-import { isForeign } from "./claude/files.ts";
-import type { LoadedHarness } from "./harness.ts";
 import { text } from "./keys.ts";
-import type { At, Problems } from "./problems.ts";
 import { type Environment, expand, variablesIn } from "./variables.ts";
 
 /** It leaves out quoted names, and the % and ! that ask a server to pass a message on to another address. */
@@ -79,39 +76,20 @@ export function writtenPassword({ password }: MailSettings): string | undefined 
   return password?.includes("${") ? undefined : password;
 }
 
+/** A password may be an ordinary word, so it is blanked only on a line that sets it. */
+export function withoutPassword(file: string, settings: MailSettings): string {
+  const password = writtenPassword(settings);
+  if (!password) return file;
+  // In YAML's quotes, a password may be spelt in another way.
+  const spellings = [JSON.stringify(password).slice(1, -1), password.replaceAll("'", "''"), password];
+  return file.replace(/(?<=\bpassword["']?:\s+["']?)[^\s"'].*/g, (rest) => {
+    const spelt = spellings.find((spelling) => rest.startsWith(spelling));
+    return spelt ? `redacted${rest.slice(spelt.length)}` : rest;
+  });
+}
+
 /** Returns the password, however its variable is named. */
 export function mailSecrets({ password = "" }: MailSettings, env: Environment): string[] {
   return [expand(password, env), ...variablesIn(password, env).map(({ value }) => value)];
 }
 
-/** `at` takes a path from `mail`. `canSend` is false if the harness has a tool or an agent of its own named Send. */
-export function checkMail(
-  { mail, notify, jobs, agents, plainAgent }: Pick<LoadedHarness, "mail" | "notify" | "jobs" | "agents" | "plainAgent">,
-  canSend: boolean,
-  at: (...path: PropertyKey[]) => At,
-  problems: Problems,
-): void {
-  if (writtenPassword(mail))
-    problems.warning(
-      at("password"),
-      `Agents can read a password that is written here. Put it in .env, and write \${NAME} here.`,
-    );
-  if (mail.user && !mail.from && !mailAddress.safeParse(mail.user).success)
-    problems.warning(at("user"), 'This is not an address. Add "from" with the address that mail comes from.');
-
-  function need(key: "imap" | "smtp", what: string, place: At): void {
-    if (mail[key]) return;
-    (isForeign(place.file) ? problems.asWarnings() : problems).error(
-      place,
-      `${what} needs "${key}" under "mail" in HARNESS.md, such as "${key}: ${key}s://${key}.example.com".`,
-    );
-  }
-  for (const recipient of notify) if (recipient.kind === "mail") need("smtp", "A notice by mail", recipient);
-  for (const { forEach } of jobs.values())
-    if (forEach?.kind === "mailbox") need("imap", "A mailbox", forEach.at);
-  if (!canSend) return;
-  for (const agent of [plainAgent, ...agents.values()])
-    if (agent.tools?.includes("Send")) need("smtp", "Send", agent.at);
-  for (const { doer } of [...jobs.values()].flatMap(({ stages }) => stages))
-    if (doer.kind === "tool" && doer.tool === "Send") need("smtp", "Send", doer.at);
-}

@@ -1,14 +1,15 @@
 // Who is told when a run stops.
 import * as z from "zod";
-import { text } from "./keys.ts";
+import { text, texts } from "./keys.ts";
+import { mailAddress } from "./mail.ts";
 import type { At, Problems } from "./problems.ts";
 
 export const EVENTS = ["waiting", "blocked", "failed", "done"] as const;
 export type NoticeEvent = (typeof EVENTS)[number];
 
-/** `to` is the address or the command, as written. */
+/** `to` is the webhook's address, the command, or the mail addresses with one on each line. It is as written. */
 export interface Recipient extends At {
-  kind: "webhook" | "command";
+  kind: "webhook" | "command" | "mail";
   to: string;
   events: NoticeEvent[];
 }
@@ -18,10 +19,11 @@ const recipient = z
     events: z.array(z.enum(EVENTS)).min(1).default(["waiting", "blocked", "failed"]),
     webhook: text.regex(/^(https?:\/\/\S|\$\{)/, "must start with http:// or https://").optional(),
     command: text.optional(),
+    mail: texts.pipe(z.array(mailAddress).min(1)).optional(),
   })
   .refine(
-    ({ webhook, command }) => !webhook !== !command,
-    'needs one of "webhook" and "command" in each entry',
+    ({ webhook, command, mail }) => [webhook, command, mail].filter(Boolean).length === 1,
+    'needs one of "webhook", "command" and "mail" in each entry',
   );
 
 export const notifyKey = z.array(recipient);
@@ -31,7 +33,8 @@ export function readRecipients(
   at: (...path: PropertyKey[]) => At,
   problems: Problems,
 ): Recipient[] {
-  return written.map(({ events, webhook, command = "" }, index) => {
+  return written.map(({ events, webhook, command = "", mail }, index) => {
+    if (mail) return { ...at(index), events, kind: "mail", to: mail.join("\n") };
     if (webhook && !webhook.includes("${"))
       problems.warning(
         at(index, "webhook"),

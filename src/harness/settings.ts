@@ -9,6 +9,7 @@ import type { LoadedHarness } from "./harness.ts";
 import { readHooks } from "./hooks.ts";
 import { amount, budget, count, readKeys, text, texts } from "./keys.ts";
 import { type Loader, readContext, readFile } from "./loader.ts";
+import { mailKey } from "./mail.ts";
 import { splitFrontMatter } from "./markdown.ts";
 import { type ModelNames, modelOrder, resolveModels } from "./model-names.ts";
 import { notifyKey, readRecipients } from "./notify.ts";
@@ -47,6 +48,7 @@ const KEYS = {
   "end-phrases": texts,
   idle: amount,
   capture: texts,
+  mail: mailKey,
   notify: notifyKey,
   database: text.regex(
     /^(postgres(ql)?:\/\/\S|\$\{)/,
@@ -60,6 +62,8 @@ export interface Settings {
     "version" | "files" | "agents" | "jobs" | "skills" | "defaultAgent" | "toolFiles"
   >;
   names: ModelNames;
+  /** Whether `mail` may be there without having been read, so that nothing should be said to lack it. */
+  isMailFaulty: boolean;
   defaultAgent: { name: string; at: At } | undefined;
   at(...path: PropertyKey[]): At;
 }
@@ -90,6 +94,7 @@ export async function readSettings(loader: Loader): Promise<Settings> {
     rules: joinRules(readPermissions(values.permissions, keys.at, problems), prose.rules),
     pathRules: prose.pathRules,
     hooks: readHooks(values.hooks, (...path) => keys.at("hooks", ...path), "native", problems),
+    mail: values.mail ?? {},
     notify: readRecipients(values.notify ?? [], (...path) => keys.at("notify", ...path), problems),
     servers: values.mcp ?? {},
     optionalServers: [],
@@ -117,6 +122,7 @@ export async function readSettings(loader: Loader): Promise<Settings> {
   return {
     harness,
     names,
+    isMailFaulty: !sound || (keys.has("mail") && !values.mail),
     at: keys.at,
     defaultAgent: values.agent ? { name: values.agent, at: keys.at("agent") } : undefined,
   };

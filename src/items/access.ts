@@ -13,6 +13,7 @@ import { serverTools } from "../runs/tools.ts";
 import { validToday } from "../runtime/harnesses.ts";
 import type { Setup } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
+import { mailOf } from "../runtime/setup.ts";
 import { Cancelled } from "../store/lease.ts";
 import type { McpTool } from "../tools/mcp/servers.ts";
 import { type Caller, type Vetted, vetCall } from "../tools/vet-call.ts";
@@ -58,6 +59,8 @@ export async function accessFor(
 
   return {
     workspace: setup.workspace,
+    signal,
+    mail: () => mailOf(setup),
     read: fileReader(setup, within?.run.id ?? "", signal),
     notice: (text) => within && setup.events.notice(text, within.run.id),
     // The results are not journalled. A listing must be fresh after a pause, and a file belongs to its item's own run.

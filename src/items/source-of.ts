@@ -1,8 +1,10 @@
 import type { Job } from "../harness/harness.ts";
-import type { ItemSource } from "./source.ts";
+import type { ItemSource, Watch } from "./source.ts";
 import { fileSource } from "./sources/files.ts";
+import { mailboxSource } from "./sources/mailbox.ts";
 import { mcpSource } from "./sources/mcp.ts";
 import { rowSource } from "./sources/rows.ts";
+import { stampsOf } from "./whole-files.ts";
 
 /** Returns the source that a job's `for-each` names, if any. harness/for-each.ts defines how each source is written. */
 export function sourceOf(job: Job): ItemSource | undefined {
@@ -11,10 +13,17 @@ export function sourceOf(job: Job): ItemSource | undefined {
     case undefined:
       return undefined;
     case "glob":
-      return fileSource(forEach.pattern);
+      return watchingFiles(fileSource(forEach.pattern));
     case "rows":
-      return rowSource(forEach, job);
+      return watchingFiles(rowSource(forEach, job));
+    case "mailbox":
+      return mailboxSource(forEach, job.timezone);
     case "mcp":
       return mcpSource(forEach, forEach.at);
   }
+}
+
+function watchingFiles(source: ItemSource): ItemSource {
+  const stamp: Watch["stamp"] = async ({ workspace }) => `${[...(await stampsOf(source, workspace))]}`;
+  return { ...source, watch: { seconds: 0, stamp } };
 }

@@ -2,6 +2,7 @@
 
 import type { ItemFile } from "../documents/containers/container.ts";
 import type { Item, Subject } from "../documents/item.ts";
+import type { MailClient } from "../mail/client.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
 
@@ -12,7 +13,9 @@ export interface ItemSource {
   find(access: Access): Promise<Candidate[]>;
   /** The tools that the source calls. A person is asked about them in advance if a rule requires approval. */
   calls?: { tool: string; args: Record<string, unknown> }[];
-  /** Only a source whose items are in the workspace's files has this field, and only such a source can be watched. */
+  /** Only a source with this field can be watched. One that has `files` gets it in source-of.ts. */
+  watch?: Watch;
+  /** Only a source whose items are in the workspace's files has this field. */
   files?: {
     /** The file or folder that must exist. */
     start: string;
@@ -22,8 +25,17 @@ export interface ItemSource {
   };
 }
 
+export interface Watch {
+  /** The pause between two looks. It is 0 for a source on this machine, which is looked at in each round. */
+  seconds: number;
+  /** Returns a text that changes when an item may have arrived. It must cost far less than `find`. */
+  stamp(access: Pick<Access, "workspace" | "mail" | "signal">): Promise<string>;
+}
+
 export interface Access {
   workspace: string;
+  signal: AbortSignal;
+  mail(): Promise<MailClient>;
   /** Calls a server's tool, under the harness's bindings and rules. */
   call(tool: string, args: Record<string, unknown>): Promise<McpResult>;
   /** Reads files as one item. It opens messages and zips, and recognises scans. */

@@ -1,10 +1,11 @@
 /** The run cannot go on until a person has changed something. Any other error fails it. */
 export class Blocked extends Error {}
 
-/** A `once` step began, and the process died before its outcome was recorded. */
+/** A `once` step began, and the process died or lost its connection before the outcome was known. */
 export class UnknownOutcome extends Blocked {
-  constructor(path: string) {
-    super(`The step ${path} was interrupted, so it is unknown whether it took effect. It is not run again.`);
+  constructor(path: string, cause = "") {
+    const text = `The step ${path} was interrupted, so it is unknown whether it took effect. It is not run again.`;
+    super(`${cause} ${text}`.trim());
   }
 }
 

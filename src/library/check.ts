@@ -10,7 +10,7 @@ import type { LoadedFolder } from "../harness/load-folder.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { type At, errorsIn, Problems } from "../harness/problems.ts";
 import { allHooks, calleesOf } from "../harness/staff.ts";
-import { TemplateError } from "../harness/templates.ts";
+import { TemplateError, textsIn } from "../harness/templates.ts";
 import { listsTool } from "../harness/tool-names.ts";
 import { firstUnset, notSet } from "../harness/variables.ts";
 import { sourceOf } from "../items/source-of.ts";
@@ -109,9 +109,11 @@ function checkScorers(harness: LoadedHarness, problems: Problems): void {
 /** Checks notices, schedules and watches in advance, because nobody will be present when they go wrong. */
 function checkUnattended({ today, workspace, env }: Setup, problems: Problems): void {
   for (const recipient of today.notify) {
-    const unset = recipient.kind === "webhook" && firstUnset(recipient.to, env);
+    const unset = recipient.kind !== "command" && firstUnset(recipient.to, env);
     if (unset) problems.warning(recipient, `${notSet(unset)}.`);
   }
+  const unset = firstUnset(textsIn(today.mail).join(" "), env);
+  if (unset) problems.warning(today.plainAgent.at, `${notSet(unset)}.`);
   for (const job of today.jobs.values()) {
     const start = (job.schedule || job.watch) && sourceOf(job)?.files?.start;
     if (start && job.forEach && !existsSync(join(workspace, start)))

@@ -1,4 +1,4 @@
-// The verb `doctor` really tries the store, models, servers, tools and sandbox, whereas `check` only reads files.
+// The verb `doctor` really tries the store, models, servers, mail account, tools and sandbox, whereas `check` only reads files.
 
 import { partsOf } from "../documents/parts.ts";
 import type { ModelChoice } from "../harness/engines.ts";
@@ -9,7 +9,7 @@ import type { Request } from "../models/model.ts";
 import { otherHarness } from "../runs/shared-store.ts";
 import { serverTools } from "../runs/tools.ts";
 import type { Runtime, Setup } from "../runtime/runtime.ts";
-import { NO_MODEL, validSetup, withStore } from "../runtime/setup.ts";
+import { mailOf, NO_MODEL, validSetup, withStore } from "../runtime/setup.ts";
 import { countWorkers } from "../store/workers.ts";
 import { sandboxProblem } from "../tools/shell/sandbox-problem.ts";
 import { modelsInUse } from "./check.ts";
@@ -31,7 +31,14 @@ export async function doctor(runtime: Runtime): Promise<DoctorResult> {
   const loadCode = async (): Promise<string> =>
     `Loaded ${(await runtime.toolbox.definitions()).map(({ name }) => name).join(", ")}.`;
   const code = today.toolFiles.length > 0 ? [trying("tools", loadCode)] : [];
-  const checks = await Promise.all([tryStore(setup), ...models, ...servers, ...code, trySandbox(today)]);
+  const checks = await Promise.all([
+    tryStore(setup),
+    ...models,
+    ...servers,
+    ...tryMail(setup),
+    ...code,
+    trySandbox(today),
+  ]);
   if (models.length === 0) checks.push({ name: "model", ok: false, text: NO_MODEL });
   return { ok: checks.every(({ ok }) => ok), checks };
 }
@@ -63,6 +70,27 @@ function tryServer(setup: Setup, server: string): Promise<Finding> {
     const caveat = await (await toolbox.servers()).settleSignIn(server, signal);
     return `It has ${tools.length} tools. ${caveat ?? ""}`.trim();
   });
+}
+
+/** Signs in to each server, and opens each mailbox that a job names. It sends nothing and changes nothing. */
+function tryMail(setup: Setup): Promise<Finding>[] {
+  const { today, signal } = setup;
+  const named = [...today.jobs.values()].flatMap(({ forEach }) =>
+    forEach?.kind === "mailbox" ? forEach.mailbox : [],
+  );
+  const paths = [...new Set(named.length > 0 ? named : ["INBOX"])];
+  async function tryImap(): Promise<string> {
+    for (const path of paths) await (await mailOf(setup)).mailbox(path).stamp(signal);
+    return `Signed in, and opened ${paths.join(", ")}.`;
+  }
+  async function trySmtp(): Promise<string> {
+    const isSignedIn = await (await mailOf(setup)).trySmtp(signal);
+    return `${isSignedIn ? "Signed in" : "Connected without signing in"}. Nothing was sent.`;
+  }
+  return [
+    ...(today.mail.imap ? [trying("mail imap", tryImap)] : []),
+    ...(today.mail.smtp ? [trying("mail smtp", trySmtp)] : []),
+  ];
 }
 
 /** A missing sandbox counts as a failure only if the harness names a command to run. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { eventsTo } from "../runtime/events.ts";
 import { harnessesIn } from "../runtime/harnesses.ts";
 import { lifetimeUntil } from "../runtime/lifetime.ts";
+import { mailKeeper } from "../runtime/mail-keeper.ts";
 import { modelPool } from "../runtime/model-pool.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { storeKeeper } from "../runtime/store-keeper.ts";
@@ -22,11 +23,12 @@ export function openRuntime(path: string, options: HarnessOptions, chosen: Chose
   const store = chosen.store ?? storeKeeper(folder, harnesses);
   const models = modelPool(folder, store, events);
   const toolbox = toolboxOf(folder, harnesses, options.tools, options.onSignIn);
+  const mail = mailKeeper();
   const traces = tracing(events);
   sweepPlaceholders(folder);
   return {
     ...lifetimeUntil(async () => {
-      for (const part of [traces, models, toolbox, store]) await part.close();
+      for (const part of [traces, models, toolbox, mail, store]) await part.close();
     }),
     folder,
     given: { model: options.model, workspace: options.workspace },
@@ -34,6 +36,7 @@ export function openRuntime(path: string, options: HarnessOptions, chosen: Chose
     store,
     modelPool: models,
     toolbox,
+    mail,
     events,
     kinds: KINDS,
     trace: traces.record,

@@ -1,6 +1,6 @@
 import type { MailSettings } from "../harness/mail.ts";
 import type { Environment } from "../harness/variables.ts";
-import { accountOf } from "./account.ts";
+import { accountOf, senderOf } from "./account.ts";
 import { putDraft } from "./drafts.ts";
 import { Imap } from "./imap.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -8,6 +8,8 @@ import { type Delivery, type Parcel, send, trySignIn } from "./smtp.ts";
 
 /** All that reaches a mail server goes through this. It connects only when it is used. */
 export interface MailClient {
+  /** The address that the account sends from. */
+  address: string | undefined;
   mailbox(path: string): Mailbox;
   putDraft(id: string, bytes: Buffer, signal: AbortSignal): Promise<string>;
   send(parcel: Parcel, signal: AbortSignal): Promise<Delivery>;
@@ -20,6 +22,7 @@ export function mailClient(settings: MailSettings, env: Environment): MailClient
   const imap = new Imap(account);
   const mailboxes = new Map<string, Mailbox>();
   return {
+    address: senderOf(settings, env)?.address,
     mailbox(path) {
       const mailbox = mailboxes.get(path) ?? new Mailbox(imap, path);
       mailboxes.set(path, mailbox);

@@ -36,11 +36,13 @@ export async function withRetries<T>(signal: AbortSignal, work: () => Promise<T>
 export function connectionError(label: string, cause: string): MailError {
   const said = /wrong version number/.test(cause) ? "it does not answer in TLS" : cause.trim().slice(0, 300);
   if (/certificate/i.test(said)) {
-    const remedy = "If your own authority issued it, name that authority's certificate in NODE_EXTRA_CA_CERTS.";
+    const remedy =
+      "If your own authority issued it, name that authority's certificate in NODE_EXTRA_CA_CERTS.";
     return new MailError("lasting", `${label} has a certificate that is not trusted (${said}). ${remedy}`);
   }
   if (/STARTTLS|answer in TLS/.test(said)) {
-    const remedy = "Check the port: imaps:// and smtps:// start with TLS, and imap:// and smtp:// need STARTTLS.";
+    const remedy =
+      "Check the port: imaps:// and smtps:// start with TLS, and imap:// and smtp:// need STARTTLS.";
     return new MailError("lasting", `${label} gave no encrypted connection (${said}). ${remedy}`);
   }
   return new MailError("unreachable", `${label} could not be reached, or broke off (${said}).`);

@@ -55,13 +55,20 @@ export class Mailbox {
   }
 
   /** Returns the messages that `isWanted` accepts, in order of arrival. `since` only spares the server some work. */
-  list(since: string | undefined, isWanted: (message: Listed) => boolean, signal: AbortSignal): Promise<Listed[]> {
+  list(
+    since: string | undefined,
+    isWanted: (message: Listed) => boolean,
+    signal: AbortSignal,
+  ): Promise<Listed[]> {
     return this.#imap.use(signal, async (client) => {
       const { uidValidity } = await examine(client, this.#path);
       if (uidValidity !== this.#validity) this.#known = new Map();
       this.#validity = uidValidity;
       // The server's day may begin at another time than the job's, so the search starts a day earlier.
-      const uids = await search(client, since ? { since: new Date(Date.parse(since) - DAY_MS) } : { all: true });
+      const uids = await search(
+        client,
+        since ? { since: new Date(Date.parse(since) - DAY_MS) } : { all: true },
+      );
       const unknown = uids.filter((uid) => !this.#known.has(uid));
       for (let start = 0; start < unknown.length; start += BATCH)
         await this.#learn(client, unknown.slice(start, start + BATCH), uidValidity);

@@ -56,7 +56,12 @@ async function request(
   const silence = watchSilence(SILENCE_MS / 1000, signal);
   const { status, body } = await fetchThroughProxy(env)(url, {
     method: "POST",
-    body: new URLSearchParams({ grant_type: "client_credentials", client_id: id, client_secret: secret, scope }),
+    body: new URLSearchParams({
+      grant_type: "client_credentials",
+      client_id: id,
+      client_secret: secret,
+      scope,
+    }),
     redirect: "manual",
     signal: silence.signal,
   })
@@ -71,6 +76,9 @@ async function request(
   const said = redaction([secret]).error(why?.error_description ?? why?.error ?? `HTTP ${status}`);
   throw new MailError(
     status >= 429 ? "unreachable" : "lasting",
-    `${label} gave no token (${said.split(/[\r\n]/, 1).join().slice(0, 300)}). Check "oauth" under "mail", and that "password" is the client's secret.`,
+    `${label} gave no token (${said
+      .split(/[\r\n]/, 1)
+      .join()
+      .slice(0, 300)}). Check "oauth" under "mail", and that "password" is the client's secret.`,
   );
 }

@@ -9,7 +9,7 @@ import { describeFile, kindOf, place } from "../tools/files/reach.ts";
 import type { Outcome, ToolContext } from "../tools/tool.ts";
 import { senderOf } from "./account.ts";
 import { type Attachment, type Letter, oneLine, recipientsOf, threadOf } from "./letter.ts";
-import type { Desk, LetterArgs } from "./tools.ts";
+import type { Desk, LetterArgs } from "./desk.ts";
 
 const MOST_RECIPIENTS = 100;
 
@@ -37,7 +37,8 @@ async function prepare({ settings, item }: Desk, args: LetterArgs, context: Tool
   const mail = item?.mail;
   const to = recipientsOf([args.to ?? (mail?.from || [])].flat());
   if (to.length === 0) throw new Error('The message has no recipient. Give "to".');
-  if (to.length > MOST_RECIPIENTS) throw new Error(`A message may have at most ${MOST_RECIPIENTS} recipients.`);
+  if (to.length > MOST_RECIPIENTS)
+    throw new Error(`A message may have at most ${MOST_RECIPIENTS} recipients.`);
   const subject = args.subject ?? (mail && `Re: ${mail.subject.replace(/^(\s*re:)+\s*/i, "")}`);
   if (subject === undefined) throw new Error('The message has no subject. Give "subject".');
   const attachments: Attached[] = [];

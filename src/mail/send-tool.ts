@@ -6,7 +6,7 @@ import type { Outcome, Plan, ToolContext } from "../tools/tool.ts";
 import { compose, digestOf, type Letter, messageIdOf } from "./letter.ts";
 import { MARK_HEADER } from "./marks.ts";
 import { letterOf, outcomeOf, show } from "./prepare-letter.ts";
-import type { Desk, LetterArgs } from "./tools.ts";
+import type { Desk, LetterArgs } from "./desk.ts";
 
 const MAY_HAVE_GONE =
   "This run has already tried to send a message to these recipients, and it may have arrived. Check that before you approve.";
@@ -14,7 +14,7 @@ const MAY_HAVE_GONE =
 export async function planSend(desk: Desk, args: LetterArgs, context: ToolContext): Promise<Plan> {
   if (!desk.settings.smtp) throw new Error('Send needs "smtp" under "mail" in HARNESS.md.');
   const letter = await letterOf(desk, args, context);
-  const isInDoubt = (await desk.sendings.read(doubtKey(letter)))?.outcome === "unknown";
+  const isInDoubt = await desk.notes.has(doubtAbout(letter));
   return {
     acts: [],
     needsApproval: isInDoubt || letter.attachments.some(({ isGuarded }) => isGuarded),
@@ -26,10 +26,13 @@ export async function send(desk: Desk, args: LetterArgs, context: ToolContext): 
   const letter = await letterOf(desk, args, context);
   const { from, to, thread } = letter;
   if (!from) throw new Error('Nothing was sent, since "from" under "mail" in HARNESS.md is not an address.');
-  const [key, digest] = [doubtKey(letter), digestOf(letter)];
-  const earlier = await desk.sendings.read(key);
-  if (earlier?.outcome === "sent" && earlier.digest === digest)
-    return outcomeOf("This run has already sent this message, so it was not sent again.", letter, { rejected: [] });
+  const { notes } = desk;
+  const [doubt, sent] = [doubtAbout(letter), `sent ${digestOf(letter)}`];
+  const wasInDoubt = await notes.has(doubt);
+  if (await notes.has(sent))
+    return outcomeOf("This run has already sent this message, so it was not sent again.", letter, {
+      rejected: [],
+    });
 
   const bytes = await compose(letter, messageIdOf(letter, crypto.randomUUID()), {
     [MARK_HEADER]: "sent",
@@ -38,10 +41,14 @@ export async function send(desk: Desk, args: LetterArgs, context: ToolContext): 
       "Auto-Submitted": thread.length > 0 ? "auto-replied" : "auto-generated",
     }),
   });
-  const leaving = (): Promise<void> => desk.sendings.write(key, { digest, outcome: "unknown" });
-  const delivery = await (await desk.client()).send({ from: from.address, to, bytes, leaving }, context.signal);
+  const leaving = (): Promise<void> => notes.set(doubt, true);
+  const delivery = await (await desk.client()).send(
+    { from: from.address, to, bytes, leaving },
+    context.signal,
+  );
   if (delivery.kind === "unknown") return { text: delivery.problem, failed: true, isUnknown: true };
-  await desk.sendings.write(key, delivery.kind === "sent" ? { digest, outcome: "sent" } : (earlier ?? null));
+  if (delivery.kind === "sent") await notes.set(sent, true);
+  await notes.set(doubt, wasInDoubt && delivery.kind === "failed");
   if (delivery.kind === "failed") throw new Error(`Nothing was sent. ${delivery.problem}`);
   const { rejected } = delivery;
   if (rejected.length === 0) return outcomeOf(`Sent to ${to.join(", ")}.`, letter, { rejected });
@@ -51,6 +58,6 @@ export async function send(desk: Desk, args: LetterArgs, context: ToolContext): 
 }
 
 /** A model words a message differently each time, so a doubt holds for any message to the same recipients. */
-function doubtKey({ to }: Letter): string {
-  return hashOf(to.toSorted().join().toLowerCase());
+function doubtAbout({ to }: Letter): string {
+  return `sending ${hashOf([...to].sort().join().toLowerCase())}`;
 }

@@ -77,7 +77,10 @@ async function handOver(
     const isRefusal = fault.code === "EMESSAGE" && (fault.responseCode ?? 0) >= 400;
     if (isRefusal) return { kind: "failed", problem: explain(account, fault).message };
     const { label } = account.server("smtp");
-    return { kind: "unknown", problem: `${label} broke off before it said whether it had taken the message.` };
+    return {
+      kind: "unknown",
+      problem: `${label} broke off before it said whether it had taken the message.`,
+    };
   }
 }
 
@@ -139,7 +142,10 @@ function explain(account: Account, fault: SmtpFault): MailError {
   const kind = responseCode < 500 ? "refused" : "lasting";
   if (code === "EAUTH" && kind === "lasting") return account.refusal(server, said);
   if (rejectedErrors?.length)
-    return new MailError(kind, `${server.label} rejected ${rejectionsOf(account, rejectedErrors).join(", ")}.`);
+    return new MailError(
+      kind,
+      `${server.label} rejected ${rejectionsOf(account, rejectedErrors).join(", ")}.`,
+    );
   if (code === "EENVELOPE" || code === "EMESSAGE")
     return new MailError(kind, `${server.label} refused the message (${said}).`);
   return connectionError(server.label, account.redact(fault.message));

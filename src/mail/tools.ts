@@ -1,35 +1,7 @@
 // What a model and the loader are told of Draft and Send. The work of both is loaded on first use.
 
-import type { Mail } from "../documents/item.ts";
-import type { MailSettings } from "../harness/mail.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { MailClient } from "./client.ts";
-
-export interface LetterArgs {
-  to?: string | string[];
-  subject?: string;
-  body: string;
-  attach?: string | string[];
-}
-
-/** What a run knows of a message that it has begun to send. */
-export interface Sending {
-  digest: string;
-  outcome: "sent" | "unknown";
-}
-
-/** What the tools need from the run that calls them. */
-export interface Desk {
-  settings: MailSettings;
-  client(): Promise<MailClient>;
-  run: string;
-  item: { key: string; mail?: Mail } | undefined;
-  /** These outlast the run's journal, so they also hold when a blocked stage is done again. */
-  sendings: {
-    read(key: string): Promise<Sending | null | undefined>;
-    write(key: string, sending: Sending | null): Promise<void>;
-  };
-}
+import type { Desk, LetterArgs } from "./desk.ts";
 
 const textOrList = (description: string): object => ({
   anyOf: [{ type: "array", items: { type: "string" } }, { type: "string" }],

@@ -1,14 +1,18 @@
 // A change loosens a harness if it drops or raises a limit, or lets something happen without asking.
 
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Provider } from "../harness/engines.ts";
+import type { MailboxListing } from "../harness/for-each.ts";
 import type { Agent, Budget, Check, Job, LoadedHarness, Rules, Skill, Stage } from "../harness/harness.ts";
 import { ownPrograms, scriptFilesOf } from "../harness/hook-scripts.ts";
 import { describeHook, type Hook, nameOfHook } from "../harness/hooks.ts";
+import type { MailSettings } from "../harness/mail.ts";
 import { writtenSecrets } from "../harness/providers.ts";
 import { NO_RULES } from "../harness/rules.ts";
 import { describeServer, scriptsOf } from "../harness/servers.ts";
 import { redaction } from "../harness/variables.ts";
+import { MAIL_TOOLS } from "../mail/tools.ts";
 
 const HOOK = "the hook";
 
@@ -37,6 +41,7 @@ export function loosening(before: LoadedHarness, after: LoadedHarness, paths: st
     ...changedCode.map((file) => `It adds or changes ${file}, code that runs outside the sandbox.`),
     ...changedScripts(scriptFilesOf(ownPrograms(after), after.workspace), paths, "a hook"),
     ...changedScripts(served.map(posix.normalize), paths, "a server"),
+    ...changedMail(before.mail, after.mail),
     ...raised("the harness", before.budget, after.budget),
     ...agents.flatMap(([old, agent]) => [
       ...gained(old, agent),
@@ -68,9 +73,14 @@ function termsOf(harness: LoadedHarness): Terms {
     grants: [
       ...opened,
       `keeps its runs in ${harness.database?.replace(/\/\/.*@/, "//") ?? ".pitwall/"}`,
-      ...harness.notify.map(({ kind, to }) => `sends notices to the ${kind} \`${to}\``),
-      ...[...harness.jobs.values()].flatMap(({ name, schedule, watch, monitor }) =>
+      ...harness.notify.map(({ kind, to, events }) =>
+        kind === "mail"
+          ? `mails notices and reports to ${to.replaceAll("\n", ", ")} when a run is ${events.join(" or ")}`
+          : `sends notices to the ${kind} \`${to}\``,
+      ),
+      ...[...harness.jobs.values()].flatMap(({ name, forEach, schedule, watch, monitor }) =>
         [
+          forEach?.kind === "mailbox" && `has the job ${name} read ${describeMailbox(forEach)}`,
           schedule && `runs the job ${name} by itself at "${schedule.cron}"`,
           watch && `runs the job ${name} by itself when an item arrives`,
           monitor.schedule && `monitors the job ${name} at "${monitor.schedule.cron}"`,
@@ -93,6 +103,21 @@ function termsOf(harness: LoadedHarness): Terms {
     ...[...harness.jobs.values()].flatMap((job) => job.stages.map((stage) => stageTerms(stage, job))),
   ];
   return { limits: all.flatMap(({ limits }) => limits), grants: all.flatMap(({ grants }) => grants) };
+}
+
+/** A changed server would be sent the password, so every change counts. A password that is written out is not shown. */
+function changedMail(before: MailSettings, after: MailSettings): string[] {
+  const keys = Object.keys({ ...before, ...after }) as (keyof MailSettings)[];
+  return keys.flatMap((key) => {
+    if (isDeepStrictEqual(before[key], after[key])) return [];
+    if (after[key] === undefined) return `It removes mail.${key}.`;
+    const isSecret = key === "password" && !after.password?.includes("${");
+    return `It sets mail.${key}${isSecret ? "" : ` to ${JSON.stringify(after[key])}`}.`;
+  });
+}
+
+function describeMailbox({ mailbox, since, subject }: MailboxListing): string {
+  return `the mailbox ${mailbox}${since ? ` since ${since}` : ""}${subject ? `, for the subject ${subject}` : ""}`;
 }
 
 /** A header can carry any variable away, `body` can have a router pass requests on, and a cloud is sent its credentials. */
@@ -242,7 +267,9 @@ function checkTerms(checks: Check[], owner: string): Terms {
 
 function gained({ tools: before }: Agent, agent: Agent): string[] {
   if (before && !agent.tools) return [`It gives ${who(agent)} every tool.`];
-  const tools = before ? (agent.tools ?? []).filter((tool) => !before.includes(tool)) : [];
+  // An agent that lists no tools has all but those for mail.
+  const isNew = (tool: string): boolean => (before ? !before.includes(tool) : MAIL_TOOLS.includes(tool));
+  const tools = (agent.tools ?? []).filter(isNew);
   return tools.length > 0 ? [`It gives ${who(agent)} ${tools.join(", ")}.`] : [];
 }
 

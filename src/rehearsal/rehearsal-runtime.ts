@@ -30,6 +30,10 @@ export function rehearsalRuntime(
     store,
     modelPool: real.modelPool,
     toolbox: { ...real.toolbox, standIn: (tool) => standIns.standIn(tool) },
+    mail: {
+      client: () => Promise.reject(new Error("A rehearsal reaches no mail server.")),
+      close: async () => {},
+    },
     events,
     kinds: real.kinds,
     firesHooks: false,

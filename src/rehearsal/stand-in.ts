@@ -31,6 +31,10 @@ export class StandIns {
   /** A stand-in keeps the tool's description, effect and plan, so the model and the rules see what they always see. */
   standIn(tool: AnyTool): AnyTool {
     if (!leavesTheCopy(tool.name)) return tool;
+    // Only a failure is taken from the record, since the tool can say what today's arguments would have done.
+    const isFailing = this.#results.some((result) => result.tool === tool.name && result.failed);
+    const rehearse = "enter" in tool ? undefined : tool.rehearse;
+    if (rehearse && !isFailing) return { ...tool, run: rehearse };
     return "enter" in tool
       ? { ...tool, enter: async (args, entry) => this.#answer(tool, args) ?? tool.enter(args, entry) }
       : { ...tool, run: async (args, context) => this.#answer(tool, args) ?? tool.run(args, context) };

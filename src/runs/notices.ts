@@ -1,4 +1,4 @@
-// A notice holds only names from the harness, ids and counts. It must never hold any content of an item.
+// A notice holds only names from the harness, ids and counts. Its text must never hold any content of an item.
 import { basename, join } from "node:path";
 import { EVENTS, type NoticeEvent, type Recipient } from "../harness/notify.ts";
 import type { ItemState } from "../records/results.ts";

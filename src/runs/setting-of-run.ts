@@ -45,7 +45,7 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
     tell: (activity) => context.events.tell({ ...activity, run: lease.run, item }),
     redact: (text) => secretsOf(context).reply(text),
     tools: (names, delegate, signal) =>
-      toolsNamed(context, harness, names, { delegate, lease, session }, signal),
+      toolsNamed(context, harness, names, { delegate, lease, session, item: itemIn(input) }, signal),
     policy: async (agents, skills) =>
       policyOf(context, harness, (await justNow(context.harnesses)).harness, agents, skills),
     async baseline(isNeeded) {

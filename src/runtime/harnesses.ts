@@ -7,6 +7,7 @@ import { describeProblem, errorsIn, type Problem, Problems } from "../harness/pr
 import { type Source, storedSource } from "../harness/source.ts";
 import type { Environment } from "../harness/variables.ts";
 import { Blocked } from "../journal/stops.ts";
+import { LETTER_INPUT, MAIL_TOOLS } from "../mail/tools.ts";
 import type { Sql } from "../store/database.ts";
 import { readVersion } from "../store/versions.ts";
 import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
@@ -91,6 +92,7 @@ function knownTools(given: ToolDefinition[]): KnownTool[] {
       mustBind,
     })),
     { name: SKILL },
+    ...MAIL_TOOLS.map((name) => ({ ...known(name, LETTER_INPUT), givesWay: true })),
     ...given.map((definition) => known(definition.name, inputOf(definition))),
   ];
 }

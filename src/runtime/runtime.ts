@@ -13,6 +13,7 @@ import type { RunKind } from "../store/runs.ts";
 import type { Events } from "./events.ts";
 import type { Harnesses } from "./harnesses.ts";
 import type { Lifetime } from "./lifetime.ts";
+import type { MailKeeper } from "./mail-keeper.ts";
 import type { ModelPool } from "./model-pool.ts";
 import type { Store, StoreKeeper } from "./store-keeper.ts";
 import type { Toolbox } from "./toolbox.ts";
@@ -27,6 +28,7 @@ export interface Runtime extends Lifetime {
   store: StoreKeeper;
   modelPool: ModelPool;
   toolbox: Toolbox;
+  mail: MailKeeper;
   events: Events;
   /** The kinds of run that this runtime can execute. Most are loaded on first use. */
   kinds: { [Name in RunKind]?: () => Promise<Kind<Name>> };

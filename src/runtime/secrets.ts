@@ -1,4 +1,5 @@
 // This file finds the secrets that must not appear in any record, prompt or proposal.
+import { mailSecrets } from "../harness/mail.ts";
 import { providerSecrets } from "../harness/providers.ts";
 import { type Environment, redaction } from "../harness/variables.ts";
 import type { Setup } from "./runtime.ts";
@@ -17,7 +18,8 @@ export function secretsOf({ env, today }: Setup): ReturnType<typeof redaction> {
     );
   const ofProviders = (): string[] =>
     Object.values(today.providers).flatMap((provider) => providerSecrets(provider, env));
-  const known = redactions.get(env) ?? redaction([...named(), ...ofProviders()]);
+  const known =
+    redactions.get(env) ?? redaction([...named(), ...ofProviders(), ...mailSecrets(today.mail, env)]);
   redactions.set(env, known);
   return known;
 }

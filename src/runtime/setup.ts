@@ -5,6 +5,7 @@ import type { LoadedHarness } from "../harness/harness.ts";
 import type { LoadedFolder } from "../harness/load-folder.ts";
 import { resolveModels } from "../harness/model-names.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
+import type { MailClient } from "../mail/client.ts";
 import type { Overrides } from "../records/run-input.ts";
 import { environmentFor, validToday } from "./harnesses.ts";
 import type { Context, Runtime, Setup } from "./runtime.ts";
@@ -23,6 +24,11 @@ export async function anySetup(runtime: Runtime): Promise<Setup> {
 
 export async function withStore(setup: Setup): Promise<Context> {
   return { ...setup, ...(await setup.store.open()) };
+}
+
+/** Returns the client for today's mail account. Even an older run uses that one. */
+export function mailOf({ mail, today, env }: Setup): Promise<MailClient> {
+  return mail.client(today.mail, env);
 }
 
 /** `earlier` are the overrides with which a run was started. They hold until the caller gives others. */

@@ -77,7 +77,8 @@ async function pass(scope: Scope, call: Call, caller: Caller, passed: Passed): P
     } else {
       for (const flag of attempted.flags ?? []) await leaveMark(scope, flag);
       if (attempted.kind === "ended") {
-        const { text, failed, blobs, value } = attempted;
+        const { text, failed, isUnknown, blobs, value } = attempted;
+        if (isUnknown) throw new UnknownOutcome(call.tool, text);
         return { text, failed, blobs, value };
       }
       const outcome = await enter(scope, call, tool, caller, {

@@ -28,6 +28,8 @@ export interface ToolContext {
 export interface Plan {
   /** What the rules judge, besides the tool's name. */
   acts: Act[];
+  /** Whether a person must approve this call even if a rule allows the tool. A `deny` still wins. */
+  needsApproval?: boolean;
   /**
    * Exactly what will happen, for a person. It is called only once the rules have not denied the call.
    * An approval lapses if this text has changed by the time that the call runs. It may throw, like `run`.
@@ -39,6 +41,8 @@ export interface Plan {
 export interface Outcome {
   text: string;
   failed: boolean;
+  /** Whether the call may or may not have taken effect. It is then treated as one that a crash interrupted. */
+  isUnknown?: boolean;
   /** The pictures that go with the text. */
   blobs?: BlobPart[];
   value?: unknown;
@@ -60,9 +64,15 @@ export interface Tool<Args = never> {
   effect: Effect;
   /** Whether it may be called where no rule speaks of it. Else it asks. */
   isFree?: boolean;
+  /** Whether it asks even in a `tool` stage, where other tools need no rule. */
+  asksInStages?: boolean;
+  /** Whether it must wait for the calls of its turn that change files. */
+  readsAnyFile?: boolean;
   needsBaseline?: boolean;
-  /** May throw, like `run`. It reads no file's contents. */
+  /** May throw, like `run`. It reads no file that the rules deny. */
   plan?(args: Args, context: ToolContext): Plan | Promise<Plan>;
   /** May throw: the model is given the error's message. */
   run(args: Args, context: ToolContext): Promise<string | Outcome>;
+  /** Takes the place of `run` in a rehearsal. It must have no effect. */
+  rehearse?(args: Args, context: ToolContext): Promise<Outcome>;
 }

@@ -76,7 +76,7 @@ async function vet(
 
   const plan = await tool.plan?.(args, context);
   const acts = plan?.acts ?? [];
-  const isFree = tool.isFree === true || context.warrant === "author";
+  const isFree = tool.isFree === true || (context.warrant === "author" && !tool.asksInStages);
   const decision = await decide(context.policy, { tool: tool.name, acts, isFree });
   if (decision.verdict === "deny") return { kind: "refused", text: `Denied. ${decision.reason}` };
   if (tool.effect !== "none") context.baseline = await caller.baseline(tool.needsBaseline ?? false);
@@ -84,8 +84,8 @@ async function vet(
   const written = acts.flatMap((act) =>
     act.kind === "write" ? (within(context.policy.workspace, act.path) ?? act.path) : [],
   );
-  const isShown =
-    decision.verdict === "ask" || passed.approved !== undefined || (guards.length > 0 && written.length > 0);
+  const isAsked = decision.verdict === "ask" || !!plan?.needsApproval || passed.approved !== undefined;
+  const isShown = isAsked || (guards.length > 0 && written.length > 0);
   const shown = isShown ? await plan?.show?.() : undefined;
   // Two harmless edits can together write what neither holds, so the lines that a file gains count too.
   const gained = written.length > 0 ? (shown?.match(/(?<=^\+)(?!\+\+ ).*/gm)?.join("\n") ?? "") : "";
@@ -95,7 +95,7 @@ async function vet(
   const description = caller.redact(`${tool.name}\n${shown ?? JSON.stringify(args, null, 2)}`);
   if (!passed.judged && guards.some(({ kind }) => kind === "judge"))
     return { kind: "judge", subject: description };
-  if (decision.verdict === "ask" || passed.approved !== undefined) {
+  if (isAsked) {
     const text = labelled(description, flagged);
     if (text !== passed.approved) return { kind: "ask", text };
     context.warrant = "person";

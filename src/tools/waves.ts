@@ -11,8 +11,10 @@ const ONE_FILE = ["Read", "Write", "Edit"];
 export function wavesOf<T extends Call>(calls: T[], tools: AnyTool[]): T[][] {
   const changes = (call: T): boolean =>
     tools.some(({ name, effect }) => name === call.tool && effect !== "none");
+  const thing = (call: T): string =>
+    tools.some(({ name, readsAnyFile }) => name === call.tool && readsAnyFile) ? "files/" : thingOf(call);
   const clash = (a: T, b: T): boolean =>
-    (changes(a) || changes(b)) && (thingOf(a).startsWith(thingOf(b)) || thingOf(b).startsWith(thingOf(a)));
+    (changes(a) || changes(b)) && (thing(a).startsWith(thing(b)) || thing(b).startsWith(thing(a)));
   const waves: T[][] = [];
   for (const call of calls) {
     const last = waves.at(-1);

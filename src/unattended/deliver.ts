@@ -6,10 +6,10 @@ import { messageOf } from "../journal/stops.ts";
 import { watchSilence } from "../models/reliability/silence.ts";
 import { fetchThroughProxy, ProxyError } from "../policy/proxy.ts";
 import { ADDRESS, idOf, type Notice } from "../runs/notices.ts";
-import type { Runtime, Setup } from "../runtime/runtime.ts";
-import { anySetup } from "../runtime/setup.ts";
+import type { Context, Runtime } from "../runtime/runtime.ts";
+import { anySetup, withStore } from "../runtime/setup.ts";
 import { readNote } from "../store/notes.ts";
-import { hasDueNotice, setNoticeDue, takeNotice } from "../store/notices.ts";
+import { hasDueNotice, type Queued, setNoticeDue, takeNotice } from "../store/notices.ts";
 import { runHook } from "../tools/hooks/run-hook.ts";
 
 const SECONDS = 30;
@@ -22,7 +22,7 @@ export async function deliverNotices(runtime: Runtime): Promise<void> {
   const { signal } = runtime;
   const database = (await runtime.store.openIfAny())?.database;
   if (!database || !(await hasDueNotice(database))) return;
-  const setup = await anySetup(runtime);
+  const context = await withStore(await anySetup(runtime));
   const address = await readNote<string>(database, ADDRESS);
   for (let soon = 0; !signal.aborted; ) {
     const queued = await database.transaction((sql) =>
@@ -34,10 +34,10 @@ export async function deliverNotices(runtime: Runtime): Promise<void> {
       soon = 0;
       continue;
     }
-    const recipient = setup.today.notify.find((each) => idOf(each) === queued.recipient);
+    const recipient = context.today.notify.find((each) => idOf(each) === queued.recipient);
     if (!recipient)
       runtime.events.notice('A notice was dropped, since its entry in "notify" has changed.', queued.run);
-    const fault = recipient && (await tell(setup, recipient, queued.notice, address).catch(messageOf));
+    const fault = recipient && (await tell(context, recipient, queued, address).catch(messageOf));
     const wait = fault ? WAITS[queued.attempts - 1] : undefined;
     await setNoticeDue(database, queued.id, wait === undefined ? null : Date.now() + wait * 1000);
     if (wait !== undefined && wait <= SHORT_WAIT) soon = Math.max(soon, wait);
@@ -51,13 +51,16 @@ export async function deliverNotices(runtime: Runtime): Promise<void> {
 
 /** Sends one notice, and returns the reason if that fails. The reason never holds the address, which is a secret. */
 async function tell(
-  { folder, signal, env, workspace }: Setup,
-  { kind, to }: Recipient,
-  notice: Notice,
+  context: Context,
+  recipient: Recipient,
+  queued: Queued<Notice>,
   address: string | undefined,
 ): Promise<string | undefined> {
+  const { folder, signal, env, workspace } = context;
+  const [{ kind, to }, { notice }] = [recipient, queued];
   const link = address ? `${address}/#/${notice.run ? `runs/${notice.run}` : "inbox"}` : "";
   const text = `${notice.text} ${link || (notice.run ? `pitwall show ${notice.run}` : "")}`.trim();
+  if (kind === "mail") return (await import("./mail-notice.ts")).mailNotice(context, recipient, queued, text);
   if (kind === "command") {
     const told = { ...notice, text, link };
     const variables = Object.entries(told).map(([name, value]) => [`PITWALL_${name.toUpperCase()}`, value]);

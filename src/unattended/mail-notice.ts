@@ -8,8 +8,8 @@ import { senderOf } from "../mail/account.ts";
 import { compose, type Letter, messageIdOf, oneLine, recipientsOf } from "../mail/letter.ts";
 import { MARK_HEADER, NOTICE_ID } from "../mail/marks.ts";
 import type { Notice } from "../runs/notices.ts";
-import { mailOf } from "../runtime/mail.ts";
 import type { Context } from "../runtime/runtime.ts";
+import { mailOf } from "../runtime/setup.ts";
 import { readNote, writeNote } from "../store/notes.ts";
 import type { Queued } from "../store/notices.ts";
 
@@ -24,7 +24,8 @@ export async function mailNotice(
   text: string,
 ): Promise<string | undefined> {
   const { database, today, env, signal, events } = context;
-  const tell = (what: string): undefined => void events.notice(`A notice to the mail of ${file}:${line} ${what}`, run);
+  const tell = (what: string): undefined =>
+    void events.notice(`A notice to the mail of ${file}:${line} ${what}`, run);
   const unset = firstUnset(written, env);
   if (unset) return notSet(unset);
   const from = senderOf(today.mail, env);
@@ -59,16 +60,24 @@ export async function mailNotice(
     case "unknown":
       return tell(`may not have arrived, and is not sent again. ${delivery.problem}`);
     case "sent":
-      return delivery.rejected.length > 0 ? tell(`was rejected for ${delivery.rejected.join(", ")}.`) : undefined;
+      return delivery.rejected.length > 0
+        ? tell(`was rejected for ${delivery.rejected.join(", ")}.`)
+        : undefined;
   }
 }
 
 function withReport(text: string, report: string): Pick<Letter, "body" | "attachments"> {
-  const without = (why: string) => ({ body: `${text}\n\nThe report ${report} is not attached, since ${why}.\n`, attachments: [] });
+  const without = (why: string) => ({
+    body: `${text}\n\nThe report ${report} is not attached, since ${why}.\n`,
+    attachments: [],
+  });
   if (!report) return { body: `${text}\n`, attachments: [] };
   // A link that was put in the report's place is not followed.
   const stats = lstatSync(report, { throwIfNoEntry: false });
   if (!stats?.isFile()) return without("it is no longer there");
   if (stats.size > LARGEST_REPORT_MB * 2 ** 20) return without(`it is larger than ${LARGEST_REPORT_MB} MB`);
-  return { body: `${text}\n`, attachments: [{ name: oneLine(basename(report)), bytes: readFileSync(report) }] };
+  return {
+    body: `${text}\n`,
+    attachments: [{ name: oneLine(basename(report)), bytes: readFileSync(report) }],
+  };
 }

@@ -4,24 +4,22 @@ import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { runOwedEndings } from "../conversations/endings.ts";
 import { publish } from "../items/dispatch.ts";
 import { sourceOf } from "../items/source-of.ts";
-import { stampsOf } from "../items/whole-files.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { RunResult } from "../records/shown.ts";
 import { remind } from "../runs/notices.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
-import { exclusiveRun } from "../store/runs.ts";
 import { deliverNotices } from "./deliver.ts";
 import { adopt, type Duty, dutiesOf, fire } from "./duties.ts";
+import { Watcher } from "./watches.ts";
 
 const PAUSE_MS = 1000;
 const ROUNDS_BETWEEN_ENDINGS = 30;
 
 export class Rounds {
   readonly #runtime: Runtime;
-  /** The state of each job's files when its watch last looked at them. */
-  readonly #watched = new Map<string, string>();
+  readonly #watchers = new Map<string, Watcher>();
   /** The last error that was reported for each task, so that the same error is not reported twice. */
   readonly #faults = new Map<string, string>();
   readonly #atWork = new Map<string, Promise<void>>();
@@ -48,14 +46,7 @@ export class Rounds {
       const context = await withStore(await validSetup(runtime));
       for (const run of await interruptedRuns(context))
         await this.#guarded(run.id, async () => this.#carry(await takeOver(runtime, run)));
-      for (const duty of dutiesOf(context)) {
-        const name = `${duty.kind === "monitor" ? "Monitoring" : "The job"} ${duty.job.name}`;
-        await this.#guarded(
-          `${name} ${!duty.schedule}`,
-          () => this.#attend(context, duty),
-          `${name} could not start. `,
-        );
-      }
+      for (const duty of dutiesOf(context)) await this.#attend(context, duty);
       await remind(context);
       if (context.database.dialect === "postgres" && context.today.version !== this.#published)
         await publish(context);
@@ -69,21 +60,27 @@ export class Rounds {
 
   /** Waits until all the work that the rounds have started has stopped. */
   async idle(): Promise<void> {
-    await Promise.all(this.#atWork.values());
+    while (this.#atWork.size > 0) await Promise.all(this.#atWork.values());
   }
 
   async #attend(context: Context, duty: Duty): Promise<void> {
-    const { job, schedule } = duty;
-    // An exclusive job takes no items while one waits, so its files must be looked at again afterwards.
-    if (job.exclusive && (await exclusiveRun(context.database, context.workspace)))
-      this.#watched.delete(job.name);
-    const stamps = schedule
-      ? ""
-      : `${context.today.version} ${[...(await stampsOf(sourceOf(job), context.workspace))]}`;
-    if (!schedule && this.#watched.get(job.name) === stamps) return;
+    const { job, kind, schedule } = duty;
+    const name = `${kind === "monitor" ? "Monitoring" : "The job"} ${job.name}`;
+    const [task, lead] = [`${name} ${!schedule}`, `${name} could not start. `];
+    const watch = !schedule && sourceOf(job)?.watch;
+    if (!watch) return this.#guarded(task, () => this.#fire(context, duty), lead);
+    const known = this.#watchers.get(job.name);
+    const watcher = known?.isFor(context) ? known : new Watcher(context, duty, watch);
+    this.#watchers.set(job.name, watcher);
+    const look = async (): Promise<void> => this.#carry(await watcher.look(context));
+    if (watch.seconds === 0) await this.#guarded(task, look, lead);
+    // A server elsewhere may hang, so the round does not wait for it.
+    else if (watcher.isDue()) this.#aside(task, look, lead);
+  }
+
+  async #fire(context: Context, duty: Duty): Promise<void> {
     await adopt(context, duty);
     const firing = await fire(context, duty);
-    if (!schedule && firing.kind !== "busy") this.#watched.set(job.name, stamps);
     if (firing.kind === "fired") this.#carry(firing.carryOut);
   }
 
@@ -98,11 +95,11 @@ export class Rounds {
     });
   }
 
-  #aside(task: string, work: () => Promise<void>): void {
+  #aside(task: string, work: () => Promise<void>, lead = ""): void {
     if (this.#atWork.has(task)) return;
     this.#atWork.set(
       task,
-      this.#guarded(task, work).finally(() => this.#atWork.delete(task)),
+      this.#guarded(task, work, lead).finally(() => this.#atWork.delete(task)),
     );
   }
 

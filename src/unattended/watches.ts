@@ -1,10 +1,11 @@
 // A watch lists its job's items only when the stamp of their source has changed.
 
-import { mailOf } from "../runtime/mail.ts";
+import { mailSecrets } from "../harness/mail.ts";
 import type { Watch } from "../items/source.ts";
 import type { RunResult } from "../records/shown.ts";
 import { announceMiss } from "../runs/notices.ts";
 import type { Context } from "../runtime/runtime.ts";
+import { mailOf } from "../runtime/setup.ts";
 import { exclusiveRun } from "../store/runs.ts";
 import { type Duty, fire } from "./duties.ts";
 
@@ -13,8 +14,7 @@ const LONGEST_PAUSE_MS = 15 * 60_000;
 const FAILURES_TO_TELL = 4;
 
 export class Watcher {
-  /** The harness and the environment that this watcher was made for. When they change, a new one starts afresh. */
-  readonly #context: Context;
+  readonly #terms: string;
   readonly #duty: Duty;
   readonly #watch: Watch;
   /** The source's stamp when its new items were last taken. */
@@ -23,13 +23,14 @@ export class Watcher {
   #next = 0;
 
   constructor(context: Context, duty: Duty, watch: Watch) {
-    this.#context = context;
+    this.#terms = termsOf(context);
     this.#duty = duty;
     this.#watch = watch;
   }
 
-  isFor({ today, env }: Context): boolean {
-    return today === this.#context.today && env === this.#context.env;
+  /** When the harness or the password changes, a new watcher starts afresh, without this one's pause. */
+  isFor(context: Context): boolean {
+    return termsOf(context) === this.#terms;
   }
 
   isDue(): boolean {
@@ -80,4 +81,8 @@ export class Watcher {
   #pause(): void {
     this.#next = Date.now() + Math.min(this.#watch.seconds * 1000 * 2 ** this.#failures, LONGEST_PAUSE_MS);
   }
+}
+
+function termsOf({ today, env }: Context): string {
+  return `${today.version} ${mailSecrets(today.mail, env)}`;
 }

@@ -72,7 +72,7 @@ export async function startPostgres(password = "s3cret-of-the-tests", more = ["f
   return { url, port, folder, admin, stop, halt, start };
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

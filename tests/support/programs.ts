@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, test } from "vitest";
 
-const PACKAGES = { bwrap: "bubblewrap", rg: "ripgrep" };
+const PACKAGES = { bwrap: "bubblewrap", rg: "ripgrep", dovecot: "dovecot-imapd" };
 
 /** What the sandbox runs on. */
 export const SANDBOX = ["bwrap", "socat", "rg"];

@@ -45,7 +45,7 @@ export function sourceOf(file: WorkspaceFile): string {
 }
 
 /** A reader sees the old file or the new one, never a part. Other hard links keep the old one. */
-export function replaceFile(file: WorkspaceFile, text: string): void {
+export function replaceFile(file: WorkspaceFile, text: string | Uint8Array): void {
   const folder = dirname(file.absolute);
   mkdirSync(folder, { recursive: true });
   const mode = statSync(file.absolute, { throwIfNoEntry: false })?.mode;

@@ -22,12 +22,3 @@ export function mailKeeper(): MailKeeper {
     close: async () => (await kept?.client)?.close(),
   };
 }
-
-/** Returns the client for today's account. `setup` is a `Setup`, which cannot be named here without a circle. */
-export function mailOf(setup: {
-  mail: MailKeeper;
-  today: { mail: MailSettings };
-  env: Environment;
-}): Promise<MailClient> {
-  return setup.mail.client(setup.today.mail, setup.env);
-}
