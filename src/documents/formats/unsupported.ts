@@ -11,11 +11,6 @@ const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
     "a spreadsheet",
     "Save it as CSV or PDF, or take its rows as items with `for-each: { rows: … }`.",
   ],
-  [
-    "png jpg jpeg gif bmp tif tiff webp heic heif avif",
-    "a picture",
-    "Ask for the original document, or run text recognition (OCR) and save it as PDF.",
-  ],
   ["rar 7z tar gz tgz bz2 xz", "an archive", "Unpack it, or make a .zip of it."],
   [
     "oft pst ost",
@@ -23,6 +18,7 @@ const UNSUPPORTED: [extensions: string, kind: string, remedy: string][] = [
     "Drag the messages out of Outlook, which saves each as a file.",
   ],
   ["p7m", "a message that is encrypted or sealed", "Open it in a mail program, and save its attachments."],
+  ["bmp avif", "a picture", "Save it as PNG, JPEG or PDF."],
   ["mp3 m4a wav ogg mp4 mov avi mkv webm", "a recording", "Save a transcript as text."],
 ];
 
