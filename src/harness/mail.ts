@@ -92,4 +92,3 @@ export function withoutPassword(file: string, settings: MailSettings): string {
 export function mailSecrets({ password = "" }: MailSettings, env: Environment): string[] {
   return [expand(password, env), ...variablesIn(password, env).map(({ value }) => value)];
 }
-

@@ -18,4 +18,3 @@ export interface Desk {
   /** The run's notes are kept beside its journal, so they also hold when a blocked stage is done again. */
   notes: { has(name: string): Promise<boolean>; set(name: string, holds: boolean): Promise<void> };
 }
-

@@ -5,9 +5,9 @@ import { hashOf } from "../store/ids.ts";
 import { replaceFile } from "../tools/files/contents.ts";
 import { place, type WorkspaceFile } from "../tools/files/reach.ts";
 import type { Outcome, Plan, ToolContext } from "../tools/tool.ts";
+import type { Desk, LetterArgs } from "./desk.ts";
 import { compose, digestOf, type Letter, messageIdOf } from "./letter.ts";
 import { letterOf, outcomeOf, show } from "./prepare-letter.ts";
-import type { Desk, LetterArgs } from "./desk.ts";
 
 export async function planDraft(desk: Desk, args: LetterArgs, context: ToolContext): Promise<Plan> {
   const letter = await letterOf(desk, args, context);

@@ -8,8 +8,8 @@ import { bytesOf } from "../tools/files/contents.ts";
 import { describeFile, kindOf, place } from "../tools/files/reach.ts";
 import type { Outcome, ToolContext } from "../tools/tool.ts";
 import { senderOf } from "./account.ts";
-import { type Attachment, type Letter, oneLine, recipientsOf, threadOf } from "./letter.ts";
 import type { Desk, LetterArgs } from "./desk.ts";
+import { type Attachment, type Letter, oneLine, recipientsOf, threadOf } from "./letter.ts";
 
 const MOST_RECIPIENTS = 100;
 

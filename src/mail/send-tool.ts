@@ -3,10 +3,10 @@
 
 import { hashOf } from "../store/ids.ts";
 import type { Outcome, Plan, ToolContext } from "../tools/tool.ts";
+import type { Desk, LetterArgs } from "./desk.ts";
 import { compose, digestOf, type Letter, messageIdOf } from "./letter.ts";
 import { MARK_HEADER } from "./marks.ts";
 import { letterOf, outcomeOf, show } from "./prepare-letter.ts";
-import type { Desk, LetterArgs } from "./desk.ts";
 
 const MAY_HAVE_GONE =
   "This run has already tried to send a message to these recipients, and it may have arrived. Check that before you approve.";

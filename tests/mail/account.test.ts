@@ -41,35 +41,49 @@ test.each([
   ["mail: { user: a@example.com, password: hunter22 }", "", /^warning: Agents can read a password/],
   [`mail: { user: a@example.com, password: "\${UNSET}" }`, "", /^warning: UNSET is not set/],
 ])("check reports %j with the job %j", async (keys, job, problem) => {
-  const { harness } = await mocked({ ...ENV, "jobs/j.md": front(`description: A.\n${job}`, "Go.") }, () => "", keys);
+  const { harness } = await mocked(
+    { ...ENV, "jobs/j.md": front(`description: A.\n${job}`, "Go.") },
+    () => "",
+    keys,
+  );
   const { problems } = await harness.check();
-  expect(problems.map(({ severity, message }) => `${severity}: ${message}`)).toEqual([expect.stringMatching(problem)]);
-});
-
-test.each([`\${POST}`, PASSWORD])("the password %s reaches neither the model nor the store", async (password) => {
-  const model = inTurn(calls(["Read", { file_path: "note.txt" }]), "Done.");
-  const files = { ...ENV, "note.txt": `It is ${PASSWORD}.` };
-  const keys = `mail:\n  user: a@example.com\n  password: ${password}`;
-  const { harness, root, told } = await acting({ model, files, keys });
-  await harness.ask("Go.");
-  await harness.close();
-  const stored = readdirSync(join(root, ".pitwall"))
-    .filter((name) => name.startsWith("pitwall.db"))
-    .map((name) => readFileSync(join(root, ".pitwall", name), "latin1"))
-    .join();
-  expect([told(), stored.includes("user: a@example.com"), stored.includes(PASSWORD)]).toEqual([
-    ["1\tIt is [redacted]."],
-    true,
-    false,
+  expect(problems.map(({ severity, message }) => `${severity}: ${message}`)).toEqual([
+    expect.stringMatching(problem),
   ]);
 });
+
+test.each([`\${POST}`, PASSWORD])(
+  "the password %s reaches neither the model nor the store",
+  async (password) => {
+    const model = inTurn(calls(["Read", { file_path: "note.txt" }]), "Done.");
+    const files = { ...ENV, "note.txt": `It is ${PASSWORD}.` };
+    const keys = `mail:\n  user: a@example.com\n  password: ${password}`;
+    const { harness, root, told } = await acting({ model, files, keys });
+    await harness.ask("Go.");
+    await harness.close();
+    const stored = readdirSync(join(root, ".pitwall"))
+      .filter((name) => name.startsWith("pitwall.db"))
+      .map((name) => readFileSync(join(root, ".pitwall", name), "latin1"))
+      .join();
+    expect([told(), stored.includes("user: a@example.com"), stored.includes(PASSWORD)]).toEqual([
+      ["1\tIt is [redacted]."],
+      true,
+      false,
+    ]);
+  },
+);
 
 test("a change to the account, to who is mailed or to who may mail loosens the harness", async () => {
   const load = async (keys) =>
     (await loadFolder(folder({ "HARNESS.md": front(keys) }), [], new Set())).harness;
-  const account = (host, password) => `mail: { smtp: "smtps://${host}", user: a@example.com, password: ${password} }\n`;
-  const before = await load(`${account("example.com", "one")}notify: [{ mail: a@example.com, events: [failed] }]`);
-  const after = await load(`${account("example.net", "two")}notify: [{ mail: a@example.com, events: [done] }]\ntools: [Read, Send]`);
+  const account = (host, password) =>
+    `mail: { smtp: "smtps://${host}", user: a@example.com, password: ${password} }\n`;
+  const before = await load(
+    `${account("example.com", "one")}notify: [{ mail: a@example.com, events: [failed] }]`,
+  );
+  const after = await load(
+    `${account("example.net", "two")}notify: [{ mail: a@example.com, events: [done] }]\ntools: [Read, Send]`,
+  );
   expect(loosening(before, after, [])).toEqual([
     "It mails notices and reports to a@example.com when a run is done.",
     'It sets mail.smtp to "smtps://example.net".',
@@ -79,7 +93,13 @@ test("a change to the account, to who is mailed or to who may mail loosens the h
 });
 
 test("only loopback may go without encryption", () => {
-  const urls = ["imap://example.com", "imaps://example.com", "smtp://127.example.com", "smtps://localhost", "smtp://[::1]:25"];
+  const urls = [
+    "imap://example.com",
+    "imaps://example.com",
+    "smtp://127.example.com",
+    "smtps://localhost",
+    "smtp://[::1]:25",
+  ];
   const servers = urls.map((url) => accountOf({ [url.slice(0, 4)]: url }, {}).server(url.slice(0, 4)));
   expect(servers.map(({ port, tls }) => `${port} ${tls}`)).toEqual([
     "143 starttls",
@@ -127,17 +147,25 @@ describe.skipIf(needsDovecot() || needs("openssl"))("signing in", () => {
     ]) {
       const proxy = await startProxy(port);
       const server = () => ({ label: "It", host: "127.0.0.1", port: proxy.port, tls: "starttls" });
-      await expect(signIn({ ...accountOf({ user: "a", password: PASSWORD }, {}), server })).rejects.toThrow(problem);
+      await expect(signIn({ ...accountOf({ user: "a", password: PASSWORD }, {}), server })).rejects.toThrow(
+        problem,
+      );
       expect(proxy.said).not.toMatch(/AUTH|LOGIN/);
     }
   });
 
   test("imaps and smtps need a certificate that is trusted", async () => {
-    const smtp = await startSmtp({ secure: true, key: readFileSync(secure.key), cert: readFileSync(secure.cert) });
+    const smtp = await startSmtp({
+      secure: true,
+      key: readFileSync(secure.key),
+      cert: readFileSync(secure.cert),
+    });
     const servers = `imap: "imaps://localhost:${secure.securePort}", smtp: "smtps://localhost:${smtp.port}"`;
     const { harness, root } = await mocked(ENV, () => "OK", `sandbox: off\nmail: { ${servers}, ${SIGN_IN} }`);
     for (const { text } of ofMail(await harness.doctor())) expect(text).toContain("NODE_EXTRA_CA_CERTS");
-    const { json } = await startPitwall(root, ["doctor", "--json"], { env: { NODE_EXTRA_CA_CERTS: secure.cert } }).ended;
+    const { json } = await startPitwall(root, ["doctor", "--json"], {
+      env: { NODE_EXTRA_CA_CERTS: secure.cert },
+    }).ended;
     expect(ofMail(json).map(({ ok }) => ok)).toEqual([true, true]);
   });
 
@@ -148,12 +176,17 @@ describe.skipIf(needsDovecot() || needs("openssl"))("signing in", () => {
       const form = Object.fromEntries(new URLSearchParams(await text(request)));
       asked.push(form);
       // This Dovecot takes a token that equals its password.
-      if (form.client_secret === "the-secret") response.end(JSON.stringify({ access_token: PASSWORD, expires_in: 3599 }));
-      else response.writeHead(401).end(JSON.stringify({ error: "invalid_client", error_description: `Not ${form.client_secret}.` }));
+      if (form.client_secret === "the-secret")
+        response.end(JSON.stringify({ access_token: PASSWORD, expires_in: 3599 }));
+      else
+        response
+          .writeHead(401)
+          .end(JSON.stringify({ error: "invalid_client", error_description: `Not ${form.client_secret}.` }));
     });
     const smtp = await startSmtp({
       authMethods: ["XOAUTH2"],
-      onAuth: ({ username, accessToken }, _, done) => done(null, accessToken === PASSWORD ? { user: username } : {}),
+      onAuth: ({ username, accessToken }, _, done) =>
+        done(null, accessToken === PASSWORD ? { user: username } : {}),
     });
     const proxy = await startProxy(plain.port);
     const keys = `sandbox: off\n${mailKeys({ imap: proxy.port, smtp: smtp.port })}  oauth: { url: "${url}", client: app, scope: mail }`;
@@ -161,9 +194,17 @@ describe.skipIf(needsDovecot() || needs("openssl"))("signing in", () => {
     const signsIn = async () => ofMail(await harness.doctor()).map(({ text }) => text.slice(0, 9));
     expect(await signsIn()).toEqual(["Signed in", "Signed in"]);
     expect(proxy.said).toContain("AUTHENTICATE XOAUTH2");
-    expect(asked[0]).toEqual({ grant_type: "client_credentials", client_id: "app", client_secret: "the-secret", scope: "mail" });
+    expect(asked[0]).toEqual({
+      grant_type: "client_credentials",
+      client_id: "app",
+      client_secret: "the-secret",
+      scope: "mail",
+    });
     asked.length = 0;
-    for (const [minutes, tokens] of [[50, 0], [6, 1]]) {
+    for (const [minutes, tokens] of [
+      [50, 0],
+      [6, 1],
+    ]) {
       setClock(Date.now() + minutes * 60_000);
       expect([await signsIn(), asked.length]).toEqual([["Signed in", "Signed in"], tokens]);
     }

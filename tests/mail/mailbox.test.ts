@@ -47,7 +47,11 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
 
     proxy.said = "";
     expect((await (await open(root)).run()).items).toEqual([]);
-    expect([taken(), proxy.said.includes("EXAMINE"), proxy.said.includes(BODY)]).toEqual([[1, 2], true, false]);
+    expect([taken(), proxy.said.includes("EXAMINE"), proxy.said.includes(BODY)]).toEqual([
+      [1, 2],
+      true,
+      false,
+    ]);
   });
 
   test("a message that is moved out and back, or into a mailbox made anew, is not taken again", async () => {
@@ -117,7 +121,9 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
     const notices = [];
     await (await open(root, { onEvent: ({ text, type }) => type === "notice" && notices.push(text) })).run();
     expect(taken()).toEqual([1, 2, 3]);
-    expect(notices).toEqual([expect.stringMatching(/only the first is taken: INBOX\/form@example.org \w+\.$/)]);
+    expect(notices).toEqual([
+      expect.stringMatching(/only the first is taken: INBOX\/form@example.org \w+\.$/),
+    ]);
   });
 
   test("since is the day of arrival in the job's time zone, and subject is matched decoded", async () => {
@@ -153,13 +159,18 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
 
   test("a fetch that is cut is tried again, and one that keeps failing leaves its message new for the watch", async () => {
     setClock(Date.now());
-    const { root, proxy, taken, harness } = await watching([1, 2, 3].map((n) => application(n)), { job: "watch: true" });
+    const { root, proxy, taken, harness } = await watching(
+      [1, 2, 3].map((n) => application(n)),
+      { job: "watch: true" },
+    );
     let fetches = 0;
     proxy.hear = (said) => said.includes(BODY) && ++fetches !== 2 && proxy.cut();
     const { turn } = rounds(root);
     await turn();
     expect([taken(), fetches]).toEqual([[1], 6]);
-    expect(await harness.runs()).toMatchObject([{ status: "failed", error: expect.stringContaining("broke off") }]);
+    expect(await harness.runs()).toMatchObject([
+      { status: "failed", error: expect.stringContaining("broke off") },
+    ]);
     proxy.hear = () => {};
     setClock(Date.now() + 10_000);
     await turn();
@@ -206,7 +217,9 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
       setClock(Date.now() + 5000);
     }
     expect([count(proxy.said, "EXAMINE"), await harness.runs()]).toEqual([5, []]);
-    expect(notices).toEqual([expect.stringContaining('The job j could not start. There is no mailbox "Gone"')]);
+    expect(notices).toEqual([
+      expect.stringContaining('The job j could not start. There is no mailbox "Gone"'),
+    ]);
     expect(bodies).toEqual([{ text: expect.stringContaining("could not start") }]);
   });
 
@@ -231,7 +244,8 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
     const program = `const { openHarness } = await import("${PROJECT}dist/library/index.js");
       console.log((await (await openHarness(".")).run()).status);
       setTimeout(() => console.log("Still here."), 15_000).unref();`;
-    const { stdout } = await start(process.execPath, ["--input-type=module", "-e", program], { cwd: root }).ended;
+    const { stdout } = await start(process.execPath, ["--input-type=module", "-e", program], { cwd: root })
+      .ended;
     expect(stdout).toBe("done\n");
   });
 });

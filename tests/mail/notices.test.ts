@@ -11,7 +11,10 @@ async function notifying(to, taken) {
   const proxy = await startProxy(smtp.port);
   const files = {
     ...{ ...ENV, ...inbox(2), "context/report.md": "Read: {{ items | size }}" },
-    "jobs/j.md": front("for-each: inbox/*\nreport: { template: context/report.md, to: reports/today.md }", "Go."),
+    "jobs/j.md": front(
+      "for-each: inbox/*\nreport: { template: context/report.md, to: reports/today.md }",
+      "Go.",
+    ),
   };
   const keys = `tools: []\n${mailKeys({ smtp: proxy.port })}notify: [{ events: [done], mail: [${to}] }]`;
   const { root } = await mocked(files, () => "Fine.", keys);
@@ -30,7 +33,9 @@ test("a notice has the report attached, and a recipient whom the server rejects 
       attachments: [{ filename: "today.md" }],
     },
   ]);
-  expect(Buffer.from(received[0].attachments[0].content)).toEqual(readFileSync(join(root, "reports/today.md")));
+  expect(Buffer.from(received[0].attachments[0].content)).toEqual(
+    readFileSync(join(root, "reports/today.md")),
+  );
   expect(told).toEqual([expect.stringContaining("was rejected for nobody@example.com (550")]);
 });
 

@@ -20,7 +20,11 @@ const calling = (tool, args, job = "") => ({
 async function sending(files, keys = "", { model = () => "Done.", cutAfterData, ...options } = {}) {
   const smtp = await startSmtp({ taken: () => void (cutAfterData?.() && proxy.cut()), ...options });
   const proxy = await startProxy(smtp.port);
-  const made = await acting({ files: { ...ENV, ...files }, model, keys: mailKeys({ smtp: proxy.port }) + keys });
+  const made = await acting({
+    files: { ...ENV, ...files },
+    model,
+    keys: mailKeys({ smtp: proxy.port }) + keys,
+  });
   return { ...made, proxy, received: smtp.received };
 }
 
@@ -82,12 +86,18 @@ describe("Send", () => {
   });
 
   test("names the recipients that the server rejects, and fails if that is all of them", async () => {
-    const to = [["ada@example.org", "nobody@example.org"], "nobody@example.org", "a@example.org, b@example.org"];
+    const to = [
+      ["ada@example.org", "nobody@example.org"],
+      "nobody@example.org",
+      "a@example.org, b@example.org",
+    ];
     const model = inTurn(calls(...to.map((each) => ["Send", { ...LETTER, to: each }])), "Done.");
     const { harness, told, received } = await sending({}, `tools: [Send]\n${ALLOWED}`, { model });
     await harness.ask("Go.");
     expect(told()).toEqual([
-      expect.stringMatching(/^Sent to 1 of 2 recipients. The server rejected nobody@example.org \(550 No such user/),
+      expect.stringMatching(
+        /^Sent to 1 of 2 recipients. The server rejected nobody@example.org \(550 No such user/,
+      ),
       expect.stringMatching(/Nothing was sent. .* rejected nobody@example.org \(550/),
       expect.stringContaining("is not one address"),
     ]);
@@ -108,7 +118,9 @@ describe("Send", () => {
 
   test("a connection that is lost after the message leaves the outcome unknown, and only a person can repeat it", async () => {
     let cuts = 1;
-    const { harness, received } = await sending(calling("Send", LETTER), ALLOWED, { cutAfterData: () => cuts-- > 0 });
+    const { harness, received } = await sending(calling("Send", LETTER), ALLOWED, {
+      cutAfterData: () => cuts-- > 0,
+    });
     const { status, error, run } = await harness.run();
     expect([status, error]).toEqual(["blocked", expect.stringContaining("unknown whether it took effect")]);
     const [asked] = (await harness.resume(run)).waiting;
@@ -118,14 +130,20 @@ describe("Send", () => {
 
   test("an agent that repeats a call whose outcome is unknown is stopped by an approval", async () => {
     const model = inTurn(calls(["Send", LETTER]), calls(["Send", { ...LETTER, body: "Again." }]), "Done.");
-    const { harness, received, told } = await sending({}, `tools: [Send]\n${ALLOWED}`, { model, cutAfterData: () => true });
+    const { harness, received, told } = await sending({}, `tools: [Send]\n${ALLOWED}`, {
+      model,
+      cutAfterData: () => true,
+    });
     const [asked] = (await harness.ask("Go.")).waiting;
     expect(told()).toEqual([expect.stringContaining("outcome is unknown")]);
     expect([(await harness.reject(asked.id)).status, received.length]).toEqual(["done", 1]);
   });
 
   test("a stage that is done again does not send its message again", async () => {
-    const { harness, received } = await sending(calling("Send", LETTER, "checks: [{ matches: never }]"), ALLOWED);
+    const { harness, received } = await sending(
+      calling("Send", LETTER, "checks: [{ matches: never }]"),
+      ALLOWED,
+    );
     const { run } = await harness.run();
     expect([(await harness.resume(run)).status, received.length]).toEqual(["blocked", 1]);
   });
@@ -135,17 +153,27 @@ describe("Draft, with no mailbox", () => {
   test("needs no rule, waits for the file that it attaches, and makes one file that opens as a draft", async () => {
     const draft = ["Draft", { ...LETTER, attach: ["a.txt"] }];
     const model = inTurn(calls(["Write", { file_path: "a.txt", content: "A" }], draft, draft), "Done.");
-    const { harness, root } = await acting({ model, keys: "tools: [Write, Draft]\npermissions: { allow: [Write] }" });
+    const { harness, root } = await acting({
+      model,
+      keys: "tools: [Write, Draft]\npermissions: { allow: [Write] }",
+    });
     await harness.ask("Go.");
     const names = readdirSync(join(root, "drafts"));
     expect(names).toEqual([expect.stringMatching(/^ada@example.org-\w{8}\.eml$/)]);
     const source = readFileSync(join(root, "drafts", names[0]), "utf8");
     expect(source).toMatch(/^X-Unsent: 1\r$/m);
-    expect(await PostalMime.parse(source)).toMatchObject({ subject: "Offer", attachments: [{ filename: "a.txt" }] });
+    expect(await PostalMime.parse(source)).toMatchObject({
+      subject: "Offer",
+      attachments: [{ filename: "a.txt" }],
+    });
   });
 
   test("obeys a rule against writing there", async () => {
-    const { harness } = await mocked(calling("Draft", LETTER), () => "", "permissions: { deny: [Edit(drafts/**)] }");
+    const { harness } = await mocked(
+      calling("Draft", LETTER),
+      () => "",
+      "permissions: { deny: [Edit(drafts/**)] }",
+    );
     expect((await harness.run()).error).toContain("deny: Edit(drafts/**)");
   });
 });
@@ -154,7 +182,11 @@ test("an agent that lists no tools has neither", async () => {
   const { harness, requests } = await sending({});
   await harness.ask("Go.");
   const offered = requests[0].body.tools.map((tool) => tool.function.name);
-  expect([offered.includes("Read"), offered.includes("Send"), offered.includes("Draft")]).toEqual([true, false, false]);
+  expect([offered.includes("Read"), offered.includes("Send"), offered.includes("Draft")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("a harness's own tool or agent of such a name takes its place", async () => {
@@ -178,10 +210,16 @@ test("an eval sees what would be drafted and sent, and reaches no server", async
     "description: Answers.",
     stage("write", "attempts: 1", "Write.") +
       ["Draft", "Send"]
-        .map((tool) => stage(tool.toLowerCase(), `tool: ${tool}\nargs: { to: a@example.org, subject: Hi, body: "{{ stages.write }}" }`))
+        .map((tool) =>
+          stage(
+            tool.toLowerCase(),
+            `tool: ${tool}\nargs: { to: a@example.org, subject: Hi, body: "{{ stages.write }}" }`,
+          ),
+        )
         .join(""),
   );
-  const expecting = (body) => front(`answers: [approve]\nexpect: { draft.body: ${body}, send.body: ${body} }`);
+  const expecting = (body) =>
+    front(`answers: [approve]\nexpect: { draft.body: ${body}, send.body: ${body} }`);
   const proxy = await startProxy((await startSmtp()).port);
   const { harness } = await mocked(
     { "jobs/j.md": job, "evals/j/right.md": expecting("Welcome."), "evals/j/wrong.md": expecting("Sorry.") },
@@ -193,10 +231,20 @@ test("an eval sees what would be drafted and sent, and reaches no server", async
 });
 
 test("no text adds a header or a recipient", async () => {
-  const pieces = ["a@example.org", "Bcc: x@example.net", "=?utf-8?Q?=0D=0A?=", "Ada", ..."\r\n\0\u2028,;:<>\"()\\ %é"];
+  const pieces = [
+    "a@example.org",
+    "Bcc: x@example.net",
+    "=?utf-8?Q?=0D=0A?=",
+    "Ada",
+    ...'\r\n\0\u2028,;:<>"()\\ %é',
+  ];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 7 }).map((parts) => parts.join(""));
-  const to = fc.tuple(text, fc.constantFrom("<b@example.org>", "b@example.org", "")).map((parts) => parts.join(""));
-  const HEADERS = "from to subject in-reply-to references message-id date mime-version content-type".split(" ");
+  const to = fc
+    .tuple(text, fc.constantFrom("<b@example.org>", "b@example.org", ""))
+    .map((parts) => parts.join(""));
+  const HEADERS = "from to subject in-reply-to references message-id date mime-version content-type".split(
+    " ",
+  );
   let composed = 0;
   await fc.assert(
     fc.asyncProperty(to, text, text, text, async (written, subject, id, name) => {
@@ -207,7 +255,11 @@ test("no text adds a header or a recipient", async () => {
       const letter = { to: recipients, subject: oneLine(subject), body: subject, attachments, thread };
       const parsed = await PostalMime.parse(await compose(letter, "<a@example.com>", {}));
       expect(parsed.headers.filter(({ key }) => !HEADERS.includes(key))).toEqual([]);
-      expect([parsed.to.length, parsed.to[0].address, parsed.attachments.length]).toEqual([1, recipients[0], 1]);
+      expect([parsed.to.length, parsed.to[0].address, parsed.attachments.length]).toEqual([
+        1,
+        recipients[0],
+        1,
+      ]);
       expect(parsed.subject ?? "").toBe(letter.subject);
     }),
     { seed: 14, numRuns: 300 },

@@ -49,7 +49,10 @@ function formatOf(bytes: Buffer): string | undefined {
 }
 
 /** The whole result, for a model. The text says where each picture stands. */
-export async function outcomeOf(result: McpResult, store?: Blobs): Promise<Required<Omit<Outcome, "value" | "isUnknown">>> {
+export async function outcomeOf(
+  result: McpResult,
+  store?: Blobs,
+): Promise<Required<Omit<Outcome, "value" | "isUnknown">>> {
   const { content, structuredContent, isError = false } = result;
   const [texts, blobs]: [string[], BlobPart[]] = [[], []];
   for (const block of content) {
