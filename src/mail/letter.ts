@@ -64,7 +64,10 @@ export function messageIdOf({ from }: Letter, unique: string): string {
 
 export async function compose(letter: Letter, id: string, headers: Record<string, string>): Promise<Buffer> {
   const { default: MailComposer } = await import("nodemailer/lib/mail-composer");
-  const { from, to, subject, body, attachments, thread } = letter;
+  const { encodeWord } = await import("nodemailer/lib/mime-funcs");
+  const { from, to, body, attachments, thread } = letter;
+  // A mail program would decode =?…?=, and so show another subject than the one that was approved.
+  const subject = letter.subject.includes("=?") ? encodeWord(letter.subject, "B", 52) : letter.subject;
   return new MailComposer({
     ...{ from, subject, headers, messageId: id },
     to: to.map((address) => ({ name: "", address })),

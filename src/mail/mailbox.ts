@@ -128,7 +128,8 @@ export class Mailbox {
 /** ImapFlow fetches with BODY.PEEK, which does not mark a message as read. */
 async function download(client: ImapFlow, { uid, size }: Listed): Promise<Buffer | undefined> {
   const fetched = await client.fetchOne(`${uid}`, { source: true }, { uid: true });
-  if (fetched && fetched.source && (fetched.source.length > 0 || size === 0)) return fetched.source;
+  const source = fetched ? fetched.source : undefined;
+  if (source && (source.length > 0 || size === 0)) return source;
   await requireGone(client, [uid]);
   return undefined;
 }

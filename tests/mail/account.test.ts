@@ -11,7 +11,7 @@ import { setClock } from "../serve/support.ts";
 import { acting, calls, inTurn } from "../support/acting.ts";
 import { startPitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
-import { front, mocked } from "../support/harness.ts";
+import { briefing, front, mocked } from "../support/harness.ts";
 import {
   ENV,
   mailKeys,
@@ -41,11 +41,8 @@ test.each([
   ["mail: { user: a@example.com, password: hunter22 }", "", /^warning: Agents can read a password/],
   [`mail: { user: a@example.com, password: "\${UNSET}" }`, "", /^warning: UNSET is not set/],
 ])("check reports %j with the job %j", async (keys, job, problem) => {
-  const { harness } = await mocked(
-    { ...ENV, "jobs/j.md": front(`description: A.\n${job}`, "Go.") },
-    () => "",
-    keys,
-  );
+  const { harness, root, url } = await mocked(ENV, () => "");
+  write(root, { "HARNESS.md": briefing(url, keys), "jobs/j.md": front(`description: A.\n${job}`, "Go.") });
   const { problems } = await harness.check();
   expect(problems.map(({ severity, message }) => `${severity}: ${message}`)).toEqual([
     expect.stringMatching(problem),

@@ -91,7 +91,7 @@ describe.skipIf(needsDovecot())("a mailbox as a source", () => {
     for (const number of [1, 2, 3, 4]) await made.client.append("Jobs", application(number));
     const { status, items } = await made.harness.run();
     expect([status, made.taken()]).toEqual(["done", [1, 3, 4]]);
-    expect(items.map(({ key }) => key.slice(6, 8))).toEqual(["a1", "a3", "a4"]);
+    expect(items.map(({ key }) => key.slice(5, 7))).toEqual(["a1", "a3", "a4"]);
     await made.client.append("Jobs", application(2));
     await made.harness.run();
     expect(made.taken()).toEqual([1, 3, 4, 2]);

@@ -7,7 +7,7 @@ import { defineTool } from "../../src/index.ts";
 import { compose, oneLine, recipientsOf, threadOf } from "../../src/mail/letter.ts";
 import { acting, calls, inTurn } from "../support/acting.ts";
 import { write } from "../support/folder.ts";
-import { front, mocked, open, stage } from "../support/harness.ts";
+import { front, mocked, stage } from "../support/harness.ts";
 import { application, ENV, mailKeys, startProxy, startSmtp } from "../support/mail-servers.ts";
 
 const LETTER = { to: "ada@example.org", subject: "Offer", body: "Dear Ada,\n.\nWelcome." };
@@ -196,9 +196,8 @@ test("a harness's own tool or agent of such a name takes its place", async () =>
   };
   const model = ({ text, turn }) =>
     text.includes("DRAFTER") ? "Drafted." : turn === 0 ? calls(["Draft", { prompt: "Go." }]) : "Done.";
-  const { root, requests } = await acting({ files, model, keys: "tools: [Draft]" });
   const own = defineTool({ name: "Send", description: "Posts.", run: ({ text }) => `Posted ${text}.` });
-  const harness = await open(root, { tools: [own] });
+  const { harness, requests } = await acting({ files, model, keys: "tools: [Draft]", tools: [own] });
   expect((await harness.check()).problems).toEqual([]);
   expect((await harness.run()).output).toBe("Posted Hello.");
   await harness.ask("Go.");

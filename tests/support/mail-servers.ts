@@ -177,11 +177,11 @@ export async function startProxy(port) {
   const server = createServer({ noDelay: true }, (near) => {
     const far = connect({ port, host: "127.0.0.1", noDelay: true });
     proxy.connections++;
-    relay(near, far, (said) => {
+    void relay(near, far, (said) => {
       proxy.said += said;
       return proxy.hear(said);
     });
-    relay(far, near, (said) => proxy.hearReply(said));
+    void relay(far, near, (said) => proxy.hearReply(said));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {

@@ -1,8 +1,8 @@
+import type { Span } from "../../documents/quotes/blocks.ts";
 import type { Setting } from "../../agent/setting.ts";
 import type { Task } from "../../agent/task.ts";
 import { systemPrompt } from "../../agent/words.ts";
 import { textOfParts } from "../../documents/parts.ts";
-import type { Span } from "../../documents/quotes/blocks.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { partsOfText } from "./parts.ts";
 
