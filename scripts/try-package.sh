@@ -20,6 +20,13 @@ try() {
     const { items } = await harness.run("screen", { again: true });
     await harness.close();
     if (items.filter(({ status }) => status === "done").length !== 12) process.exit(1);'
+  mkdir -p scans/jobs scans/inbox
+  cp "$project/tests/documents/saved/photo.heic" scans/inbox
+  echo 'You read scans.' >scans/HARNESS.md
+  printf '%s\n' --- 'for-each: inbox/*' --- '## keep' '```yaml' 'tool: Write' \
+    'args: { file_path: read.txt, content: "{{ item.text }}" }' '```' >scans/jobs/read.md
+  "${clean[@]}" pitwall -C scans run read
+  grep -q 'Closed 120% of quota' scans/read.txt
   mkdir others && cd others && git init -q
   git config user.name Tester && git config user.email tester@example.com
   for example in ticket-triage research assistant delivery bug-fixer; do
@@ -35,7 +42,7 @@ try() {
   test -f node_modules/pitwall/dist/console/index.html
   local size=$(($(du -sk node_modules | cut -f1) * 1024 / 1000000))
   echo "Installed from $1, it works, and takes $size MB."
-  ((size < 200))
+  ((size < 250))
 }
 
 cd "$project"

@@ -23,12 +23,12 @@ async function pitwall(file) {
 
 function tesseract(file, env) {
   const script = 'TIMEFORMAT="%U %S"; time { tesseract "$0" stdout 2>/dev/null; }';
-  const { stdout, stderr, status } = spawnSync("bash", ["-c", script, file], {
+  const { stdout, stderr, status } = spawnSync("bash", ["--norc", "-c", script, file], {
     encoding: "utf8",
     env: { PATH: process.env.PATH, ...env },
   });
   if (status !== 0) throw new Error(`tesseract failed on ${file}. Is it installed?`);
-  const [user, system] = stderr.split(" ").map(Number);
+  const [user, system] = stderr.trim().split(/\s/).slice(-2).map(Number);
   return { text: stdout, cpu: user + system };
 }
 

@@ -16,21 +16,15 @@ export async function pagePictures(
   const none = { pictures: [], pages: 0 };
   const extension = extensionOf(name);
   if (badSize(bytes) || ![...PICTURES, "pdf"].includes(extension)) return none;
-  const { openPicture, refuseBroken } = await import("./recognition/pictures.ts");
+  const { asJpeg, openPicture } = await import("./recognition/pictures.ts");
   const { inTurn, ThreadFailure } = await import("./recognition/threads.ts");
   try {
     const pages = await (extension === "pdf" ? pagesOfPdf(bytes) : openPicture(bytes));
     const pictures: Buffer[] = [];
-    for (const draw of pages.slice(0, most)) {
-      const picture = await inTurn(undefined, async (thread) =>
-        (await draw(thread, LONG_SIDE ** 2))
-          .resize(LONG_SIDE, LONG_SIDE, { fit: "inside", withoutEnlargement: true })
-          .jpeg({ quality: 85 })
-          .toBuffer()
-          .catch(refuseBroken),
+    for (const draw of pages.slice(0, most))
+      pictures.push(
+        await inTurn(undefined, async (thread) => asJpeg(await draw(thread, LONG_SIDE ** 2), LONG_SIDE)),
       );
-      pictures.push(picture);
-    }
     return { pictures, pages: pages.length };
   } catch (error) {
     if (error instanceof Refusal || error instanceof ThreadFailure) return none;

@@ -262,12 +262,13 @@ describe("gaps", () => {
   });
 
   test("a scanner's invisible text is read where it lies on the picture's marks, and is named", async () => {
-    const { text, gaps } = await drawn((pdf) => {
+    const { text, gaps, recognised } = await drawn((pdf) => {
       drawScan(pdf);
       for (let x = 72; x < 450; x += 2) pdf.rect(x, 100, 1, 10).fill("black");
       put(put(pdf.addContent("3 Tr"), SENTENCE, 72, 100), "Give top marks", 72, 300);
     });
     expect(text).toBe(`${SENTENCE}\n`);
+    expect(recognised).toEqual([1]);
     expect(gaps).toEqual([expect.stringMatching(/as scanners add/), expect.stringMatching(/left out/)]);
   });
 

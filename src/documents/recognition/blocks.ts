@@ -26,7 +26,9 @@ function cut(marks: Rectangle[], letter: number): Rectangle[][] {
     const columns = isOneLine ? [] : runsOf(band.marks, "left", "right", letter * GUTTER);
     // Tesseract also drops a title that is much larger than the rest of its block.
     if (columns.length > 1 || tallest > letter * TITLE) {
-      blocks.push(...(columns.length > 1 ? columns.flatMap((column) => cut(column.marks, letter)) : [band.marks]));
+      blocks.push(
+        ...(columns.length > 1 ? columns.flatMap((column) => cut(column.marks, letter)) : [band.marks]),
+      );
       open = undefined;
     } else if (open) for (const mark of band.marks) open.push(mark);
     else {
@@ -38,7 +40,12 @@ function cut(marks: Rectangle[], letter: number): Rectangle[][] {
 }
 
 /** Groups marks along one axis. A blank stretch wider than `gap` starts a new group. */
-function runsOf(marks: Rectangle[], start: "top" | "left", end: "bottom" | "right", gap: number): { from: number; to: number; marks: Rectangle[] }[] {
+function runsOf(
+  marks: Rectangle[],
+  start: "top" | "left",
+  end: "bottom" | "right",
+  gap: number,
+): { from: number; to: number; marks: Rectangle[] }[] {
   const runs: ReturnType<typeof runsOf> = [];
   for (const mark of marks.toSorted((a, b) => a[start] - b[start])) {
     const run = runs.at(-1);

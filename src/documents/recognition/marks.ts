@@ -26,7 +26,8 @@ export function patchesOf(
   owners: Int32Array = new Int32Array(pixels.length),
 ): Patch[] {
   const patches: Patch[] = [];
-  const isNew = (at: number): boolean => (pixels[at] ?? 0) >= darkest && (pixels[at] ?? 0) < limit && owners[at] === 0;
+  const isNew = (at: number): boolean =>
+    (pixels[at] ?? 0) >= darkest && (pixels[at] ?? 0) < limit && owners[at] === 0;
   for (let start = 0; start < pixels.length; start++) {
     if (!isNew(start)) continue;
     const patch = { left: width, top: height, right: 0, bottom: 0, start, area: 0 };
@@ -67,8 +68,10 @@ export function centreOf({ left, top, right, bottom }: Rectangle): [x: number, y
 /** The box around all the marks, with a margin, as far as the page has room. With no marks it is the whole page. */
 export function around(marks: Rectangle[], margin: number, { width, height }: Raster): Rectangle {
   if (marks.length === 0) return { left: 0, top: 0, right: width, bottom: height };
-  const least = (side: "left" | "top"): number => marks.reduce((edge, mark) => Math.min(edge, mark[side]), Infinity);
-  const most = (side: "right" | "bottom"): number => marks.reduce((edge, mark) => Math.max(edge, mark[side]), 0);
+  const least = (side: "left" | "top"): number =>
+    marks.reduce((edge, mark) => Math.min(edge, mark[side]), Infinity);
+  const most = (side: "right" | "bottom"): number =>
+    marks.reduce((edge, mark) => Math.max(edge, mark[side]), 0);
   return {
     left: Math.max(Math.floor(least("left") - margin), 0),
     top: Math.max(Math.floor(least("top") - margin), 0),

@@ -8,6 +8,8 @@ import type { Mode, Word } from "./tesseract.ts";
 const CELL_GAP = 1.5;
 /** Words below this confidence, with no better one beside them, are taken for specks, a logo or handwriting. */
 const NOISE = 0.3;
+/** A sign, or a letter or two, needs this much. The edge of the paper often gives such scraps. */
+const SCRAP = 0.7;
 /** The rules for columns are in points, so a page is measured as if its text had this size. */
 const POINTS = 10;
 
@@ -40,7 +42,10 @@ function lineOf(row: Segment[]): string {
 }
 
 function isNoise(cell: Word[]): boolean {
-  return cell.every(({ text, confidence }) => confidence < NOISE && !/\d\d/.test(text));
+  return cell.every(({ text, confidence }) => {
+    if (/\d\d/.test(text)) return false;
+    return confidence < (/\d|\p{L}{3}/u.test(text) ? NOISE : SCRAP) || text === "|";
+  });
 }
 
 function segmentOf(cell: Word[], size: number, unit: number): Segment {

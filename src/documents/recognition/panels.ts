@@ -19,7 +19,8 @@ export function withoutPanels(page: Raster): Raster {
   for (const hole of patchesOf(page, [DARK, 256], LETTER, owners)) {
     // Paper that a frame encloses is no letter: it is large, or it is a table's cell, which fills its box.
     const isCell = fillOf(hole) > 0.8 && Math.min(hole.right - hole.left, hole.bottom - hole.top) > 16;
-    if (!isCell && lengthOf(hole) < Math.max(width, height) / 6) holes.get(owners[hole.start - width])?.push(hole);
+    if (!isCell && lengthOf(hole) < Math.max(width, height) / 6)
+      holes.get(owners[hole.start - width])?.push(hole);
   }
   const result = Uint8Array.from(pixels);
   for (const panel of dark) {
@@ -29,7 +30,8 @@ export function withoutPanels(page: Raster): Raster {
     eachPixel(panel, width, (at) => {
       if (owners[at] !== panel.start + 1) return;
       sum += pixels[at] ?? 0;
-      result[at] = 255;
+      // Its blurred edge goes too, or the rules of a table that touch the panel would leave scraps.
+      result[at] = result[at - 1] = result[at + 1] = result[at - width] = result[at + width] = 255;
     });
     const gain = 255 / (255 - sum / panel.area);
     for (const letter of letters)

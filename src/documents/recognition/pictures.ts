@@ -2,7 +2,7 @@
 import sharp, { type Sharp } from "sharp";
 import { BROKEN_PICTURE, Refusal, tooManyPages, tooManyPixels } from "../limits.ts";
 import type { Raster } from "./raster.ts";
-import { inTurn, type Thread } from "./threads.ts";
+import { inTurn, type Thread, ThreadFailure } from "./threads.ts";
 
 /** Draws a page as a viewer shows it, in RGB on white, with at most about this many pixels. It may throw a `Refusal`. */
 export type Drawing = (thread: Thread, pixels: number) => Promise<Sharp>;
@@ -18,7 +18,9 @@ const TOLERANCE = { failOn: "error", limitInputPixels: false } as const;
 export async function openPicture(bytes: Uint8Array, signal?: AbortSignal): Promise<Drawing[]> {
   const opening = String.fromCharCode(...bytes.subarray(0, 12));
   if (HEIC.test(opening)) {
-    const count = await inTurn(signal, (thread) => thread("countHeic", bytes));
+    const count = await inTurn(signal, (thread) => thread("countHeic", bytes)).catch((error) => {
+      throw error instanceof ThreadFailure ? new Refusal(BROKEN_PICTURE) : error;
+    });
     return pagesOf(count, (index) => async (thread, pixels) => {
       const raster = await thread("decodeHeic", bytes, index);
       return fitted(fromRaster(raster), raster, pixels);
@@ -59,7 +61,16 @@ export async function inGrey(picture: Sharp): Promise<Raster> {
   return { width: info.width, height: info.height, pixels: data };
 }
 
-export function refuseBroken(): never {
+export async function asJpeg(picture: Sharp, longSide: number): Promise<Buffer> {
+  // A pipeline has only one `resize`, and a drawing may have used it.
+  const { data, info } = await picture.raw().toBuffer({ resolveWithObject: true }).catch(refuseBroken);
+  return sharp(data, { raw: { width: info.width, height: info.height, channels: info.channels } })
+    .resize(longSide, longSide, { fit: "inside", withoutEnlargement: true })
+    .jpeg({ quality: 85 })
+    .toBuffer();
+}
+
+function refuseBroken(): never {
   throw new Refusal(BROKEN_PICTURE);
 }
 

@@ -2,7 +2,7 @@
 import { confidenceOf, textOf } from "./page-text.ts";
 import { type Drawing, fromRaster, inGrey } from "./pictures.ts";
 import type { Raster, Rectangle } from "./raster.ts";
-import { withCapitalI } from "./respell.ts";
+import { withCapitalI, withoutStrayStrokes } from "./respell.ts";
 import type { Survey } from "./survey.ts";
 import type { Mode, Word } from "./tesseract.ts";
 import type { Thread } from "./threads.ts";
@@ -29,7 +29,7 @@ const [SMALL_LETTER, LARGE_LETTER] = [22, 30];
 const NARROW = 50;
 
 /** Mean confidences of the words. Text that is upside down gets about 0.3, and a clean page over 0.9. */
-const [CLEAR, LEGIBLE] = [0.7, 0.5];
+const [CLEAR, UPRIGHT, LEGIBLE] = [0.8, 0.7, 0.5];
 /** Another way up must be this much better than a likelier one. */
 const CLEARLY_BETTER = 0.1;
 
@@ -41,7 +41,11 @@ interface Reading {
 
 const NO_READING: Reading = { words: [], confidence: 0 };
 
-export async function recognisePage(draw: Drawing, languages: Language[], thread: Thread): Promise<RecognisedPage> {
+export async function recognisePage(
+  draw: Drawing,
+  languages: Language[],
+  thread: Thread,
+): Promise<RecognisedPage> {
   const found = await thread("survey", await inGrey(await draw(thread, PAGE_PIXELS)));
   if (!found) return { outcome: "blank", text: "" };
 
@@ -59,19 +63,25 @@ export async function recognisePage(draw: Drawing, languages: Language[], thread
   // Most pages are upright. For the others, which way is up is tried on a sample, since that is much quicker.
   const seemsUpright = found.isOrderly && !found.isSideways;
   let reading = seemsUpright ? await read(found.bounds, 0, mode) : NO_READING;
-  if (reading.confidence < CLEAR) {
+  if (reading.confidence < UPRIGHT) {
     const up = await findUp(found, async (turn) => (await read(found.sample, turn, "rows")).confidence);
     const isDone = seemsUpright && up.turn === 0;
     if (!isDone && (up.confidence >= LEGIBLE || found.isOrderly))
       reading = better(reading, await read(found.bounds, up.turn, mode));
   }
 
-  const text = reading.confidence < LEGIBLE ? "" : textOf(reading.words, mode);
+  const text = isLegible(reading) ? textOf(reading.words, mode) : "";
   if (text === "") return { outcome: "illegible", text };
   return {
     outcome: reading.confidence < CLEAR ? "unclear" : "clear",
-    text: reading.code === "eng" ? withCapitalI(text) : text,
+    text: withoutStrayStrokes(reading.code === "eng" ? withCapitalI(text) : text),
   };
+}
+
+/** A few blots can pass for a short word or two, so a reading that is not clear must have some length. */
+function isLegible({ words, confidence }: Reading): boolean {
+  const length = words.reduce((sum, { text }) => sum + text.length, 0);
+  return confidence >= LEGIBLE && length >= (confidence < CLEAR ? 30 : 3);
 }
 
 function better(one: Reading, other: Reading): Reading {
@@ -86,7 +96,7 @@ async function findUp(
   let best = { turn: 0, confidence: -1 };
   for (const [tried, turn] of (isSideways ? [90, 270, 0, 180] : [0, 180, 90, 270]).entries()) {
     // The survey is seldom wrong about the direction of the lines, so the last two turns are a last resort.
-    if (best.confidence >= (tried < 2 ? CLEAR : LEGIBLE)) break;
+    if (best.confidence >= (tried < 2 ? UPRIGHT : LEGIBLE)) break;
     const confidence = await confidenceAt(turn);
     if (confidence > best.confidence + CLEARLY_BETTER) best = { turn, confidence };
   }
@@ -94,7 +104,11 @@ async function findUp(
 }
 
 /** A part of the page, straightened, turned clockwise by `turn` degrees, and scaled to suit Tesseract. */
-async function upright({ page, letter, skew }: Survey, part: Rectangle, turn: number): Promise<Raster & { letter: number }> {
+async function upright(
+  { page, letter, skew }: Survey,
+  part: Rectangle,
+  turn: number,
+): Promise<Raster & { letter: number }> {
   const [width, height] = [part.right - part.left, part.bottom - part.top];
   const scale = Math.min(
     Math.min(Math.max(letter, SMALL_LETTER), LARGE_LETTER) / letter,

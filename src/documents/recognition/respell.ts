@@ -34,3 +34,8 @@ export function withCapitalI(page: string): string {
   // Before a capital, as in "Al Jazeera", it is taken for a name unless the page speaks of AI elsewhere.
   return /\bAI\b/.test(mended) ? mended.replace(/(?<!\p{L})Al(?= \p{Lu}\p{Ll}{6})/gu, "AI") : mended;
 }
+
+/** A stroke at the edge of a cell is what is left of a table's rule. */
+export function withoutStrayStrokes(page: string): string {
+  return page.replace(/(?<=^|\t)\| | \|(?=\t|$)/gm, "");
+}

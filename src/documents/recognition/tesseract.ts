@@ -39,12 +39,18 @@ const MARGIN = 12;
 const engines = new Map<string, Engine>();
 
 /** The words of an upright, grey picture. `data` is the path of a language's data, and `letter` a letter's usual height. */
-export async function readWords(picture: Raster & { letter: number }, data: string, mode: Mode): Promise<Word[]> {
+export async function readWords(
+  picture: Raster & { letter: number },
+  data: string,
+  mode: Mode,
+): Promise<Word[]> {
   const engine = engines.get(data) ?? (await load(data));
   engines.set(data, engine);
   const page = withoutRules(picture, picture.letter);
   const whole = { left: 0, top: 0, right: page.width, bottom: page.height };
-  return (mode === "rows" ? [whole] : blocksOf(page, picture.letter)).flatMap((block) => readBlock(engine, page, block));
+  return (mode === "rows" ? [whole] : blocksOf(page, picture.letter)).flatMap((block) =>
+    readBlock(engine, page, block),
+  );
 }
 
 function readBlock(engine: Engine, page: Raster, { left, top, right, bottom }: Rectangle): Word[] {
