@@ -67,8 +67,3 @@ export function messageSubject(container: string, from: string, identity: string
   const name = `${sender} ${hashOf(identity).slice(0, 8)}`;
   return { key: `${container}/${name}`, name, fields: {} };
 }
-
-/** A message is known by its Message-ID, or else by its content. */
-export function messageIdentity(id: string | undefined, bytes: Uint8Array): string {
-  return id ? `message:${hashOf(id)}` : `content:${hashOf(bytes)}`;
-}
