@@ -29,7 +29,7 @@ export async function checkAnswer(
   if (objections.length === 0 && said !== undefined)
     objections.push(...(await caller.judge(scope, print(said))));
   if (objections.length > 0) return refuse(scope, objections);
-  const formed = await checkForm(scope, reply, task.contract, !!task.deliver);
+  const formed = await checkForm(scope, reply, task.contract, !!task.deliver, checking.isLenient);
   if (!formed.ok) return formed;
   // Code can add to an answer, such as the source's own words for a quote.
   if (breaches(formed.value).length > 0) return refuse(scope, breaches(formed.value));
@@ -56,12 +56,13 @@ async function checkForm(
   text: string,
   contract: Contract | undefined,
   mayBeEmpty: boolean,
+  isLenient: boolean | undefined,
 ): Promise<Checked<unknown>> {
   if (!contract) return text.trim() || mayBeEmpty ? { ok: true, value: text.trim() } : refused(EMPTY);
   // Recorded, so that a later release with other checks still replays the run as it went.
   return scope.step("check", { effect: "none", tag: CHECK_STEP }, () => {
     const answer = jsonIn(text);
-    return answer === undefined ? refused(NOT_JSON) : contract.check(answer);
+    return answer === undefined ? refused(NOT_JSON) : contract.check(answer, isLenient);
   });
 }
 

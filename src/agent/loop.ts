@@ -102,7 +102,10 @@ export async function runAgent(scope: Scope, task: Task, outer: Setting): Promis
 
     const checked: Checked<unknown> = fault
       ? refused(fault)
-      : await checkAnswer(scope, submit ? submit.args : reply.text, task, author, checking);
+      : await checkAnswer(scope, submit ? submit.args : reply.text, task, author, {
+          ...checking,
+          isLenient: task.goesOnUnresolved && attempts + 1 >= allowed,
+        });
     let text: string;
     if (checked.ok) {
       const ending = { reply: print(checked.value), stops: stops++, inherited: outer.skills };

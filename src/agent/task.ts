@@ -25,6 +25,8 @@ export interface Task {
   checks?: Check[];
   checking?: Omit<Checking, "caller">;
   attempts?: number;
+  /** Whether the last attempt is taken although a value is unproven or an `assert` fails. */
+  goesOnUnresolved?: boolean;
   /** Who it is in an error, where that is not the stage or the agent. */
   title?: string;
   temperature?: number;

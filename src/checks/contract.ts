@@ -10,8 +10,8 @@ export interface Contract<T = unknown> {
   schema: Record<string, unknown>;
   /** For the prompt, since not every provider shows a model the schema. It is empty where code puts the answer together. */
   guide: string;
-  /** The problems go back to the model, so each says what to change. */
-  check(answer: unknown): Promise<Checked<T>>;
+  /** The problems go back to the model, so each says what to change. If `isLenient`, it keeps what it can. */
+  check(answer: unknown, isLenient?: boolean): Promise<Checked<T>>;
 }
 
 export const SOME_TEXT = { type: "string", minLength: 1 };

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseObject } from "../documents/json.ts";
-import type { Check } from "../harness/harness.ts";
+import type { Check, Job } from "../harness/harness.ts";
 import { usesChanged } from "../harness/job-variables.ts";
 import { textsIn } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -27,6 +27,9 @@ export interface Checking {
   before: Record<string, unknown>;
   /** The results of the earlier stages' `Sql` calls, in order. A failed one's is null. */
   queries?: (string | null)[];
+  tables?: Job["tables"];
+  /** Set when no attempt is left, and the stage goes on regardless. A failed `assert` is then a dispute, and no problem. */
+  isLenient?: boolean;
 }
 
 type Hashes = Record<string, string>;
@@ -76,6 +79,7 @@ export async function runCommandCheck(
   scope: Scope,
   { command, timeout }: Check & { kind: "command" },
   { caller, variables }: Checking,
+  stdin?: string,
 ): Promise<Ran> {
   // The work that is being checked has come since the stage began.
   const changed =
@@ -88,6 +92,7 @@ export async function runCommandCheck(
       : variables,
     effect: "repeatable",
     seconds: timeout,
+    stdin,
   });
 }
 
@@ -113,7 +118,7 @@ export async function runChecks(
   for (const check of checks) {
     const verdict =
       check.kind === "command"
-        ? await checkCommand(scope, check, checking)
+        ? await checkCommand(scope, check, text, checking)
         : await scope.step<Verdict>("check", { effect: "none", tag: CHECK_STEP }, () =>
             inTime(check.timeout, () => look(check, text, checking)).then(
               (found) => (found.length > 0 ? { ok: false, problems: found } : { ok: true, value: null }),
@@ -122,7 +127,9 @@ export async function runChecks(
           );
     if (verdict.ok) continue;
     if ("problems" in verdict) {
-      problems.push(...verdict.problems);
+      if (check.kind === "assert" && checking.isLenient)
+        for (const finding of verdict.problems) await leaveMark(scope, { kind: "dispute", text: finding });
+      else problems.push(...verdict.problems);
       continue;
     }
     const cause = `The check at ${check.file}:${check.line} could not run. ${verdict.notRun}`;
@@ -135,9 +142,10 @@ export async function runChecks(
 async function checkCommand(
   scope: Scope,
   check: Check & { kind: "command" },
+  answer: string,
   checking: Checking,
 ): Promise<Verdict> {
-  const ran = await runCommandCheck(scope, check, checking);
+  const ran = await runCommandCheck(scope, check, checking, answer);
   if (ran.kind === "not-run") return { ok: false, notRun: ran.cause };
   if (ran.timedOut && check.optional) return { ok: false, notRun: ran.output };
   const command = check.command.text;
@@ -159,7 +167,7 @@ async function checkCommand(
 async function look(
   check: Exclude<Check, { kind: "command" }>,
   text: string,
-  { caller, before, queries = [] }: Checking,
+  { caller, before, variables, queries = [], tables = {} }: Checking,
 ): Promise<string[]> {
   // In JSON a line break or a quote mark is escaped, so a check looks at the texts that the JSON holds.
   const json = parseObject(text);
@@ -186,6 +194,10 @@ async function look(
     case "quotes": {
       const { citationProblems } = await import("./citations.ts");
       return citationProblems(prose, check, queries, (await caller.context()).policy);
+    }
+    case "assert": {
+      const { workspace } = (await caller.context()).policy;
+      return (await import("./assert.ts")).assertionProblems(check, text, { variables, tables, workspace });
     }
     case "unchanged": {
       const [then, now] = [(before[keyOf(check)] ?? {}) as Hashes, await hashesOf(check.globs, caller)];

@@ -2,11 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import { success } from "../documents/document.ts";
 import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
+import { Problems } from "../harness/problems.ts";
 import { recognitionOf } from "../items/read-files.ts";
 import { forEachKind } from "../items/run-for-each.ts";
 import { isItemsError, settle } from "../items/settle.ts";
 import type { ItemSource } from "../items/source.ts";
 import type { GivenItem } from "../items/sources/given.ts";
+import { checkTables } from "../jobs/check-tables.ts";
 import { readInputs } from "../jobs/read-inputs.ts";
 import { reportPath } from "../jobs/write-report.ts";
 import { requireRun } from "../records/results.ts";
@@ -69,6 +71,10 @@ export async function prepare(setup: Setup, job: Job, request: JobRequest): Prom
     ? success(given)
     : await readInputs(job, given, setup.workspace, (file) => recognitionOf(setup, "", file, setup.signal));
   if (!values.ok) throw new PitwallError(values.problem);
+  const problems = new Problems();
+  await checkTables(job, setup.workspace, problems);
+  if (problems.list().length > 0)
+    throw new PitwallError(`The job ${job.name} cannot use its tables:`, problems.list());
   if (job.report)
     await reportPath(setup, job.report, { date, job: job.name, run: { id: "run" }, input: values.value });
   return { ...request, kind: kindOf(job), overrides, date, input: values.value };

@@ -3,10 +3,10 @@ import { LINK, maskMarkup } from "./markup.ts";
 import type { Span } from "./quotes/blocks.ts";
 import { blockStarts, blocksAround, isBare, isBulletedFigure } from "./quotes/blocks.ts";
 import { isEvidence } from "./quotes/evidence.ts";
-import { type Folded, fold } from "./quotes/fold.ts";
+import { fold } from "./quotes/fold.ts";
 import { nearestPassage } from "./quotes/nearest.ts";
 import { withNegation } from "./quotes/negation.ts";
-import { sameGaps } from "./quotes/same-gaps.ts";
+import { occurrences } from "./quotes/same-gaps.ts";
 import { passageWeigher, TOO_SHORT } from "./quotes/weigh-passage.ts";
 import { isCut } from "./quotes/whole-words.ts";
 import { PAGE_MARK } from "./shown-text.ts";
@@ -92,7 +92,7 @@ function withLinks(text: string, span: Span): Span {
 }
 
 /** The quote as given, then with less and less of what the model may have put round it. */
-function readingsOf(quote: string): string[] {
+export function readingsOf(quote: string): string[] {
   const given = quote.trim();
   return [
     ...new Set(
@@ -105,13 +105,7 @@ function readingsOf(quote: string): string[] {
   ];
 }
 
-function* occurrences(source: Folded, quote: Folded): Generator<number> {
-  for (let at = source.key.indexOf(quote.key); at >= 0; at = source.key.indexOf(quote.key, at + 1)) {
-    if (sameGaps(source, quote, at)) yield at;
-  }
-}
-
-function notFound(text: string, quote: string): string {
+export function notFound(text: string, quote: string): string {
   const nearest = nearestPassage(text, quote);
   const advice = /\S\s*(…|\.{3})\s*\S/.test(quote) ? `${NOT_FOUND} ${ELLIPSIS}` : NOT_FOUND;
   return nearest ? `${advice} The nearest passage is: "${oneLine(nearest)}"` : advice;

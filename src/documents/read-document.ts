@@ -51,12 +51,12 @@ const FORMATS: Format[] = [
   {
     extensions: ["doc"],
     mediaTypes: ["application/msword"],
-    read: async (bytes) => (await import("./formats/doc/read-doc.ts")).readDoc(bytes),
+    read: async (bytes) => (await import("./formats/word-file.ts")).readWordFile(bytes),
   },
   {
     extensions: ["rtf"],
     mediaTypes: ["application/rtf", "text/rtf"],
-    read: async (bytes) => (await import("./formats/rtf/read-rtf.ts")).readRtf(bytes),
+    read: async (bytes) => (await import("./formats/word-file.ts")).readWordFile(bytes),
   },
   {
     extensions: ["odt"],

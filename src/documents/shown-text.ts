@@ -1,4 +1,5 @@
 // An item's text as a model is shown it: whole or in spans, and with a mark at the start of each page.
+import { countBelow } from "./count-below.ts";
 import type { Document, Quote } from "./document.ts";
 import type { Span } from "./quotes/blocks.ts";
 
@@ -41,6 +42,7 @@ export function placedLines({ text, pages, files = [] }: Document): Line[] {
 export function textShower(document: Document, isNumbered: boolean): (spans?: Span[]) => string {
   const { text } = document;
   const lines = placedLines(document);
+  const starts = lines.map(({ from }) => from);
   const printed = ({ number }: Line, own: string): string[] =>
     !isNumbered ? [own] : own.trim() === "" ? [] : [`${number}| ${own.trim()}`];
 
@@ -49,7 +51,10 @@ export function textShower(document: Document, isNumbered: boolean): (spans?: Sp
     let last: Line | undefined;
     for (const { from, to } of spans) {
       if (last) shown.push(LEFT_OUT);
-      for (const line of lines.slice(lineAt(lines, from), lineAt(lines, to) + 1)) {
+      for (const line of lines.slice(
+        countBelow(starts, from + 1) - 1,
+        countBelow(starts, Math.max(to, from + 1)),
+      )) {
         const { heading, page } = line;
         const isNewFile = !last || heading !== last.heading;
         if (heading && isNewFile) shown.push(text.slice(heading.from, heading.to));
@@ -61,17 +66,6 @@ export function textShower(document: Document, isNumbered: boolean): (spans?: Sp
     }
     return shown.join("\n");
   };
-}
-
-/** Returns the index of the line that holds this offset. */
-function lineAt(lines: Line[], offset: number): number {
-  let [low, high] = [0, lines.length - 1];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if ((lines[middle]?.from ?? 0) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 /** A quote has the text's own words, with white space made plain. `from` is where its line starts. */

@@ -8,7 +8,16 @@ import type { At, Problems } from "./problems.ts";
 /** With `each`, every line is a claim that needs a citation. */
 export type QuotesCheck = Extract<Check, { kind: "quotes" }>;
 
-const KINDS = ["headings", "matches", "avoid", "command", "quotes", "unchanged", "committed"] as const;
+const KINDS = [
+  "headings",
+  "matches",
+  "avoid",
+  "command",
+  "quotes",
+  "unchanged",
+  "committed",
+  "assert",
+] as const;
 
 const entry = z
   .strictObject({
@@ -19,6 +28,8 @@ const entry = z
     quotes: text,
     unchanged: texts.refine((globs) => !globs.some(leavesFolder), "must be patterns inside the workspace"),
     committed: z.literal(true),
+    assert: text,
+    else: text,
     unless: pattern,
     each: z.boolean(),
     baseline: z.boolean(),
@@ -48,6 +59,7 @@ export function readChecks(
       ["unless", "quotes"],
       ["each", "quotes"],
       ["baseline", "command"],
+      ["else", "assert"],
     ] as const) {
       if (key in values && !(needs in values))
         problems.error(place, `"${key}" has no effect without "${needs}". Remove it.`);
@@ -60,6 +72,13 @@ export function readChecks(
     if (command) return { ...common, kind: "command", command: { ...place, text: command }, baseline };
     if (quotes) return { ...common, kind: "quotes", folder: quotes, unless, each };
     if (unchanged) return { ...common, kind: "unchanged", globs: unchanged };
+    if (values.assert)
+      return {
+        ...common,
+        kind: "assert",
+        expression: { ...place, text: values.assert },
+        otherwise: values.else,
+      };
     return values.committed ? { ...common, kind: "committed" } : [];
   });
 }

@@ -7,7 +7,7 @@ import { pattern, text } from "./keys.ts";
 import { checkListing, mcpListing } from "./mcp-listing.ts";
 import type { At, Problems } from "./problems.ts";
 
-const inWorkspace = text
+export const inWorkspace = text
   .transform((path) => path.replace(/\\(?=[\w*])/g, "/"))
   .refine(
     (path) => !leavesFolder(path),

@@ -154,6 +154,8 @@ export type Check = At & { timeout: number | undefined; optional: boolean } & (
       }
     | { kind: "unchanged"; globs: string[] }
     | { kind: "committed" }
+    /** `otherwise` is the sentence that says what is wrong when the expression does not hold. */
+    | { kind: "assert"; expression: Template; otherwise: string | undefined }
   );
 
 export interface Job {
@@ -175,9 +177,20 @@ export interface Job {
   budget: Budget;
   stages: Stage[];
   output: Template | undefined;
+  /** The tables in which an `assert` looks things up, by name. */
+  tables: Record<string, LookupTable>;
+  /** Items for which this gives the same text are duplicates. */
+  same: Template | undefined;
   report: Report | undefined;
   /** How its real runs are judged. Without a rubric, by a general one. */
   monitor: { sample: number; rubric: Rubric | undefined; schedule: Schedule | undefined };
+}
+
+export interface LookupTable extends At {
+  /** From the workspace. */
+  file: string;
+  key: string;
+  sheet: string | undefined;
 }
 
 export interface Input {
@@ -208,6 +221,8 @@ export interface Stage {
   writes: Writes | undefined;
   checks: Check[];
   attempts: number | undefined;
+  /** Whether the run goes on when a value stays unproven or an `assert` still fails at the last attempt. */
+  goesOnUnresolved: boolean;
   when: Template | undefined;
   isSandboxed: boolean;
 }
@@ -237,7 +252,24 @@ export type Owed =
       scoring: "together" | "each" | undefined;
       votes: number;
     }
+  | { kind: "fields"; fields: Field[]; votes: number }
   | { kind: "findings"; of: string; passes: number; unresolved: "block" | "continue" };
+
+/** A field with one value. A list is of choices. */
+export interface ValueField {
+  name: string;
+  type: "text" | "number" | "date" | "boolean" | string[];
+  description: string;
+  required: boolean;
+}
+
+/** A field that is a list of records, each of which has the fields in `each`. */
+export interface ListField extends Omit<ValueField, "type"> {
+  type: "each";
+  each: ValueField[];
+}
+
+export type Field = ValueField | ListField;
 
 export type Cite = "quotes" | "lines";
 

@@ -1,11 +1,20 @@
 // What a job's templates may use, so that a misspelt variable is refused before any model is called.
 
 import { isMap } from "../documents/json.ts";
-import type { Input, Job, Stage } from "./harness.ts";
+import { checkAssertion } from "./assertion.ts";
+import { EVIDENCE } from "./fields.ts";
+import type { Check, Field, Input, Job, Stage } from "./harness.ts";
 import type { Problems } from "./problems.ts";
-import { checkCondition, checkTemplate, type Template, textsIn, type Variables } from "./templates.ts";
+import {
+  checkCondition,
+  checkTemplate,
+  ELEMENT,
+  type Template,
+  textsIn,
+  type Variables,
+} from "./templates.ts";
 
-type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output">;
+type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output" | "tables" | "same">;
 
 const each = (names: string[], value: Variables | true = true): Variables =>
   Object.fromEntries(names.map((name) => [name, value]));
@@ -41,6 +50,8 @@ function shapeOf({ doer, owes }: Stage): Variables | true {
       return isMap(owes.schema.properties) && !owes.schema.additionalProperties
         ? each(Object.keys(owes.schema.properties))
         : true;
+    case "fields":
+      return { ...fieldShapes(owes.fields), [EVIDENCE]: true };
     case "scorecard": {
       const scores = each(
         owes.rubric.criteria.map(({ id }) => id),
@@ -49,6 +60,17 @@ function shapeOf({ doer, owes }: Stage): Variables | true {
       return { scores, notes: each(Object.keys(owes.rubric.notes)), ...each(["total", "verdict", "unmet"]) };
     }
   }
+}
+
+/** A list's records are known by their number, which `ELEMENT` stands for. */
+function fieldShapes(fields: Field[]): Variables {
+  return Object.fromEntries(
+    fields.map((field) => {
+      if (field.type !== "each") return [field.name, true];
+      const record = fieldShapes(field.each);
+      return [field.name, { [ELEMENT]: record, first: record, last: record }];
+    }),
+  );
 }
 
 export function templatesOf({ doer, instructions, reads, writes, checks }: Stage): Template[] {
@@ -62,14 +84,28 @@ export function templatesOf({ doer, instructions, reads, writes, checks }: Stage
   ];
 }
 
+export function assertsOf({ checks, doer }: Stage): (Check & { kind: "assert" })[] {
+  return [...(doer.kind === "agent" ? doer.agent.checks : []), ...checks].filter(
+    (check) => check.kind === "assert",
+  );
+}
+
 export async function checkVariables(job: Outline, known: Variables, problems: Problems): Promise<void> {
-  const templates = [job.introduction, job.stages.flatMap(templatesOf), job.output ?? []].flat();
+  const templates = [
+    job.introduction,
+    job.stages.flatMap(templatesOf),
+    job.output ?? [],
+    job.same ?? [],
+  ].flat();
   for (const template of templates) await checkTemplate(template, known, problems);
   for (const [index, stage] of job.stages.entries()) {
     const { when } = stage;
     for (const template of templatesOf(stage)) warnOfLaterStages(template, job.stages.slice(index), problems);
     // A later stage is always nil here, so the condition could only be a slip.
     const stages = Object.fromEntries(Object.entries(known.stages ?? {}).slice(0, index));
+    const tables = each(Object.keys(job.tables));
+    for (const { expression } of assertsOf(stage))
+      await checkAssertion(expression, { ...known, stages, tables, answer: shapeOf(stage) }, problems);
     if (when) await checkCondition(when, { ...known, stages }, problems);
   }
 }

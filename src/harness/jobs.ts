@@ -8,6 +8,7 @@ import { checkVariables, tracksChanges, variablesOf } from "./job-variables.ts";
 import { warnAboutJob } from "./job-warnings.ts";
 import { budget, count, readKeys, text } from "./keys.ts";
 import { type Loader, listPart, readContext, readFile, readNamed } from "./loader.ts";
+import { readTables, tablesKey } from "./lookup-tables.ts";
 import { splitFrontMatter } from "./markdown.ts";
 import { readReport, reportKey } from "./report.ts";
 import { readRubric } from "./rubric.ts";
@@ -27,6 +28,8 @@ const JOB_KEYS = {
   watch: z.boolean(),
   budget,
   output: text,
+  tables: tablesKey,
+  same: text,
   report: reportKey,
   monitor: z.strictObject({ sample: count, rubric: text, schedule: text }).partial(),
 };
@@ -83,7 +86,10 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
     ...(name === staff.onEnd && { transcript: { type: "text" } }),
     ...values.inputs,
   };
-  const outline = { stages, introduction, output, inputs };
+  const same = values.same === undefined ? undefined : { ...at("same"), text: values.same };
+  if (same && !hasItem) problems.error(same, '"same" has no effect without "for-each". Remove it.');
+  const tables = readTables(values.tables, (table) => at("tables", table));
+  const outline = { stages, introduction, output, inputs, tables, same };
   const variables = variablesOf(outline, hasItem);
   if (!sound || (has("inputs") && !values.inputs)) variables.input = true;
   await checkVariables(outline, variables, problems);

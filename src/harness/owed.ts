@@ -1,6 +1,7 @@
-// What a stage owes: text, JSON, a scorecard or findings.
+// What a stage owes: text, JSON, fields, a scorecard or findings.
 
 import { isMap } from "../documents/json.ts";
+import { readFields } from "./fields.ts";
 import type { Owed } from "./harness.ts";
 import { validatorOf } from "./json-schema.ts";
 import { type Loader, readNamed } from "./loader.ts";
@@ -35,6 +36,18 @@ export async function readOwed(
     const file = await readNamed(loader, values.rubric, at("rubric"));
     const { cite, scoring, votes = 1 } = values;
     if (file) return { kind: "scorecard", rubric: readRubric(file, problems), cite, scoring, votes };
+  }
+  if (values.fields) {
+    if (!around.hasItem)
+      problems.error(at("fields"), 'Fields are read from an item, and this job has none. Add "for-each".');
+    const fields = readFields(values.fields, (...path) => at("fields", ...path), problems);
+    const { votes = 1 } = values;
+    if (votes > 1 && !fields.some(({ type }) => type === "boolean" || Array.isArray(type)))
+      problems.error(
+        at("votes"),
+        '"votes" decides a choice or a boolean, and these fields have neither. Remove it.',
+      );
+    return { kind: "fields", fields, votes };
   }
   const schema = values.schema && (await readSchema(loader, values.schema, at("schema")));
   return schema ? { kind: "json", schema } : { kind: "text" };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { checksKey } from "./checks.ts";
+import { fieldsKey } from "./fields.ts";
 import type { Agent, Stage } from "./harness.ts";
 import { amount, count, type Keys, text, texts } from "./keys.ts";
 import type { Loader } from "./loader.ts";
@@ -29,6 +30,7 @@ export const STAGE_KEYS = {
     [text, z.record(z.string(), z.unknown())],
     "must be the path of a JSON Schema, or the schema itself",
   ),
+  fields: fieldsKey,
   writes: text,
   append: z.boolean(),
   overwrite: z.boolean(),
@@ -53,12 +55,12 @@ export interface Surroundings {
   hasItem: boolean;
 }
 
-const NEEDS: [Key, Key][] = [
+/** The first has an effect only beside one of the others. */
+const NEEDS: [Key, ...Key[]][] = [
   ["cite", "rubric"],
   ["scoring", "rubric"],
-  ["votes", "rubric"],
+  ["votes", "rubric", "fields"],
   ["passes", "review"],
-  ["unresolved", "review"],
   ["args", "tool"],
   ["timeout", "run"],
   ["back-to", "approval"],
@@ -69,8 +71,8 @@ const NEEDS: [Key, Key][] = [
 /** At most one of each. */
 const RIVALS: Key[][] = [
   ["agent", "run", "tool", "approval"],
-  ["review", "rubric", "schema", "run", "tool", "approval"],
-  ["writes", "rubric", "schema", "approval"],
+  ["review", "rubric", "schema", "fields", "run", "tool", "approval"],
+  ["writes", "rubric", "schema", "fields", "approval"],
   ["attempts", "run", "tool", "approval"],
   ["reads", "run", "tool"],
   ["sees", "run", "tool", "approval"],
@@ -79,9 +81,9 @@ const RIVALS: Key[][] = [
 ];
 
 export function checkCombination({ has, at }: StageKeys, problems: Problems): void {
-  for (const [key, needs] of NEEDS) {
-    if (has(key) && !has(needs))
-      problems.error(at(key), `"${key}" has no effect without "${needs}". Remove it.`);
+  for (const [key, ...needs] of NEEDS) {
+    if (has(key) && !needs.some(has))
+      problems.error(at(key), `"${key}" has no effect without "${needs.join('" or "')}". Remove it.`);
   }
   for (const rivals of RIVALS) {
     const [first, second] = rivals.filter(has).sort();

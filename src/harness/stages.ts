@@ -22,6 +22,17 @@ export async function readStage(
   checkCombination(keys, loader.problems);
   const owes = await readOwed(loader, keys, around);
   checkOwnPath(loader, keys, around);
+  const checks = readChecks(values.checks, at, loader.problems);
+  if (
+    keys.has("unresolved") &&
+    !keys.has("review") &&
+    !keys.has("fields") &&
+    !checks.some(({ kind }) => kind === "assert")
+  )
+    loader.problems.error(
+      at("unresolved"),
+      '"unresolved" has no effect without "review", "fields" or an "assert". Remove it.',
+    );
   return {
     name,
     doer: readDoer(loader, keys, around),
@@ -37,8 +48,9 @@ export async function readStage(
           overwrite: values.overwrite,
         }
       : undefined,
-    checks: readChecks(values.checks, at, loader.problems),
+    checks,
     attempts: values.attempts,
+    goesOnUnresolved: values.unresolved === "continue",
     when: values.when ? { ...at("when"), text: values.when } : undefined,
     isSandboxed: values.sandbox !== "off",
   };
@@ -100,7 +112,8 @@ function readDoer(loader: Loader, { values, at }: StageKeys, around: Surrounding
     if (backTo) earlierStage(loader, backTo, at("back-to"), around);
     return { kind: "approval", question: { ...at("approval"), text: values.approval }, backTo };
   }
-  const agent = values.agent === undefined ? around.plainAgent : around.agents.get(values.agent.normalize());
+  const plain = values.fields ? { ...around.plainAgent, tools: [] } : around.plainAgent;
+  const agent = values.agent === undefined ? plain : around.agents.get(values.agent.normalize());
   if (!agent) {
     const remedy =
       around.agents.size > 0 ? suggest(values.agent ?? "", around.agents.keys()) : "Create it in agents/.";

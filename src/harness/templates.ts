@@ -7,6 +7,9 @@ import { type At, type Problems, suggest } from "./problems.ts";
 /** The variables that a template may use. `true` stands for a value whose parts are not known beforehand. */
 export type Variables = { [name: string]: Variables | true };
 
+/** In `Variables`, this key holds the shape of each element of a list. */
+export const ELEMENT = "0";
+
 /** Turns each printed value into text that is safe where it goes. */
 export type Escape = (text: string) => string;
 
@@ -157,9 +160,13 @@ export async function checkTemplate(
   }
 }
 
-function unknownPart(segments: unknown[], known: Variables): string | undefined {
+export function unknownPart(segments: unknown[], known: Variables): string | undefined {
   let level: Variables | true = known;
-  for (const [index, segment] of segments.entries()) {
+  for (const [index, written] of segments.entries()) {
+    const segment: unknown =
+      level !== true && ELEMENT in level && !/^\p{L}/u.test(typeof written === "string" ? written : "")
+        ? ELEMENT
+        : written;
     if (level === true || typeof segment !== "string" || (index > 0 && segment === "size")) return undefined;
     if (!Object.hasOwn(level, segment)) {
       return `Unknown variable "${segments.slice(0, index + 1).join(".")}". ${suggest(segment, Object.keys(level))}`;

@@ -25,9 +25,10 @@ export interface Dispatching {
   ended(item: string): Promise<void>;
 }
 
-function needsFiles({ stages, tracksChanges }: Job): boolean {
+function needsFiles({ stages, tracksChanges, tables }: Job): boolean {
   return (
     tracksChanges ||
+    Object.keys(tables).length > 0 ||
     stages.some(
       ({ writes, reads, checks }) =>
         writes ||

@@ -15,6 +15,7 @@ import { TemplateError, textsIn } from "../harness/templates.ts";
 import { listsTool } from "../harness/tool-names.ts";
 import { firstUnset, notSet } from "../harness/variables.ts";
 import { sourceOf } from "../items/source-of.ts";
+import { checkTables } from "../jobs/check-tables.ts";
 import { reportPath } from "../jobs/write-report.ts";
 import { inspectModel } from "../models/inspect.ts";
 import { within } from "../policy/workspace.ts";
@@ -40,9 +41,11 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     checkScorers(today.harness, problems);
     checkUnattended(setup, problems);
     rules = gradeRules(setup);
-    // If a job did not load, each of its cases would be reported as wrong too.
-    if (!errorsIn(today.problems).some(({ file }) => file.startsWith("jobs/")))
+    // If a job did not load, each of its cases and assertions would be reported as wrong too.
+    if (!errorsIn(today.problems).some(({ file }) => file.startsWith("jobs/"))) {
       await checkCases(setup, problems);
+      for (const job of jobs.values()) await checkTables(job, setup.workspace, problems);
+    }
     for (const { name, report } of jobs.values()) {
       const heading = { date: "2000-01-01", job: name, run: { id: "run" } };
       if (report && !/\binput\b/.test(report.to.text))

@@ -217,7 +217,10 @@ function changedScripts(scripts: string[], paths: string[], runner: string): str
     .map((path) => `It adds or changes ${path}, which ${runner} may run outside the sandbox.`);
 }
 
-function stageTerms({ name, doer, owes, checks, when, writes, isSandboxed }: Stage, job: Job): Terms {
+function stageTerms(
+  { name, doer, owes, checks, when, writes, isSandboxed, goesOnUnresolved }: Stage,
+  job: Job,
+): Terms {
   const owner = `, in the stage ${name} of ${job.name}`;
   const condition = when ? ` when ${when.text}` : "";
   const own = checkTerms(checks, condition + owner);
@@ -232,6 +235,14 @@ function stageTerms({ name, doer, owes, checks, when, writes, isSandboxed }: Sta
     owes.kind === "findings" &&
       gate(`the ${owes.unresolved === "block" ? "blocking " : ""}review of ${owes.of}`),
     owes.kind === "json" && `the schema${owner}`,
+    owes.kind === "fields" &&
+      owes.fields.flatMap(({ name: field, required }) => [
+        `the field ${field}${owner}`,
+        ...(required ? [`the need for ${field}${owner}`] : []),
+      ]),
+    !goesOnUnresolved &&
+      (owes.kind === "fields" || checks.some(({ kind }) => kind === "assert")) &&
+      `the block on what stays unresolved${owner}`,
     owes.kind === "scorecard" && [
       `the rubric${owner}`,
       ...owes.rubric.criteria.flatMap(({ id, must }) =>
@@ -255,7 +266,11 @@ function stageTerms({ name, doer, owes, checks, when, writes, isSandboxed }: Sta
 function checkTerms(checks: Check[], owner: string): Terms {
   const limits = checks.flatMap(({ file: _file, line: _line, timeout: _timeout, kind, ...terms }) => {
     const text = JSON.stringify(terms, (key, value) =>
-      value instanceof RegExp ? String(value) : key === "command" ? value.text : value || undefined,
+      value instanceof RegExp
+        ? String(value)
+        : key === "command" || key === "expression"
+          ? value.text
+          : value || undefined,
     );
     return `the check ${kind}${text === "{}" ? "" : ` ${text}`}${owner}`;
   });

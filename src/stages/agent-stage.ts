@@ -46,6 +46,15 @@ export async function runAgentStage(
   const author = authorOf(stage, setting);
   const readings = await gatherReads(scope, stage, work, setting);
   if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
+  if (owes.kind === "fields")
+    return (await import("./fields/fields-stage.ts")).runFieldsStage(
+      scope,
+      stage,
+      owes,
+      work,
+      setting,
+      readings,
+    );
   const agent = agentOf(stage, setting);
   const reviewed = work.job.stages.find(({ name }) => owes.kind === "findings" && name === owes.of);
   const rubric = reviewed?.owes.kind === "scorecard" ? reviewed.owes.rubric : undefined;
@@ -107,6 +116,7 @@ export async function runAgentStage(
     temperature: rubric || owes.kind === "json" ? 0 : undefined,
     agent,
     attempts: stage.attempts,
+    goesOnUnresolved: stage.goesOnUnresolved,
     checks: stage.checks,
     checking,
     deliver: artifact && deliver,

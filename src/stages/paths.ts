@@ -1,7 +1,8 @@
 // A path such as "score.verdict" names a value in a run's result.
 
 import { isMap } from "../documents/json.ts";
-import type { Job, Owed } from "../harness/harness.ts";
+import { EVIDENCE } from "../harness/fields.ts";
+import type { Field, Job, Owed } from "../harness/harness.ts";
 
 /** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */
 export interface PathShape {
@@ -36,7 +37,7 @@ export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> 
       const start = name === "stages" || Object.hasOwn(OF_THE_RUN, name) ? `stages.${name}` : name;
       if (owes.kind === "scorecard" && owes.rubric.verdicts.length === 0)
         return [[`${start}.total`, undefined]];
-      if (owes.kind !== "scorecard" && owes.kind !== "json") return [];
+      if (owes.kind === "text" || owes.kind === "findings") return [];
       return Object.entries(shapeOf(owes).keys ?? {}).flatMap(([key, { values }]) =>
         values ? [[`${start}.${key}`, values] as [string, unknown[]]] : [],
       );
@@ -46,6 +47,13 @@ export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> 
 
 export function shapeOf(owes: Owed): PathShape {
   if (owes.kind === "json") return shapeOfSchema(owes.schema);
+  if (owes.kind === "fields")
+    return {
+      keys: {
+        ...Object.fromEntries(owes.fields.map((field) => [field.name, shapeOfField(field)])),
+        [EVIDENCE]: {},
+      },
+    };
   if (owes.kind === "findings") return { keys: { findings: {} } };
   if (owes.kind !== "scorecard") return {};
   const { criteria, verdicts, notes } = owes.rubric;
@@ -62,6 +70,11 @@ export function shapeOf(owes: Owed): PathShape {
       notes: { keys: Object.fromEntries(Object.keys(notes).map((name) => [name, {}])) },
     },
   };
+}
+
+function shapeOfField({ type }: Field): PathShape {
+  if (type === "boolean") return { values: [true, false, null] };
+  return Array.isArray(type) ? { values: [...type, null] } : {};
 }
 
 function shapeOfSchema(schema: unknown): PathShape {

@@ -126,6 +126,7 @@ function takeIn(
   if (passed.artifact) progress.artifacts[name] = passed.artifact;
   if (passed.calls.length > 0) progress.calls[name] = [...(progress.calls[name] ?? []), ...passed.calls];
   if (passed.gaps.length > 0) progress.gaps[name] = passed.gaps;
+  if (passed.disputes?.length) progress.open[name] = passed.disputes;
   const hasReviewer = job.stages
     .slice(job.stages.indexOf(stage) + 1)
     .some((later) => later.owes.kind === "findings");
@@ -157,7 +158,7 @@ function weighReview(
       `After ${had} ${had === 1 ? "pass" : "passes"} of ${owes.of}, the review ${name} still objects: ${blocking.join(" ")}`,
     );
   }
-  progress.open[name] = blocking;
+  progress.open[name] = [...(progress.open[name] ?? []), ...blocking];
   return undefined;
 }
 

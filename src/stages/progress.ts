@@ -26,7 +26,7 @@ export interface Progress {
   returned: Record<string, { findings: string[]; previous: unknown; by: string }>;
   /** For each given approval, the hashes of the outputs that it showed and of its files as the run last left them. */
   shown: Record<string, { outputs: string; files: string }>;
-  /** The blocking findings of each review that were still open when the run went on. */
+  /** The blocking findings of each review, and the failed assertions of each stage, with which the run went on. */
   open: Record<string, string[]>;
   /** Each stage's checks that fail now and also failed before the run. A reviewer weighs them. */
   oldFailures: Record<string, string[]>;

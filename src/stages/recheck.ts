@@ -50,7 +50,10 @@ export async function recheckArtifacts(scope: Scope, work: Work, outer: Setting)
     );
     const problems = text?.trim()
       ? await scope.child(`(recheck-${name})`, (inner) =>
-          runChecks(inner, checks, text, checkingOf(stage, work, setting)),
+          runChecks(inner, checks, text, {
+            ...checkingOf(stage, work, setting),
+            isLenient: stage.goesOnUnresolved,
+          }),
         )
       : ["It is gone, or empty."];
     if (problems.length > 0 || text === null) {

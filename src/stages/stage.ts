@@ -37,6 +37,8 @@ export type StageOutcome =
       calls: RecordedCall[];
       oldFailures: string[];
       gaps: string[];
+      /** The failed assertions with which the stage went on. A run that release 0.1.0 began has no such list. */
+      disputes?: string[];
     };
 
 export async function settingOf(stage: Stage, work: Work, outer: Setting): Promise<Setting> {
@@ -70,6 +72,7 @@ export async function runStage(
       ...new Map(marksIn(scope, "old-failure").map(({ command, text }) => [command, text])).values(),
     ].filter(Boolean),
     gaps: [...new Set(marksIn(scope, "gap").map(({ text }) => text))],
+    disputes: [...new Set(marksIn(scope, "dispute").map(({ text }) => text))],
   };
 }
 
@@ -114,7 +117,10 @@ async function runOwnStage(
     ? await takeArtifact(scope, isRewritten ? { ...artifact, before: null } : artifact, setting.workspace)
     : { ok: true as const, value: result };
   const problems = delivered.ok
-    ? await runChecks(scope, stage.checks, print(delivered.value), checking)
+    ? await runChecks(scope, stage.checks, print(delivered.value), {
+        ...checking,
+        isLenient: stage.goesOnUnresolved,
+      })
     : delivered.problems;
   if (!delivered.ok || problems.length > 0) throw failure(stage, problems.join(" "));
   return delivered.value;

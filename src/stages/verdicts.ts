@@ -10,7 +10,13 @@ const standards = new WeakMap<Job, string>();
 /** Returns a hash of the job's rubrics, its schemas, and the knowledge that calibrating has added. */
 export function standardOf(job: Job): string {
   const owed = job.stages.flatMap(({ owes }): object | [] =>
-    owes.kind === "scorecard" ? asWritten(owes.rubric) : owes.kind === "json" ? owes.schema : [],
+    owes.kind === "scorecard"
+      ? asWritten(owes.rubric)
+      : owes.kind === "json"
+        ? owes.schema
+        : owes.kind === "fields"
+          ? owes.fields
+          : [],
   );
   const standard = standards.get(job) ?? hashOf(JSON.stringify([owed, job.knowledge]));
   standards.set(job, standard);

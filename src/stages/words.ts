@@ -91,7 +91,7 @@ export function oldFailures(texts: string[]): string {
 
 export function stillOpen(findings: string[]): string {
   return findings.length > 0
-    ? `A review still disputes the work so far:\n${fenced("findings", undefined, list(findings))}`
+    ? `A review or a check still disputes the work so far:\n${fenced("findings", undefined, list(findings))}`
     : "";
 }
 

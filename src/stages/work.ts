@@ -76,6 +76,7 @@ export function checkingOf(stage: Stage, work: Work, setting: Setting): Checking
     variables: variablesOf(work),
     before: work.progress.before,
     queries: queriesOf(work),
+    tables: work.job.tables,
   };
 }
 

@@ -9,6 +9,8 @@ export type Mark =
   | { kind: "flag"; rule: string; on: string }
   /** A part of the work was left out, as when an optional check could not run. */
   | { kind: "gap"; text: string }
+  /** An `assert` failed, and the stage went on. */
+  | { kind: "dispute"; text: string }
   /** A check failed that had failed before the run. */
   | { kind: "old-failure"; command: string; text: string };
 

@@ -22,7 +22,8 @@ export async function runOwnCommand(
     variables,
     effect,
     seconds = DEFAULT_SECONDS,
-  }: { template: Template; variables: object; effect: Effect; seconds?: number },
+    stdin,
+  }: { template: Template; variables: object; effect: Effect; seconds?: number; stdin?: string },
 ): Promise<Ran> {
   const tool: AnyTool = {
     name: "Bash",
@@ -39,7 +40,7 @@ export async function runOwnCommand(
     async run(command: Command, context) {
       const { runCommand } = await import("./shell/run-command.ts");
       const { code, stdout, output, timedOut, hint } = await runCommand(
-        { ...command, timeoutMs: seconds * 1000 },
+        { ...command, stdin, timeoutMs: seconds * 1000 },
         context,
       );
       if (hint) context.notice(hint);

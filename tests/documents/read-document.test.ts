@@ -30,7 +30,7 @@ test.each([
   ["a.txt", " \n\u200b\n", /no text/],
   ["a.txt", "word ".repeat(400_001), /limit of 2,000,000 characters/],
   ["a.txt", "{\\rtf1 Ada}", /under another name/],
-  ["a.DOC", "x", /Save it as DOCX or PDF/],
+  ["a.WPD", "x", /Save it as DOCX or PDF/],
   ["a.jpeg", "x", /picture.*OCR/],
   ["a.rar", "x", /Unpack/],
   ["a.xlsx", "x", /spreadsheet/],

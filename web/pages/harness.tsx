@@ -16,6 +16,7 @@ const STRENGTHS = {
 const OWES = {
   text: "",
   json: "Owes data of a fixed shape",
+  fields: "Owes a quote for each value",
   scorecard: "Owes a quote for each score",
   findings: "Reviews",
 };

@@ -3,7 +3,7 @@ import { type Folded, type Gap, WORD_CHARACTER } from "./fold.ts";
 const WORD = new RegExp(`^${WORD_CHARACTER}{2}$`, "u");
 
 /** Whether a quote, whose characters stand in the source from `start`, also parts and joins them alike. */
-export function sameGaps(source: Folded, quote: Folded, start: number): boolean {
+function sameGaps(source: Folded, quote: Folded, start: number): boolean {
   // A minus that the quote leaves off is a cut, which is found with the other cuts.
   if (quote.gaps[0] === "sign" && source.gaps[start] !== "sign") return false;
   for (let at = 1; at < quote.key.length; at++) {
@@ -40,4 +40,17 @@ function spaceMatters({ key, gaps }: Folded, at: number): boolean {
     (/\p{Nd}[,:']$|\.$/u.test(before) && /^\p{Nd}/u.test(after)) ||
     (/\p{Nd}$/u.test(before) && /^[.,]\p{Nd}/u.test(after) && gaps[at + 1] === "none")
   );
+}
+
+/** Yields each place in the source's key at which the quote stands. */
+export function* occurrences(
+  source: Folded,
+  quote: Folded,
+  from = 0,
+  to: number = source.key.length,
+): Generator<number> {
+  const key = source.key.slice(0, to);
+  for (let at = key.indexOf(quote.key, from); at >= 0; at = key.indexOf(quote.key, at + 1)) {
+    if (sameGaps(source, quote, at)) yield at;
+  }
 }

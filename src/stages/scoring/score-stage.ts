@@ -39,6 +39,7 @@ export async function runScoreStage(
     checks: stage.checks,
     checking: checkingOf(stage, work, setting),
     attempts: stage.attempts,
+    goesOnUnresolved: stage.goesOnUnresolved,
     returned: work.progress.returned[stage.name],
   };
   const bare = scoreTask(today, { spans: [], note: "" });

@@ -25,6 +25,7 @@ export interface Scorer {
   checks: Check[];
   checking: Checking;
   attempts: number | undefined;
+  goesOnUnresolved: boolean;
   /** What a review or a person sent back. */
   returned: { previous?: unknown; findings: string[] } | undefined;
 }
@@ -48,7 +49,7 @@ export function scoreTask(scorer: Scorer, view?: View, pages: Pages = NO_PAGES):
     pages.note,
     ...scorer.handedOn,
   ];
-  const common = { attempts, checks, checking, temperature: 0 };
+  const common = { attempts, checks, checking, temperature: 0, goesOnUnresolved: scorer.goesOnUnresolved };
   if (method.kind === "together") {
     const sentBack = returned && words.sentBack(previous && asAnswered(previous), returned.findings);
     return {

@@ -27,7 +27,10 @@ export async function scoreByVotes(
   );
   const { card, shares } = countVotes(cards, rubric);
   await recordLevels(scope, Object.entries(shares));
-  const problems = await runChecks(scope, checks, print(card), checking);
+  const problems = await runChecks(scope, checks, print(card), {
+    ...checking,
+    isLenient: votes[0]?.goesOnUnresolved,
+  });
   if (problems.length === 0) return card;
   throw new Blocked(
     `Each vote passed the checks of the stage ${setting.stage}, but the scorecard made from them does not. ${problems.join(" ")}`,

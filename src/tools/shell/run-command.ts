@@ -5,6 +5,7 @@ import type { ProcessOutcome } from "./supervise.ts";
 export interface CommandRequest {
   command: string;
   variables?: Record<string, string>;
+  stdin?: string;
   timeoutMs: number;
 }
 
@@ -18,7 +19,7 @@ export interface CommandResult extends ProcessOutcome {
  * Throws, with the remedy, if it could not be run at all, and throws the signal's reason when aborted.
  */
 export async function runCommand(
-  { command, variables, timeoutMs }: CommandRequest,
+  { command, variables, stdin, timeoutMs }: CommandRequest,
   context: Pick<ToolContext, "policy" | "env" | "warrant" | "bound" | "signal">,
 ): Promise<CommandResult> {
   const { policy, signal } = context;
@@ -28,7 +29,7 @@ export async function runCommand(
   const path = trustedPath(env.PATH, policy.workspace) || "/usr/bin:/bin";
   // The programs that set up the sandbox load their libraries before there is one.
   if (env.LD_LIBRARY_PATH) env.LD_LIBRARY_PATH = trustedPath(env.LD_LIBRARY_PATH, policy.workspace);
-  const job = { command, cwd: policy.workspace, env: { ...env, ...variables }, timeoutMs, signal };
+  const job = { command, stdin, cwd: policy.workspace, env: { ...env, ...variables }, timeoutMs, signal };
   if (policy.sandbox !== "off") {
     const { runSandboxed } = await import("./sandboxed.ts");
     return runSandboxed(job, { standing: context, sandbox: policy.sandbox, path });

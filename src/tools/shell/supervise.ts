@@ -27,6 +27,7 @@ export interface Launch {
 
 export interface ProcessToRun {
   command: string;
+  stdin?: string;
   cwd: string;
   env: CommandEnvironment;
   timeoutMs: number;
@@ -54,6 +55,7 @@ exit $code`;
 
 /** Node gives a child sockets, on which `> /dev/stderr` fails. */
 const REAL_PIPES = "exec > >(exec cat 3>&- 4>&-) 2> >(exec cat >&2 3>&- 4>&-)";
+const REAL_INPUT = " < <(exec cat 3>&- 4>&- 2>&-)";
 const MOST_OUTPUT = 1_000_000;
 const MOST_STDOUT = 8_000_000;
 /** A command that prints more characters than this is taken to be in a loop. */
@@ -66,7 +68,13 @@ export const LAUNCH_MS = 30_000;
 export async function supervise(launch: Launch, job: ProcessToRun): Promise<ProcessOutcome> {
   job.signal.throwIfAborted();
   const child = start(launch, job);
-  const [, out, err, lifeline, input] = child.stdio as unknown as [null, Duplex, Duplex, Duplex, Duplex];
+  const [stdin, out, err, lifeline, input] = child.stdio as unknown as [
+    Duplex | null,
+    Duplex,
+    Duplex,
+    Duplex,
+    Duplex,
+  ];
   const output = excerpt(MOST_OUTPUT);
   const stdout = excerpt(MOST_STDOUT);
   let hasStarted = false;
@@ -74,7 +82,8 @@ export async function supervise(launch: Launch, job: ProcessToRun): Promise<Proc
   out.setEncoding("utf8").on("data", output.add).on("data", stdout.add);
   err.setEncoding("utf8").on("data", output.add);
   // A write to a child that has gone is no news: its exit tells the rest.
-  for (const stream of [lifeline, input]) stream.on("error", () => {});
+  for (const stream of [lifeline, input, stdin]) stream?.on("error", () => {});
+  stdin?.end(job.stdin);
   let report = "";
   let veto: string | undefined;
   lifeline.setEncoding("utf8").on("data", (piece: string) => {
@@ -133,14 +142,18 @@ export async function supervise(launch: Launch, job: ProcessToRun): Promise<Proc
 /** The launch failed before it reached the command. */
 export class NotStarted extends Error {}
 
-function start({ line, path }: Launch, { command, cwd, env }: ProcessToRun) {
+function start({ line, path }: Launch, { command, stdin, cwd, env }: ProcessToRun) {
   try {
-    return spawn("bash", ["--norc", "-c", `${REAL_PIPES}\nexec ${line}`], {
-      cwd,
-      env: { ...env, PATH: path, PITWALL_PATH: env.PATH, PITWALL_COMMAND: command },
-      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
-      detached: true,
-    });
+    return spawn(
+      "bash",
+      ["--norc", "-c", `${REAL_PIPES}${stdin === undefined ? "" : REAL_INPUT}\nexec ${line}`],
+      {
+        cwd,
+        env: { ...env, PATH: path, PITWALL_PATH: env.PATH, PITWALL_COMMAND: command },
+        stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe", "pipe"],
+        detached: true,
+      },
+    );
   } catch (error) {
     throw notStarted(error as Error);
   }

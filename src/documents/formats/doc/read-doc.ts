@@ -1,1 +1,0 @@
-export { readWordFile as readDoc } from "../word-file.ts";

@@ -1,1 +1,0 @@
-export { readWordFile as readRtf } from "../word-file.ts";

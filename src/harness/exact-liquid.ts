@@ -1,0 +1,130 @@
+// Liquid as an `assert` has it. Sums are done in decimals, so 0.1 + 0.2 is 0.3, and a table's rows can be looked up.
+import Big from "big.js";
+import { Drop, defaultOperators, Liquid, type Operators, toValue } from "liquidjs";
+
+/** A longer figure is an account's or an order's number, and would lose digits as a number. */
+const PLAIN_NUMBER = /^-?(?=(?:\.?\d){1,15}$)\d+(\.\d+)?$/;
+
+/** A table's cell is text. If it is a plain number, it is also that number. */
+class Cell extends Drop {
+  readonly text: string;
+
+  constructor(text: string) {
+    super();
+    this.text = text;
+  }
+
+  override valueOf(): number {
+    return Number(this.text);
+  }
+}
+
+/** A row that the table does not have. Each of its cells is as absent as the row, and equals nothing. */
+class Absent extends Drop {
+  override liquidMethodMissing(): Absent {
+    return this;
+  }
+
+  override valueOf(): undefined {
+    return undefined;
+  }
+}
+
+/** `find` gives a key's row, or undefined. It is told whether the row is needed, or is only asked after. */
+export class Lookup extends Drop {
+  readonly #find: (key: string, isNeeded: boolean) => Record<string, unknown> | undefined;
+
+  constructor(find: (key: string, isNeeded: boolean) => Record<string, unknown> | undefined) {
+    super();
+    this.#find = find;
+  }
+
+  override liquidMethodMissing(key: unknown): unknown {
+    const row = this.#find(String(key ?? ""), true);
+    const cellOf = (value: unknown): unknown =>
+      typeof value === "string" && PLAIN_NUMBER.test(value) ? new Cell(value) : value;
+    return row
+      ? Object.fromEntries(Object.entries(row).map(([column, value]) => [column, cellOf(value)]))
+      : new Absent();
+  }
+
+  static has(table: Lookup, key: unknown): boolean {
+    return table.#find(String(key instanceof Cell ? key.text : (key ?? "")), false) !== undefined;
+  }
+}
+
+export function exactLiquid(): Liquid {
+  const engine = new Liquid({
+    strictFilters: true,
+    groupedExpressions: true,
+    locale: "en-US",
+    operators: operators(),
+  });
+  const exact = (name: string, work: (value: Big, by: Big) => Big): void =>
+    engine.registerFilter(name, (value: unknown, by: unknown = 0) =>
+      [value, by].some(isMissing) ? new Absent() : work(decimalOf(value), decimalOf(by)).toNumber(),
+    );
+  exact("plus", (value, by) => value.plus(by));
+  exact("minus", (value, by) => value.minus(by));
+  exact("times", (value, by) => value.times(by));
+  exact("round", (value, places) => value.round(places.toNumber(), Big.roundHalfUp));
+  engine.registerFilter("divided_by", (value: unknown, by: unknown) =>
+    [value, by].some(isMissing) || decimalOf(by).eq(0)
+      ? new Absent()
+      : decimalOf(value).div(decimalOf(by)).toNumber(),
+  );
+  engine.registerFilter("sum", (list: unknown, field?: string) =>
+    [list ?? []]
+      .flat()
+      .map((element) => (field === undefined ? element : (element as Record<string, unknown>)?.[field]))
+      .reduce((sum: Big, value) => sum.plus(decimalOf(value)), new Big(0))
+      .toNumber(),
+  );
+  return engine;
+}
+
+function isMissing(value: unknown): boolean {
+  return value instanceof Absent;
+}
+
+/** As in Liquid, nil counts as 0. Unlike there, a text that is no number is an error, and not 0. */
+function decimalOf(value: unknown): Big {
+  const own = toValue(value) ?? 0;
+  if (typeof own !== "number" && !PLAIN_NUMBER.test(String(own)))
+    throw new Error(`It calculates with ${JSON.stringify(own)}, which is not a plain number`);
+  return new Big(own);
+}
+
+function operators(): Operators {
+  type Operator = (left: unknown, right: unknown, context: never) => unknown;
+  const usual = defaultOperators as Record<string, Operator>;
+  const comparing =
+    (name: string): Operator =>
+    (left, right, context) => {
+      const plain = (own: unknown, other: unknown): unknown =>
+        own instanceof Cell ? (typeof other === "string" ? own.text : own.valueOf()) : own;
+      const [a, b] = [plain(left, right), plain(right, left)];
+      // nil, empty and blank are objects of Liquid's own, and are the only things that an absent row may equal.
+      const isKeyword = [a, b].some((one) => one instanceof Drop && !isMissing(one));
+      if (isKeyword) return usual[name]?.(isMissing(a) ? null : a, isMissing(b) ? null : b, context);
+      if ([a, b].some(isMissing)) return false;
+      if ([a, b].some((one) => one === null || one === undefined || one === ""))
+        return !/[<>]/.test(name) && ((a ?? "") === (b ?? "")) === (name === "==");
+      if (typeof a !== typeof b)
+        throw new Error(
+          `It compares the ${typeof a} ${JSON.stringify(a)} with the ${typeof b} ${JSON.stringify(b)}`,
+        );
+      return usual[name]?.(a, b, context);
+    };
+  const contains: Operator = (left, right, context) =>
+    left instanceof Lookup
+      ? Lookup.has(left, right)
+      : usual.contains?.(left instanceof Cell ? left.text : left, right, context);
+  const comparisons = ["==", "!=", "<", "<=", ">", ">="].map((name) => [name, comparing(name)]);
+  return { ...usual, ...Object.fromEntries(comparisons), contains };
+}
+
+/** As in Liquid, all is true but false and nil. */
+export function isTrue(value: unknown): boolean {
+  return (toValue(value) ?? false) !== false;
+}
