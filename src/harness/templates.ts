@@ -34,7 +34,7 @@ function liquid(dialect: Dialect = "text"): Promise<Liquid> {
 }
 
 async function newEngine(dialect: Dialect): Promise<Liquid> {
-  const { Liquid, toValue, defaultOperators } = await import("liquidjs");
+  const { Liquid, toValue, defaultOperators } = await import("./liquid.ts");
   const engine = new Liquid({
     strictVariables: true,
     strictFilters: true,
