@@ -7,7 +7,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { quoteFinder } from "../../src/documents/find-quote.ts";
 import { pagePictures } from "../../src/documents/page-pictures.ts";
 import { readDocument } from "../../src/documents/read-document.ts";
-import { withCapitalI } from "../../src/documents/recognition/respell.ts";
+import { withCapitalI, withWholeAddresses } from "../../src/documents/recognition/respell.ts";
 import { THREADS } from "../../src/documents/recognition/threads.ts";
 import { PROJECT, start } from "../support/cli.ts";
 import { drawPdf, drawScan, makeDocx, makePdf } from "../support/documents.ts";
@@ -283,6 +283,12 @@ test.each([
   ["Al Jazeera | ada@example.com | 2 l of oil | GlobalUI, HtmlUI, Alí"],
 ])("a stroke is an I only where the words around it say so: %s", (text, mended = text) => {
   expect(withCapitalI(text)).toBe(mended);
+});
+
+test("a space before a dot is taken out of an e-mail address, and out of nothing else", () => {
+  expect(withWholeAddresses("ada .okafor@example .com knows C# and .NET")).toBe(
+    "ada.okafor@example.com knows C# and .NET",
+  );
 });
 
 test("pictures of pages are upright JPEGs of a model's size, and other files have none", async () => {

@@ -2,7 +2,7 @@
 import { confidenceOf, textOf } from "./page-text.ts";
 import { type Drawing, fromRaster, inGrey } from "./pictures.ts";
 import type { Raster, Rectangle } from "./raster.ts";
-import { withCapitalI, withoutStrayStrokes } from "./respell.ts";
+import { withCapitalI, withoutStrayStrokes, withWholeAddresses } from "./respell.ts";
 import type { Survey } from "./survey.ts";
 import type { Mode, Word } from "./tesseract.ts";
 import type { Thread } from "./threads.ts";
@@ -70,7 +70,7 @@ export async function recognisePage(
       reading = better(reading, await read(found.bounds, up.turn, mode));
   }
 
-  const text = isLegible(reading) ? textOf(reading.words, mode) : "";
+  const text = isLegible(reading) ? withWholeAddresses(textOf(reading.words, mode)) : "";
   if (text === "") return { outcome: "illegible", text };
   return {
     outcome: reading.confidence < CLEAR ? "unclear" : "clear",

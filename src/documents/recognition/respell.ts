@@ -39,3 +39,8 @@ export function withCapitalI(page: string): string {
 export function withoutStrayStrokes(page: string): string {
   return page.replace(/(?<=^|\t)\| | \|(?=\t|$)/gm, "");
 }
+
+/** The room around a dot in an e-mail address is often read as a space. */
+export function withWholeAddresses(page: string): string {
+  return page.replace(/(?<=\w) (?=\.\w[\w.-]*@\w)|(?<=\w@[\w.-]+) (?=\.\w)/g, "");
+}
