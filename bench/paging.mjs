@@ -42,6 +42,8 @@ export async function paging({ url }) {
 async function serverWith(url, count) {
   const folder = screener(url, 1);
   await node([PITWALL, "run"], folder);
+  // Reading the table compares the item with the others, and its copies then count as compared too.
+  await node([PITWALL, "results"], folder);
   const store = new DatabaseSync(join(folder, ".pitwall/pitwall.db"));
   const id = "printf('0%09d', n) || iif(kind = 'item', 'i', '')";
   store.exec(`
@@ -50,7 +52,8 @@ async function serverWith(url, count) {
     INSERT INTO runs (id, kind, name, status, revision, summary, started, ended, fence)
       SELECT copy, kind, name, status, revision, summary, started, ended, fence FROM copies JOIN runs ON id = original;
     INSERT INTO revisions SELECT copy, number, version, '{}' FROM copies JOIN revisions ON run = original;
-    INSERT INTO results SELECT copy, job, n, standard, iif(n % 29 < 12, 'pass', 'maybe'), 7 + n % 29, '', '[]', copy, 1, NULL
+    INSERT INTO results SELECT copy, job, n, standard, iif(n % 29 < 12, 'pass', 'maybe'), 7 + n % 29, '', '[]', copy, 1, NULL,
+        compared, n, NULL, NULL, NULL
       FROM copies JOIN results ON run = original;`);
   store.close();
   const child = spawn(process.execPath, [PITWALL, "serve", "--port", "0", "--json"], {

@@ -7,11 +7,12 @@ import { eraseKept, keep, kept } from "./kept.ts";
 export type { ShownTurn } from "../src/conversations/read-turn.ts";
 export type { RunHeading, RunResult, Waiting } from "../src/records/shown.ts";
 export type { Sheet } from "../src/results/sheet.ts";
-export type { ResultPage, ResultRow } from "../src/results/table.ts";
+export type { ResultPage } from "../src/results/table.ts";
 export type { Day, Trend } from "../src/results/trend.ts";
 export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";
+export type { ResultRow } from "../src/table/table.ts";
 export type { Branch };
 export type ShownRun = RunResult & Pick<RunRecord, "decisions"> & { timeline: Branch[] };
 

@@ -200,10 +200,11 @@ export interface Input {
   default?: unknown;
 }
 
-export type ReportFormat = "markdown" | "html" | "csv";
+export type ReportFormat = "markdown" | "html" | "csv" | "xlsx";
 
 export interface Report {
-  template: Template;
+  /** Without a template, the report is Pitwall's own. */
+  template: Template | undefined;
   to: Template;
   format: ReportFormat;
 }

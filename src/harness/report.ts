@@ -6,13 +6,20 @@ import { type Loader, readNamed } from "./loader.ts";
 import type { At } from "./problems.ts";
 import { checkTemplate, type Variables } from "./templates.ts";
 
-export const reportKey = z.strictObject({ template: text, to: text });
+export const reportKey = z.union(
+  [
+    text.transform((to) => ({ template: undefined, to })),
+    z.strictObject({ template: text.optional(), to: text }),
+  ],
+  "must be a path such as reports/latest.xlsx, or { template: …, to: … }",
+);
 
 const FORMATS: Record<string, ReportFormat> = {
   ".md": "markdown",
   ".html": "html",
   ".htm": "html",
   ".csv": "csv",
+  ".xlsx": "xlsx",
 };
 
 const ITEM_FIELDS =
@@ -32,7 +39,10 @@ export async function readReport(
   const common: Variables = { date: true, job: true, run: { id: true }, input: variables.input ?? true };
   await checkTemplate(to, common, problems);
   const format = FORMATS[posix.extname(written.to).toLowerCase()];
-  if (!format) problems.error(at, "A report's name gives its format. End it in .md, .html or .csv.");
+  if (!format) problems.error(at, "A report's name gives its format. End it in .md, .html, .csv or .xlsx.");
+  if (written.template === undefined) return format && { template: undefined, to, format };
+  if (format === "xlsx")
+    problems.error(at, `A template cannot make a workbook. Write report: "${written.to}" instead.`);
 
   const file = await readNamed(loader, written.template, at);
   if (!file) return undefined;

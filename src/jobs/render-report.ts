@@ -1,9 +1,10 @@
 // Each value in a report is escaped, so that it cannot act as markup or as a formula.
 import type { Report } from "../harness/harness.ts";
-import { render } from "../harness/templates.ts";
+import { render, type Template } from "../harness/templates.ts";
 import type { StoredRun } from "../records/summary.ts";
 
 export function renderReport({ template, format }: Report, variables: object): Promise<string> {
+  if (!template) throw new Error("It has no template.");
   if (format === "csv") return renderCsv(template, variables);
   return render(template, variables, format === "html" ? escapeHtml : escapeMarkdown);
 }
@@ -30,7 +31,7 @@ const SLOT = /\uE000(\d+)\uE001/g;
  * Whether a cell needs quotes depends on all of it, and a cell can hold several values. So the
  * template is rendered with slots for its values, split into cells, and only then filled.
  */
-async function renderCsv(template: Report["template"], variables: object): Promise<string> {
+async function renderCsv(template: Template, variables: object): Promise<string> {
   const values: string[] = [];
   const fill = (text: string): string => text.replace(SLOT, (_, index) => values[index] ?? "");
   const frame = await render(template, variables, (text) => `\uE000${values.push(text) - 1}\uE001`);

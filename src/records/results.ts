@@ -6,7 +6,9 @@ import type { Proposal } from "../proposals/proposal.ts";
 import { openFindings } from "../stages/progress.ts";
 import type { Sql } from "../store/database.ts";
 import { openProposals } from "../store/proposals.ts";
+import type { Listed } from "../store/results.ts";
 import { eachItemOf, findRun } from "../store/runs.ts";
+import { readInput } from "./run-input.ts";
 import type { ItemResult, RunHeading, Waiting } from "./shown.ts";
 import type { StoredRun, Summary } from "./summary.ts";
 
@@ -14,6 +16,14 @@ export async function requireRun(sql: Sql | undefined, id: string): Promise<Stor
   const run = sql && (await findRun<Summary>(sql, id));
   if (!run) throw notFound(`There is no run "${id}" in this harness. "pitwall runs" lists them.`);
   return run;
+}
+
+/** Returns a row's run as it was when it was last done, even if `resume --from` has since set it to work again. */
+export async function runOfRow(sql: Sql, { run: id, doneIn }: Listed): Promise<StoredRun> {
+  const run = await requireRun(sql, id);
+  if (doneIn === 0 || doneIn === run.revision) return run;
+  const { carried = run.summary } = await readInput(sql, { ...run, revision: doneIn + 1 });
+  return { ...run, status: "done", error: null, summary: carried };
 }
 
 /** Returns the proposals that wait for a person, from the given runs or else from all runs. */

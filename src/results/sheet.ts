@@ -5,18 +5,17 @@ import type { Document } from "../documents/document.ts";
 import { contentOf } from "../documents/item.ts";
 import { notFound, PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
-import { itemResultOf, requireRun } from "../records/results.ts";
+import { itemResultOf, requireRun, runOfRow } from "../records/results.ts";
 import { readInput, readItem, valuesIn } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
 import { hasStages } from "../records/summary.ts";
-import { resultIn } from "../runs/conclude.ts";
 import { findJob } from "../runs/find-job.ts";
 import { namedRun } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { choicesOfJob, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Sql } from "../store/database.ts";
 import { type Decision, findResult, type Listed, outdatedResults, setDecisions } from "../store/results.ts";
-import { type ResultRow, rowOf, runOfRow } from "./table.ts";
+import { entryOf, openTable, type ResultRow } from "../table/table.ts";
 
 const MOST_RESCORED = 1000;
 
@@ -27,9 +26,7 @@ export interface Sheet extends ResultRow {
   /** Each stage's scorecard. `most` has the highest level of each criterion. */
   scorecards: { stage: string; card: Scorecard; most: Record<string, number> }[];
   output: unknown;
-  findings: string[];
   followups: string[];
-  gaps: string[];
   /** The verdicts that a person may choose from. If the list is empty, any word is allowed. */
   verdicts: string[];
   /** The decisions that people have made, oldest first. */
@@ -42,19 +39,19 @@ export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
   const named = await namedRun(runtime.store, id);
   const { database } = await runtime.store.open();
   if (!hasStages(named)) throw notFound(`Run ${id} is no result of a job.`);
+  const own = findJob(await runtime.harnesses.version(database, named.version), named.name);
+  const job = (await runtime.harnesses.today()).harness.jobs.get(named.name) ?? own;
+  const table = await openTable(database, job);
   const row = await findResult(database, named.origin);
   const stored = row?.run === id ? await runOfRow(database, row) : named;
-  const own = findJob(await runtime.harnesses.version(database, stored.version), stored.name);
-  const job = (await runtime.harnesses.today()).harness.jobs.get(stored.name) ?? own;
 
-  const { stages, output, findings, followups, gaps } = itemResultOf(stored);
+  const { stages, output, followups } = itemResultOf(stored);
   const item = await readItem(database, stored);
   const content = item && contentOf(item);
-  const decisions = row?.decisions ?? [];
-  const listed = row?.run === id ? row : { ...resultIn(own, stored), decisions };
+  const entry = await entryOf(table, stored, row);
   return {
-    ...(await rowOf(database, job, listed, stored)),
-    ...{ job: job.name, output, findings, followups, gaps },
+    ...entry.row,
+    ...{ job: job.name, output, followups },
     source: content?.ok ? content.value : null,
     scorecards: scorecardsIn(own, stages).map(([stage, card]) => {
       const owes = own.stages.find(({ name }) => name === stage)?.owes;
@@ -63,7 +60,7 @@ export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
       return { stage, card, most };
     }),
     verdicts: choicesOfJob(job)[0]?.[1] ?? [],
-    decisions,
+    decisions: entry.decisions,
     replaced: isReplaced(row, id),
   };
 }

@@ -29,10 +29,7 @@ export async function concluded(
 }
 
 /** Returns what the job's table keeps of a run that is done. */
-export function resultIn(
-  job: Job,
-  { id, origin, revision, summary }: StoredRun,
-): Parameters<typeof setResult>[1] {
+function resultIn(job: Job, { id, origin, revision, summary }: StoredRun): Parameters<typeof setResult>[1] {
   const { subject, progress } = summary;
   return {
     ...{ run: id, origin, job: job.name, item: subject?.key ?? "", doneIn: revision },

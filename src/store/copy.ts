@@ -20,6 +20,7 @@ export const TABLES: Record<string, string[]> = {
   blob_owners: ["hash", "run"],
   ledger: ["job", "identity"],
   results: ["run"],
+  signs: ["sign", "origin"],
   run_items: ["run", "item"],
   proposals: ["id"],
   turns: ["run"],

@@ -2,6 +2,7 @@
 import { pagesOf } from "./copy.ts";
 import type { Sql } from "./database.ts";
 import { textsOf } from "./database.ts";
+import { eraseCompared } from "./duplicates.ts";
 import { pack } from "./texts.ts";
 import { ownerOf } from "./versions.ts";
 
@@ -114,6 +115,7 @@ export function runsWithBaselines(sql: Sql): Promise<string[]> {
 async function eraseRecord(sql: Sql, run: string): Promise<void> {
   for (const table of ["entries", "questions", "proposals"])
     await sql.query(`DELETE FROM ${table} WHERE run = ?`, run);
+  await eraseCompared(sql, run);
   await release(sql, "text", run);
   await release(sql, "blob", run);
 }

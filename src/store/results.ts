@@ -21,6 +21,10 @@ export interface Decision {
   by: string;
   /** ISO 8601. */
   at: string;
+  /** It was made without the model's verdict, on an item that was not picked for its outcome. */
+  blind?: true;
+  /** The person's own values for criteria and choices, by the column's name. */
+  values?: Record<string, string | number | boolean>;
 }
 
 export interface Listed {
@@ -35,6 +39,9 @@ export interface Listed {
   total: number | null;
   /** Oldest first. */
   decisions: Decision[];
+  /** These two say which rows are its duplicates. See duplicates.ts. */
+  same: string | null;
+  alike: string | null;
 }
 
 type Entered = Pick<Listed, "run" | "origin" | "job"> & { item: string };
@@ -60,7 +67,7 @@ type Row = Omit<Listed, "verdict" | "total" | "decisions"> & {
 };
 
 const SELECT =
-  'SELECT run, origin, job, done_in AS "doneIn", standard, verdict, total, decisions FROM results';
+  'SELECT run, origin, job, done_in AS "doneIn", standard, verdict, total, decisions, same, alike FROM results';
 
 const STATUS = "CASE WHEN done_in > 0 THEN 'done' ELSE (SELECT status FROM runs WHERE id = run) END";
 
@@ -87,7 +94,8 @@ export async function enterResult(sql: Sql, { run, origin, job, item }: Entered)
   await sql.query(
     `INSERT INTO results (run, origin, job, folded, standard, verdict, total, decision, decisions)
      VALUES (?, ?, ?, ?, '', '', ?, '', '[]')
-     ON CONFLICT (origin) DO UPDATE SET run = excluded.run, folded = excluded.folded WHERE results.done_in = 0`,
+     ON CONFLICT (origin) DO UPDATE SET run = excluded.run, folded = excluded.folded, compared = ''
+     WHERE results.done_in = 0`,
     ...[run, origin, job, foldedKey(item), NO_TOTAL],
   );
 }
@@ -97,12 +105,15 @@ function foldedKey(key: string): string {
 }
 
 /** Makes a run that is done its item's result, unless a later run has taken the item and finished. */
-export async function setResult(sql: Sql, result: Omit<Listed, "decisions"> & Entered): Promise<void> {
+export async function setResult(
+  sql: Sql,
+  result: Omit<Listed, "decisions" | "same" | "alike"> & Entered,
+): Promise<void> {
   const { run, origin, item, doneIn, standard, verdict, total } = result;
   const update = (): Promise<string[]> =>
     textsOf(
       sql,
-      `UPDATE results SET run = ?, folded = ?, done_in = ?, standard = ?, verdict = ?, total = ?
+      `UPDATE results SET run = ?, folded = ?, done_in = ?, standard = ?, verdict = ?, total = ?, compared = ''
      WHERE origin = ? AND (run = ? OR EXISTS (SELECT 1 FROM ledger WHERE ledger.run = ?)) RETURNING run`,
       ...[run, foldedKey(item), doneIn, standard, verdict ?? "", total ?? NO_TOTAL, origin, run, run],
     );
@@ -113,16 +124,30 @@ export async function setResult(sql: Sql, result: Omit<Listed, "decisions"> & En
 }
 
 export async function findResult(sql: Sql, origin: string): Promise<Listed | undefined> {
-  return (await sql.query<Row>(`${SELECT} WHERE origin = ?`, origin)).map(listed)[0];
+  return (await selectResults(sql, "origin = ?", origin))[0];
+}
+
+export async function selectResults(sql: Sql, where: string, ...values: SqlValue[]): Promise<Listed[]> {
+  return (await sql.query<Row>(`${SELECT} WHERE ${where}`, ...values)).map(listed);
 }
 
 /** Namesakes have the same key, but for case and accents. The later one arrived, or came back, more recently. */
 const IS_LATER_NAMESAKE = `later.job = own.job AND later.folded = own.folded
   AND COALESCE(later.restored, later.origin) > COALESCE(own.restored, own.origin)`;
 
-export function laterNamesakes(sql: Sql, { origin }: Listed): Promise<string[]> {
-  const statement = `SELECT later.run FROM results own JOIN results later ON ${IS_LATER_NAMESAKE} WHERE own.origin = ?`;
-  return textsOf(sql, statement, origin);
+/** This holds for a row called `own` if a later one has exactly its key. A row has its `item` once it has been compared. */
+export const IS_SUPERSEDED = `EXISTS (SELECT 1 FROM results later WHERE ${IS_LATER_NAMESAKE} AND later.item = own.item)`;
+
+export async function isSuperseded(sql: Sql, { origin }: Listed): Promise<boolean> {
+  return (
+    (await sql.query(`SELECT 1 FROM results own WHERE origin = ? AND ${IS_SUPERSEDED}`, origin)).length > 0
+  );
+}
+
+/** Returns the key and the origin of each of the job's rows that has been compared, and is not superseded. */
+export function currentKeys(sql: Sql, job: string): Promise<{ key: string; origin: string }[]> {
+  const where = `job = ? AND item IS NOT NULL AND NOT ${IS_SUPERSEDED}`;
+  return sql.query(`SELECT item AS "key", origin FROM results own WHERE ${where} ORDER BY origin`, job);
 }
 
 /** Returns the runs of the job's rows that have a later namesake. */

@@ -76,6 +76,14 @@ const MIGRATIONS: string[][] = [
     `UPDATE results SET origin = run,
       done_in = COALESCE((SELECT revision FROM runs WHERE id = results.run AND status = 'done'), 0)`,
     "CREATE UNIQUE INDEX results_origin ON results (origin)",
+    "ALTER TABLE results ADD COLUMN compared TEXT NOT NULL DEFAULT ''",
+    ...["item", "same", "alike", "layout"].map((column) => `ALTER TABLE results ADD COLUMN ${column} TEXT`),
+    "CREATE INDEX results_compared ON results (job, compared, run)",
+    "CREATE INDEX results_same ON results (same, origin) WHERE same IS NOT NULL",
+    "CREATE INDEX results_alike ON results (alike, origin) WHERE alike IS NOT NULL",
+    "CREATE INDEX results_layout ON results (job, layout, run) WHERE layout IS NOT NULL",
+    "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
+    "CREATE INDEX signs_origin ON signs (origin)",
   ],
 ];
 

@@ -16,11 +16,12 @@ const SCORING = `- when: Score it
 /** Puts the file's rows into a Postgres store that has only the tables of format 1. */
 async function moveToPostgres(root, address) {
   const [file, postgres] = [await openSqlite(storeFile(root)), await openStore(address)];
-  await postgres.query("DROP TABLE blobs, blob_owners");
+  await postgres.query("DROP TABLE blobs, blob_owners, signs");
   await postgres.query("ALTER TABLE runs DROP COLUMN origin");
-  await postgres.query("ALTER TABLE results DROP COLUMN origin, DROP COLUMN done_in, DROP COLUMN restored");
+  for (const column of ["origin", "done_in", "restored", "compared", "item", "same", "alike", "layout"])
+    await postgres.query(`ALTER TABLE results DROP COLUMN ${column}`);
   await postgres.query("DELETE FROM formats WHERE format > 1");
-  for (const table of Object.keys(TABLES).filter((name) => !name.startsWith("blob")))
+  for (const table of Object.keys(TABLES).filter((name) => !/^(blob|signs)/.test(name)))
     for await (const rows of pagesOf(file, table))
       for (const row of rows) {
         const columns = Object.keys(row);
