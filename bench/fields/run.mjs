@@ -1,4 +1,4 @@
-// node bench/fields/run.mjs --data FOLDER --out FILE [--model NAME --python PATH] [--from 0] [--to 59] [--sides a,b] [--show]
+// node bench/fields/run.mjs --data FOLDER --out FILE [--model NAME --python PATH] [--from 0] [--to 59] [--step 1] [--sides a,b] [--show]
 // FOLDER is SROIE's, with box/ and key/, and PATH is a Python that has langextract. The sides take each receipt by turns.
 // Each grade is added to FILE as a line, and what is there already is not run again. Without --model it only reports.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
@@ -7,12 +7,13 @@ import { FIELDS, grade, receipt } from "./receipts.mjs";
 import { SIDES } from "./sides.mjs";
 
 const option = (fallback) => ({ type: "string", default: fallback });
-const { data, out, model, python, from, to, sides, show } = parseArgs({
+const { data, out, model, python, from, to, step, sides, show } = parseArgs({
   options: {
     ...{ data: option(""), out: option(""), model: option(""), python: option("python3") },
     ...{
       from: option("0"),
       to: option("59"),
+      step: option("1"),
       sides: option(Object.keys(SIDES).join()),
       show: { type: "boolean" },
     },
@@ -24,7 +25,7 @@ const recorded = () =>
   existsSync(out) ? readFileSync(out, "utf8").split("\n").filter(Boolean).map(JSON.parse) : [];
 const opened = {};
 try {
-  for (let number = Number(from); model && number <= Number(to); number++) {
+  for (let number = Number(from); model && number <= Number(to); number += Number(step)) {
     const { id, text, truth } = receipt(data, number);
     for (const side of sides.split(",")) {
       if (recorded().some((result) => result.id === id && result.side === side)) continue;

@@ -209,6 +209,28 @@ test("votes take the commonest choice, with the evidence of an answer that gave 
   expect(requests.map(({ temperature }) => temperature > 0)).toEqual([true, true, true]);
 });
 
+test("a small model on this machine gives bare values, and code finds where the item says each", async () => {
+  const text = "Tea 8.70\nDate: 02/06/18\nTotal\n8.70\nCash 10.00";
+  const answers = [
+    { total: 8.7, issued: "2008-06-02" },
+    { total: 8.7, issued: "2018-06-02" },
+  ];
+  const files = { ...jobOf("agent: small\nfields: { total: number, issued: date }", ""), "in/a.txt": text };
+  const small = front("model: lab/granite-2b\ntools: []", "You read.");
+  const { harness, requests } = await mocked({ ...files, "agents/small.md": small }, (_, number) => ({
+    json: answers[number],
+  }));
+  const [{ output }] = (await harness.run()).items;
+  expect(requests[0].system).not.toContain("quote");
+  expect(requests[1].messages.at(-1).text).toContain(
+    'does not have "2008-06-02". In it, "02/06/18" is 2018-06-02 or',
+  );
+  expect(output).toMatchObject({
+    ...answers[1],
+    evidence: { total: { line: 4 }, issued: { text: "Date: 02/06/18", ambiguous: true } },
+  });
+});
+
 test("a spelling that the item leaves open is marked as ambiguous", async () => {
   const { item } = await read("fields: { due: date }", [{ due: said("03/04/2026", "2026-04-03") }], {
     "in/a.pdf": await makePdf("Due 03/04/2026"),
@@ -268,7 +290,7 @@ test("wherever the seams fall, no record is dropped or doubled, even among rows 
       async (cells, room) => {
         const rows = cells.map(([what, count, amount]) => `Part ${what}\t${count}\t${amount}`);
         const text = `${rows.join("\n")}\n`;
-        const [prove, lists] = [proverOf(plainDocument(text)), []];
+        const [prove, lists] = [proverOf(plainDocument(text), "quoted"), []];
         for (const part of partsOfText(text, room)) {
           const contract = fieldsContract([{ name: "lines", type: "each", each, description: "" }], prove, [
             part,

@@ -22,7 +22,11 @@ const TWICE =
   "An earlier record has these values, and the item has them only that often. List each record once.";
 
 /** `shown` are the spans that the model saw, if it did not see the whole item. */
-export function fieldsContract(fields: Field[], prove: Prover, shown?: Span[]): Contract<Extraction> {
+export function fieldsContract(
+  fields: Field[],
+  { form, prove }: Prover,
+  shown?: Span[],
+): Contract<Extraction> {
   async function check(answer: unknown, isLenient = false): Promise<Checked<Extraction>> {
     if (!isMap(answer) || !fields.some(({ name }) => name in answer))
       return refused(
@@ -30,7 +34,7 @@ export function fieldsContract(fields: Field[], prove: Prover, shown?: Span[]): 
       );
     const extract: Extraction = { values: {}, lists: {}, unproven: [], lacking: [] };
     const problems: string[] = [];
-    const known = new Map<string, ReturnType<Prover>>();
+    const known = new Map<string, ReturnType<Prover["prove"]>>();
     const refuse = (path: string, problem: string): void => {
       problems.push(`${path}: ${problem}`);
       extract.unproven.push(path);
@@ -74,7 +78,7 @@ export function fieldsContract(fields: Field[], prove: Prover, shown?: Span[]): 
       ? { ok: true, value: extract }
       : { ok: false, problems };
   }
-  return { schema: fieldsSchema(fields), guide: fieldsGuide(fields), check };
+  return { schema: fieldsSchema(fields, form), guide: fieldsGuide(fields, form), check };
 }
 
 export type FieldsOutput = Record<string, unknown> & { evidence: Record<string, Proven["evidence"]> };

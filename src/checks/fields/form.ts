@@ -2,10 +2,15 @@
 import type { Field, ValueField } from "../../harness/harness.ts";
 import { objectSchema } from "../contract.ts";
 
-const RULES = [
-  'For each value, first copy a short "quote" from the item, word for word, that has the value in it. Then give the "value". Code looks each quote up.',
-  "Give null for a field that the item does not have. Never guess, and never calculate.",
-];
+/**
+ * A small model judges worse, and takes three times as long, when it must also quote. So in the form `bare` it gives a
+ * text, a number or a date alone, and code looks for the place at which the item says it.
+ */
+export type Form = "quoted" | "bare";
+
+const QUOTE_FIRST =
+  'For each value, first copy a short "quote" from the item, word for word, that has the value in it. Then give the "value". Code looks each quote up.';
+const NEVER_GUESS = "Give null for a field that the item does not have. Never guess, and never calculate.";
 const BY_TYPE: Record<string, string> = {
   text: "A text is copied exactly as the item writes it.",
   number: "A number is a JSON number with the sign that the item gives it, such as 1234.5.",
@@ -16,7 +21,9 @@ const BY_TYPE: Record<string, string> = {
 
 const kindOf = ({ type }: Field): string => (Array.isArray(type) || type === "boolean" ? "choice" : type);
 
-export function describeFields(fields: Field[], indent = ""): string {
+const isBare = (field: Field, form: Form): boolean => form === "bare" && kindOf(field) !== "choice";
+
+function describeFields(fields: Field[], indent = ""): string {
   const lines = fields.map((field) => {
     const { name, type, description } = field;
     const kind = Array.isArray(type)
@@ -30,30 +37,33 @@ export function describeFields(fields: Field[], indent = ""): string {
   return lines.join("\n");
 }
 
-export function fieldsGuide(fields: Field[]): string {
+export function fieldsGuide(fields: Field[], form: Form): string {
   const shapeOf = (own: Field[]): string =>
-    `{${own.map((field) => `"${field.name}": ${field.type === "each" ? `[${shapeOf(field.each)}]` : '{"quote": "…", "value": …}'}`).join(", ")}}`;
+    `{${own.map((field) => `"${field.name}": ${field.type === "each" ? `[${shapeOf(field.each)}]` : isBare(field, form) ? "…" : '{"quote": "…", "value": …}'}`).join(", ")}}`;
   const kinds = new Set(
     fields.flatMap((field) => (field.type === "each" ? [field, ...field.each] : [field])).map(kindOf),
   );
   return [
     `Read these fields from the item:\n${describeFields(fields)}`,
-    ...RULES,
+    ...(form === "quoted" ? [QUOTE_FIRST] : []),
+    NEVER_GUESS,
     ...Object.entries(BY_TYPE).flatMap(([kind, rule]) => (kinds.has(kind) ? rule : [])),
     `Your answer is one JSON object: ${shapeOf(fields)}`,
   ].join("\n");
 }
 
-export function fieldsSchema(fields: Field[]): Record<string, unknown> {
+export function fieldsSchema(fields: Field[], form: Form): Record<string, unknown> {
   return objectSchema(
     Object.fromEntries(
       fields.map((field) => [
         field.name,
         field.type === "each"
-          ? { type: "array", items: fieldsSchema(field.each), maxItems: MOST_RECORDS }
+          ? { type: "array", items: fieldsSchema(field.each, form), maxItems: MOST_RECORDS }
           : {
               anyOf: [
-                objectSchema({ quote: { type: "string" }, value: valueSchema(field) }),
+                isBare(field, form)
+                  ? valueSchema(field)
+                  : objectSchema({ quote: { type: "string" }, value: valueSchema(field) }),
                 { type: "null" },
               ],
             },

@@ -3,8 +3,10 @@ import { type Attempt, type Document, failure, type Quote, success } from "../..
 import { quoteFinder } from "../../documents/find-quote.ts";
 import { isMap } from "../../documents/json.ts";
 import type { Span } from "../../documents/quotes/blocks.ts";
-import { type Claim, valueFinder } from "../../documents/values/find-value.ts";
+import { countSharedWords } from "../../documents/rank-by-words.ts";
+import { type Claim, type Place, valueFinder } from "../../documents/values/find-value.ts";
 import type { ValueField } from "../../harness/harness.ts";
+import type { Form } from "./form.ts";
 
 export type Value = string | number | boolean;
 
@@ -24,48 +26,74 @@ export interface Proof {
   proven(): Proven;
 }
 
-/** Returns the proofs of what a model gave for a field, the best first. They are none if it gave null. */
-export type Prover = (field: ValueField, given: unknown, shown?: Span[]) => Attempt<Proof[]>;
+export interface Prover {
+  form: Form;
+  /** Returns the proofs of what a model gave for a field, the best first. They are none if it gave null. */
+  prove(field: ValueField, given: unknown, shown?: Span[]): Attempt<Proof[]>;
+}
 
+/** A value's label is looked for this many characters before it. */
+const LABEL_REACH = 30;
 const SHAPE = 'Give it as {"quote": "…", "value": …}, or as null if the item does not have it.';
 
-export function proverOf(document: Document): Prover {
+export function proverOf(document: Document, form: Form): Prover {
+  const { text } = document;
   const values = valueFinder(document);
   let findEvidence: ReturnType<typeof quoteFinder> | undefined;
 
-  return (field, given, shown) => {
-    if (given === null || given === undefined) return success([]);
+  function atQuote(claim: Claim, shown: Span[] | undefined): Attempt<Place[]> {
+    const seen = shown && values.places(claim, shown);
+    return seen?.ok ? seen : values.places(claim);
+  }
+
+  /** A total may also be a price, so the places with the field's own words just before them come first. */
+  function unquoted(
+    { name, description }: ValueField,
+    claim: Omit<Claim, "quote">,
+    shown: Span[] | undefined,
+  ): Attempt<Place[]> {
+    const places = values.anywhere(claim, shown);
+    if (!places.ok) return places;
+    const ranked = places.value.map((place) => {
+      const before = text.slice(Math.max(place.value.from - LABEL_REACH, 0), place.value.from);
+      return { place, words: countSharedWords(before, `${name.replace(/[_-]/g, " ")} ${description}`) };
+    });
+    return success(ranked.sort((a, b) => b.words - a.words).map(({ place }) => place));
+  }
+
+  function prove(field: ValueField, answer: unknown, shown?: Span[]): Attempt<Proof[]> {
+    const { type } = field;
+    const isChoice = type === "boolean" || Array.isArray(type);
+    const isBare = form === "bare" && !isChoice && !isMap(answer);
+    const given = isBare || answer === null || answer === undefined ? { value: answer ?? null } : answer;
     if (!isMap(given) || !("value" in given)) return failure(SHAPE);
     if (given.value === null || given.value === "") return success([]);
-    const value = typedValue(field, given.value);
-    if (!value.ok) return value;
-    const { quote } = given;
-    if (typeof quote !== "string" || quote.trim() === "") return failure(`It needs a quote. ${SHAPE}`);
-    const { type } = field;
-    if (type === "boolean" || Array.isArray(type)) {
+    const typed = typedValue(field, given.value);
+    if (!typed.ok) return typed;
+    const [{ value }, quote] = [typed, typeof given.quote === "string" ? given.quote.trim() : ""];
+    if (!isBare && quote === "") return failure(`It needs a quote. ${SHAPE}`);
+    if (isChoice) {
       findEvidence ??= quoteFinder(document);
       const evidence = findEvidence(quote, shown);
-      return evidence.ok
-        ? success([{ proven: () => ({ value: value.value, evidence: evidence.value }) }])
-        : evidence;
+      return evidence.ok ? success([{ proven: () => ({ value, evidence: evidence.value }) }]) : evidence;
     }
-    const claim = { type, value: value.value, quote } as Claim;
-    const seen = shown && values.places(claim, shown);
-    const places = seen?.ok ? seen : values.places(claim);
+    const claim = { type, value, quote } as Claim;
+    const places = isBare ? unquoted(field, claim, shown) : atQuote(claim, shown);
     if (!places.ok) return places;
     const plainFirst = places.value.toSorted((a, b) => Number(a.isAmbiguous) - Number(b.isAmbiguous));
     return success(
-      plainFirst.map((place) => ({
-        at: place.value.from,
-        line: place.line,
-        proven: () => ({
-          value: value.value,
-          evidence: { ...values.quoteOf(place), ...(place.isAmbiguous && { ambiguous: true as const }) },
-          at: place.value.from,
-        }),
-      })),
+      plainFirst.map((place) => {
+        const [at, { line, isAmbiguous }] = [place.value.from, place];
+        const evidence = (): Proven["evidence"] => ({
+          ...values.quoteOf(place),
+          ...(isAmbiguous && { ambiguous: true }),
+        });
+        return { at, line, proven: () => ({ value, evidence: evidence(), at }) };
+      }),
     );
-  };
+  }
+
+  return { form, prove };
 }
 
 /** A model that has no schema to hold it may write a number as a text, or a text as a number. */

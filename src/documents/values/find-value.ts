@@ -6,6 +6,7 @@ import { notFound, readingsOf } from "../find-quote.ts";
 import { maskMarkup } from "../markup.ts";
 import type { Span } from "../quotes/blocks.ts";
 import { type Folded, fold, UNSPACED } from "../quotes/fold.ts";
+import { nearestPassage } from "../quotes/nearest.ts";
 import { occurrences } from "../quotes/same-gaps.ts";
 import { dateReader } from "./dates.ts";
 import { numberReader } from "./numbers.ts";
@@ -29,11 +30,15 @@ export interface Place {
 export interface ValueFinder {
   /** Returns each place at which the quote stands and says the value. A problem is addressed to the model. */
   places(claim: Claim, within?: Span[]): Attempt<Place[]>;
+  /** Returns each place at which the item says the value. The words around it on its line are its quote. */
+  anywhere(value: Omit<Claim, "quote">, within?: Span[]): Attempt<Place[]>;
   quoteOf(place: Place): Quote;
 }
 
 /** A short quote such as "1" may stand everywhere. */
 const MOST_PLACES = 2000;
+/** A quote that code chooses has up to so many characters on each side of its value. */
+const AROUND = 60;
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{M}]`;
 /** The NUL stands for an edge of a text. That edge is in a word, in a figure, or between the figures of one code. */
 const CUT = new RegExp(String.raw`${LETTER}\0${LETTER}|\p{N}(?:\0[.,/-]?|[.,/-]\0)\p{N}`, "u");
@@ -81,26 +86,68 @@ export function valueFinder(document: Document): ValueFinder {
     }
     const writtenAt: (span: Span) => Written<unknown>[] = claim.type === "number" ? numbersAt : datesAt;
     const found = quotes.flatMap((quote) =>
-      writtenAt(quote).flatMap(({ from, to, meanings }) => {
-        const fitting = meanings.filter(({ value }) => value === claim.value);
-        if (fitting.length === 0 || from < quote.from || quote.to < to) return [];
-        return {
-          value: { from, to },
-          quote,
-          line: lineOf(from),
-          isAmbiguous: fitting.every(({ isAmbiguous }) => isAmbiguous),
-        };
-      }),
+      writtenAt(quote).flatMap((one) => placeOf(one, claim.value, quote)),
     );
     if (found.length > 0) return success(found);
-    const said = writtenAt(first)
-      .slice(0, 4)
-      .map(
-        (one) => `"${shown(one)}" is ${[...new Set(one.meanings.map(({ value }) => value))].join(" or ")}`,
-      );
+    const said = explained(writtenAt(first));
     return failure(
-      `Its quote does not say ${claim.value}. ${said.length > 0 ? `In the item, ${said.join(", and ")}. Quote the whole ${claim.type}.` : `It has no ${claim.type} in it.`}`,
+      `Its quote does not say ${claim.value}. ${said ? `In the item, ${said}. Quote the whole ${claim.type}.` : `It has no ${claim.type} in it.`}`,
     );
+  }
+
+  const written = new Map<string, Written<unknown>[]>();
+  function anywhere(
+    { type, value }: Omit<Claim, "quote">,
+    within: Span[] = [{ from: 0, to: text.length }],
+  ): Attempt<Place[]> {
+    const inLine = ({ from, to }: Span): Span => {
+      const [start = 0, end = text.length + 1] = [lineStarts[lineOf(from) - 1], lineStarts[lineOf(to)]];
+      const [before, after] = [
+        text.slice(Math.max(start, from - AROUND), from),
+        text.slice(to, Math.min(end - 1, to + AROUND)),
+      ];
+      // In a long line, the quote starts and ends between two words.
+      return {
+        from: from - (from - start > AROUND ? before.replace(/^\S*/, "") : before).length,
+        to: to + (end - 1 - to > AROUND ? after.replace(/\S*$/, "") : after).length,
+      };
+    };
+    const absent = (hint: string): Attempt<never> =>
+      failure(`The item does not have ${JSON.stringify(value)}.${hint} Read it again, or give null.`);
+    if (type === "text") {
+      const found = spansOf(String(value), within).flatMap((span) => textsAt(span, String(value)));
+      if (found.length > 0) return success(found.map((place) => ({ ...place, quote: inLine(place.value) })));
+      const nearest = nearestPassage(text, String(value))?.replace(/\s+/g, " ");
+      return absent(nearest ? ` The nearest passage is: "${nearest}".` : "");
+    }
+    const all = within.flatMap((span) => {
+      const key = `${type} ${span.from} ${span.to}`;
+      written.set(key, written.get(key) ?? (type === "number" ? numbersAt : datesAt)(span));
+      return written.get(key) ?? [];
+    });
+    const found = all.flatMap((one) => placeOf(one, value, inLine(one)));
+    if (found.length > 0) return success(found);
+    return absent(type === "date" && all.length > 0 ? ` In it, ${explained(all)}.` : "");
+  }
+
+  function explained(all: Written<unknown>[]): string {
+    const said = all.map(
+      (one) => `"${shown(one)}" is ${[...new Set(one.meanings.map(({ value }) => value))].join(" or ")}`,
+    );
+    return [...new Set(said)].slice(0, 4).join(", and ");
+  }
+
+  function placeOf({ from, to, meanings }: Written<unknown>, wanted: unknown, quote: Span): Place[] {
+    const fitting = meanings.filter(({ value }) => value === wanted);
+    if (fitting.length === 0 || from < quote.from || quote.to < to) return [];
+    return [
+      {
+        value: { from, to },
+        quote,
+        line: lineOf(from),
+        isAmbiguous: fitting.every(({ isAmbiguous }) => isAmbiguous),
+      },
+    ];
   }
 
   function quoteOf({ quote }: Place): Quote {
@@ -109,7 +156,7 @@ export function valueFinder(document: Document): ValueFinder {
     return quoteAt(document, lineOf(from), text.slice(from, quote.to));
   }
 
-  return { places, quoteOf };
+  return { places, anywhere, quoteOf };
 }
 
 /** Only the part of the source that is `within` is searched, so that reading a long item part by part stays linear. */

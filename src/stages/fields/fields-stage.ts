@@ -4,6 +4,7 @@ import { runAgent } from "../../agent/loop.ts";
 import type { Setting } from "../../agent/setting.ts";
 import type { Task } from "../../agent/task.ts";
 import { type Extraction, type FieldsOutput, outputOf } from "../../checks/fields/contract.ts";
+import type { Form } from "../../checks/fields/form.ts";
 import { proverOf } from "../../checks/fields/prove.ts";
 import { joinLists } from "../../checks/fields/records.ts";
 import { prepareChecks, runChecks } from "../../checks/run-checks.ts";
@@ -40,12 +41,17 @@ export async function runFieldsStage(
   const document = work.item?.document ?? plainDocument("");
   const returned = work.progress.returned[stage.name];
   const previous = returned?.previous ? { ...returned.previous, evidence: undefined } : undefined;
+  const agent = agentOf(stage, setting);
+  const form = await scope.step<Form>("form", { effect: "none" }, async () => {
+    const { size, isLocal } = await profileFor(agent, setting);
+    return size !== "large" && isLocal ? "bare" : "quoted";
+  });
   const reader: Reader = {
     stage,
     work,
-    agent: agentOf(stage, setting),
+    agent,
     fields,
-    prove: proverOf(document),
+    prover: proverOf(document, form),
     show: textShower(document, false),
     instructions: await instructionsOf(stage, work),
     handedOn: [...handedOn(stage, work, readings), returned && sentBack(previous, returned.findings)],

@@ -20,7 +20,7 @@ export interface Reader {
   work: Work;
   agent: Agent;
   fields: Field[];
-  prove: Prover;
+  prover: Prover;
   show(spans?: Span[]): string;
   /** The paragraphs that come before the item, and those that come after it. */
   instructions: Paragraph[];
@@ -35,7 +35,7 @@ export interface Gathered {
 }
 
 function taskFor(reader: Reader, asked: Field[], view: View | undefined, pages: Pages): Task {
-  const { stage, work, agent, prove, show, instructions, handedOn, checking } = reader;
+  const { stage, work, agent, prover, show, instructions, handedOn, checking } = reader;
   const prompt = [
     ...instructions,
     ...materialOf(work, show(view?.spans)),
@@ -45,7 +45,7 @@ function taskFor(reader: Reader, asked: Field[], view: View | undefined, pages: 
   ];
   return {
     agent,
-    contract: fieldsContract(asked, prove, view?.spans),
+    contract: fieldsContract(asked, prover, view?.spans),
     standing: standingOf(work),
     prompt: partsOf(joinParagraphs(prompt), pages.pictures),
     attempts: stage.attempts,
