@@ -7,9 +7,10 @@ import { report } from "./report.mjs";
 import { rows } from "./rows.mjs";
 import { scale } from "./scale.mjs";
 import { searchIndex } from "./search.mjs";
+import { table } from "./table.mjs";
 import { mockModel } from "./support.mjs";
 
-const BENCHMARKS = { start: firstRequest, scale, search: searchIndex, paging, report, rows, oversize };
+const BENCHMARKS = { start: firstRequest, scale, search: searchIndex, paging, report, rows, table, oversize };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!chosen.every((name) => name in BENCHMARKS))
   throw new Error(`There are: ${Object.keys(BENCHMARKS).join(", ")}.`);

@@ -162,6 +162,29 @@ program
   .action((id, words) => carry((harness) => harness.answer(id, words.join(" "))));
 
 program
+  .command("results [job]")
+  .description("print a job's results from all its runs as one table, or write them to a file")
+  .option("--to <file>", "write a .xlsx, .csv or .jsonl file")
+  .option("--verdict <verdict>", "only those to which the model gave this verdict")
+  .option("--decision <verdict>", 'only those that a person decided so; "" for the undecided')
+  .option("--status <status>", "only those that are running, waiting, done, blocked, failed or cancelled")
+  .option("--search <text>", "only those with this in their key")
+  .option("--sort <column>", "by date, item, total, verdict or decision (default: date)")
+  .option("--order <order>", "asc or desc")
+  .option("--limit <count>", "only the first so many", wholeNumber)
+  .option("--after <next>", "go on where a page with --limit ended")
+  .action(async (job, options) => (await import("./results.ts")).results(flags(), job, options));
+
+program
+  .command("decide <job> [item] [verdict]")
+  .description("record your own decision on a result, or many from a table")
+  .option("--note <text>", "kept with the decision")
+  .option("--value <name=value>", "your own value for a criterion or a choice; repeat it for more", addInput)
+  .option("--from <file>", 'a .csv or .xlsx file with the columns "item" and "decision"')
+  .option("--blind", "you decided without the model's verdict, on items not picked for their outcome")
+  .action(async (job, item, verdict, options) => (await import("./results.ts")).decide(flags(), [job, item, verdict], options));
+
+program
   .command("runs")
   .description("list the runs, newest first")
   .option("--limit <count>", "how many (default: 50)", wholeNumber)

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import type { Job, Report } from "../harness/harness.ts";
+import type { Job, Report, ReportFormat } from "../harness/harness.ts";
 import { isHarnessFile } from "../harness/load-harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
-import { render, TemplateError } from "../harness/templates.ts";
+import { render, type Template, TemplateError } from "../harness/templates.ts";
 import { messageOf } from "../journal/stops.ts";
 import { numbered } from "../policy/file-names.ts";
 import { placeInWorkspace } from "../policy/workspace.ts";
@@ -13,6 +13,7 @@ import type { StoredRun, Summary } from "../records/summary.ts";
 import type { Context, Setup } from "../runtime/runtime.ts";
 import type { Stop } from "../store/lease.ts";
 import { findRun, isReport, setReport } from "../store/runs.ts";
+import { editedReports, noteWritten } from "./edited-reports.ts";
 import { markedIfUnfinished, renderReport } from "./render-report.ts";
 import { reportedItems, variablesOfRun } from "./report-variables.ts";
 
@@ -70,28 +71,45 @@ async function writeReport(outer: Context, run: StoredRun, replacement?: Job): P
   const own = (await harnesses.version(database, run.version)).jobs.get(run.name);
   const job = replacement?.report?.format === own?.report?.format ? (replacement ?? own) : own;
   if (!job?.report) return;
-  const items = await reportedItems(database, job, run);
-  if (items.length === 0) return;
   const stored = await readInput(database, run);
   const [{ date, overrides }, input] = [stored, valuesIn(stored)];
+  const heading = { date, job: job.name, run: { id: run.id }, input };
+  const { template, format } = job.report;
+  const content = template
+    ? await fillTemplate(outer, run, { job, template, format, heading })
+    : await (await import("./own-report.ts")).ownReport(outer, run, { job, format, date });
+  if (content === undefined) return;
   // The report goes in the run's own workspace, which may differ from the one that this process is working in.
   const workspace = realpathSync.native(overrides.workspace ?? resolve(folder, today.workspace));
   const context = { ...outer, workspace };
-  const heading = { date, job: job.name, run: { id: run.id }, input };
+  const wanted = await reportPath(context, job.report, heading);
+  const edited = template ? [] : ((await editedReports(context, run.id)) ?? []);
+  const path = await claimPath(context, run.id, wanted, edited);
+  const file = placeReport(context, path);
+  const draft = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
+  if (!template) await noteWritten(context, run.id, content, edited.filter((each) => each !== path));
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(draft, content);
+  renameSync(draft, file);
+}
+
+/** Returns undefined if the run has taken no item. */
+async function fillTemplate(
+  { database, today }: Context,
+  run: StoredRun,
+  { job, template, format, heading }: { job: Job; template: Template; format: ReportFormat; heading: object },
+): Promise<string | undefined> {
+  const items = await reportedItems(database, job, run);
+  if (items.length === 0) return undefined;
   const variables = { ...heading, ...variablesOfRun(run, items) };
-  const text = await renderReport(job.report, variables).catch((error) => {
+  const text = await renderReport(template, format, variables).catch((error) => {
     // Today's template is tried too. Otherwise a mistake in the old one would keep these results unreported for ever.
-    const mended = context.today.jobs.get(run.name)?.report;
-    if (error instanceof TemplateError && mended && mended.format === job.report?.format)
-      return renderReport(mended, variables);
+    const mended = today.jobs.get(run.name)?.report;
+    if (error instanceof TemplateError && mended?.template && mended.format === format)
+      return renderReport(mended.template, format, variables);
     throw error;
   });
-  const wanted = await reportPath(context, job.report, heading);
-  const file = placeReport(context, await claimPath(context, run.id, wanted));
-  const draft = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, run.kind === "job" ? markedIfUnfinished(text, job.report, run) : text);
-  renameSync(draft, file);
+  return run.kind === "job" ? markedIfUnfinished(text, format, run) : text;
 }
 
 /** Returns the report's path relative to the workspace. Throws a `PitwallError` if a report may not go there. */
@@ -105,19 +123,21 @@ function placeReport({ folder, workspace }: Setup, path: string): string {
   const placed = placeInWorkspace(workspace, path);
   if (placed.ok && !isHarnessFile(folder, placed.absolute)) return placed.absolute;
   const cause = placed.ok ? `${path} would be a part of the harness.` : placed.problem;
-  throw new PitwallError(`A report cannot go there: ${cause} Change "to" in the job's "report".`);
+  throw new PitwallError(`A report cannot go there: ${cause} Change the path in the job's "report".`);
 }
 
 /** Returns the path that the run already has, or claims the first of name.md, name-2.md, … that no run or file has. */
-function claimPath({ database, workspace }: Context, run: string, wanted: string): Promise<string> {
+function claimPath({ database, workspace, events }: Context, run: string, wanted: string, edited: string[]): Promise<string> {
   return database.transaction(async (sql) => {
     const claimed = (await findRun(sql, run))?.report;
+    const isEdited = !!claimed && edited.includes(claimed);
     // A run that goes on under a later harness may write another format.
-    const own = claimed && posix.extname(claimed) === posix.extname(wanted) ? claimed : undefined;
+    const own = claimed && !isEdited && posix.extname(claimed) === posix.extname(wanted) ? claimed : undefined;
     for (let number = 1; !own; number++) {
       const path = numbered(wanted, number);
       if (existsSync(join(workspace, path)) || (await isReport(sql, path))) continue;
       await setReport(sql, run, path);
+      if (isEdited) events.notice(`${claimed} is open or has been changed, so it is left as it is. The report is now ${path}.`, run);
       return path;
     }
     return own;

@@ -157,8 +157,20 @@ export function verbsOf(runtime: Runtime): Harness {
       return store ? (await listRuns<Summary>(store.database, { ...query, limit })).map(headingOf) : [];
     }),
     results: verb(async (job, options) =>
-      (await import("../results/table.ts")).results(runtime, jobOf(job), optionsOf(options, RESULT_QUERY)),
+      (await import("../results/table.ts")).results(runtime, jobOf(job), optionsOf(options, { ...RESULT_QUERY, to: word.min(1) })),
     ),
+    decide: verb(async (job: string, item: unknown, verdict?: string, options?: unknown) => {
+      const common = { by: word.min(1), blind: z.boolean() };
+      if (typeof item === "object") {
+        const { from, ...given } = optionsOf(item, { ...common, from: word });
+        const { decideFrom } = await import("../results/decide-from.ts");
+        return decideFrom(runtime, textOf(job, "job"), { ...given, from: textOf(from, "option from") });
+      }
+      const values = z.record(word, z.union([word, z.number(), z.boolean()]));
+      const given = optionsOf(options, { ...common, note: word, values });
+      const { decideOne } = await import("../results/decide.ts");
+      return decideOne(runtime, textOf(job, "job"), textOf(item, "item"), textOf(verdict, "verdict"), given);
+    }),
     forget: verb(async (job, item, options) => {
       const { dryRun = false } = optionsOf(options, { dryRun: z.boolean() });
       const { forget } = await import("../upkeep/erasing/forget.ts");

@@ -53,7 +53,7 @@ const run = object({
   remaining: number(),
   waiting: array(waiting),
 });
-const decision = object({ verdict: text, note: text, by: text, at: time });
+const decision = object({ verdict: text, note: text, by: text, at: time, blind: z.literal(true).optional(), values: byName(z.unknown()).optional() });
 const result = object({
   run: text,
   key: maybe,
@@ -64,6 +64,11 @@ const result = object({
   total: amount,
   scores: byName(number()),
   choices: byName(text),
+  values: byName(z.unknown()),
+  duplicates: texts,
+  findings: texts,
+  gaps: texts,
+  ambiguous: texts,
   models: texts,
   disputed: boolean(),
   degraded: boolean(),
@@ -128,7 +133,7 @@ export const SHAPES = {
     decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
   }),
   Dropped: object({ path: text }),
-  ResultPage: object({ results: array(result), next }),
+  ResultPage: object({ columns: array(object({ name: text, title: text, type: text, source: text })), results: array(result), next }),
   Sheet: result.extend({
     job: text,
     source: object({ text, pages: array(number()), gaps: texts }).nullable(),
@@ -139,7 +144,6 @@ export const SHAPES = {
       }),
     ),
     output: z.unknown(),
-    findings: texts,
     verdicts: texts,
     decisions: array(decision),
     replaced: boolean(),

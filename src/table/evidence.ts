@@ -3,6 +3,8 @@ import type { Proven } from "../checks/fields/prove.ts";
 import type { Score } from "../checks/scorecard.ts";
 import { isMap } from "../documents/json.ts";
 import { EVIDENCE } from "../harness/fields.ts";
+import type { Job } from "../harness/harness.ts";
+import { scorecardsIn } from "../stages/verdicts.ts";
 import { type Column, partOf } from "./columns.ts";
 
 export interface Evidence {
@@ -34,6 +36,20 @@ export function evidenceIn(columns: Column[], stages: Record<string, unknown>): 
       each.flatMap(({ name }) => at(`${key}.${index}.${name}`, partOf(record, name), { index, name })),
     );
   });
+}
+
+/** Says why a quote proves less than others do. */
+export function remarkOn({ ambiguous, recognised }: Proven["evidence"]): string {
+  return [ambiguous && "has two meanings", recognised && "read from a scan"].filter(Boolean).join(", ");
+}
+
+/** Returns what the scorecards say beside their scores: each must-have that is missed, and each note with its name. */
+export function notesIn(job: Job, stages: Record<string, unknown>): [name: string, text: string][] {
+  return scorecardsIn(job, stages).flatMap(([, { unmet = [], scores, notes = {} }]) =>
+    Object.entries({ "misses a must-have": unmet.map((id) => scores[id]?.title ?? id), ...notes }).flatMap(([name, texts]) =>
+      texts.map((text): [string, string] => [name, text]),
+    ),
+  );
 }
 
 export function pathOf({ column, within }: Pick<Evidence, "column" | "within">): string {

@@ -3,7 +3,10 @@
 import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Decision } from "../store/results.ts";
 import { type Column, choicePathOf, fullNameOf, isVerdict, uniqueNames } from "./columns.ts";
+import { marksOf } from "./doubts.ts";
 import type { Entry, ResultRow, Table } from "./table.ts";
+
+export const RESULTS_SHEET = "Results";
 
 export interface FlatColumn {
   /** No two columns have the same heading, in any case. */
@@ -67,6 +70,26 @@ export function flatColumnsOf({ job, columns }: Pick<Table, "job" | "columns">):
   const answered = [...left].filter(({ source }) => source !== "row").map((column) => take(column));
   const cells = [...left].map((column) => take(column));
   return [...opening, ...outcome, ...DECIDED, ...STANDING, ...cells, ...answered, ...DOUBTS];
+}
+
+/**
+ * Returns the same columns in the order in which a person reads them, with `marks` to say which rows need a look. It leaves
+ * out a verdict that one of the values repeats, and a verdict or a total that the job does not have.
+ */
+export function readingOrderOf(table: Pick<Table, "job" | "columns">): FlatColumn[] {
+  const { job, columns } = table;
+  const flat = flatColumnsOf(table);
+  const facts = new Map(flat.flatMap((each) => (each.column ? [] : [[each.heading, each] as const])));
+  if (!columns.some(({ source }) => source === "criterion")) facts.delete("total");
+  if (choicesOfJob(job).length === 0 || columns.some((column) => isVerdict(job, column))) facts.delete("verdict");
+  facts.set("marks", { heading: "marks", type: "text", cell: ({ row }) => marksOf(row) });
+  const named = (...headings: string[]): FlatColumn[] => headings.flatMap((heading) => facts.get(heading) ?? []);
+  const first = [
+    ...named("key", "marks", "verdict", "total"),
+    ...columns.flatMap((column) => flat.filter((each) => each.column === column)),
+    ...named("decision", "note", "findings", "duplicates", "ambiguous", "gaps", "error"),
+  ];
+  return [...new Set([...first, ...facts.values()])];
 }
 
 /** Returns every note, newest first. A note on an earlier decision says whose it was, and what they had decided. */

@@ -74,6 +74,8 @@ export interface Entry {
   stages: Record<string, unknown>;
 }
 
+export type Pages = AsyncIterable<Entry[]> | Entry[][];
+
 /** Brings the duplicates up to date. `job` must come from today's harness, whose rubric and `same` are the ones that count. */
 export async function openTable(database: Database, job: Job): Promise<Table> {
   await compareResults(database, job);

@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { recordDecision, rescore, sheetOf } from "../../src/results/sheet.ts";
-import { resultsAsCsv } from "../../src/results/table.ts";
 import { trendOf } from "../../src/results/trend.ts";
 import { resumes, scored, screening } from "../evals/support.ts";
 import { rounds } from "../serve/support.ts";
@@ -88,10 +87,8 @@ describe("scoring again", () => {
       replaced: true,
       decisions: [{ verdict: "maybe" }, { verdict: "pass" }],
     });
-    let csv = "";
-    const { jobs } = (await runtime.harnesses.today()).harness;
-    for await (const page of resultsAsCsv(runtime, jobs.get("screen"), {})) csv += page;
-    expect(csv).toContain("Thin on figures.");
+    const { file } = (await harness.results("screen", { to: join(runtime.folder, "results.csv") })).written;
+    expect(readFileSync(file, "utf8")).toContain("Thin on figures.");
     expect((await trendOf(runtime, "screen")).days.map(({ runs }) => runs)).toEqual([2]);
   });
 

@@ -14,8 +14,9 @@ import { useApi } from "../live.ts";
 import { Await, Badge, Empty, Fault, Marks, Scroller, useAction } from "../parts/basics.tsx";
 import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
 import { useMay } from "../session.ts";
-import { day, heading, nameOf, when } from "../words.ts";
+import { count, day, heading, nameOf, when } from "../words.ts";
 
+type Column = ResultPage["columns"][number];
 type View = Record<string, string | undefined>;
 
 const STATUSES = ["done", "waiting", "blocked", "failed", "running", "cancelled"];
@@ -38,8 +39,8 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
   const isFiltered = ["search", "verdict", "decision", "status"].some((name) => view[name] !== undefined);
   const set = (name: string, value: string): void => setView({ ...view, [name]: value || undefined });
 
-  const save = (): Promise<void> =>
-    download(path`/jobs/${job.name}/results.csv` + queryOf(filters), `${nameOf(job.name)}.csv`);
+  const save = (format: string): Promise<void> =>
+    download(path`/jobs/${job.name}/results.${format}` + queryOf(filters), `${nameOf(job.name)}.${format}`);
   async function rescore(): Promise<void> {
     location.hash = path`#/runs/${(await post<RunResult>(path`/jobs/${job.name}/rescore`)).run}`;
   }
@@ -80,13 +81,16 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
         {verdicts.length > 0 && choice("verdict", verdicts)}
         {choice("decision", [UNDECIDED, ...verdicts])}
         {choice("status", STATUSES)}
-        <button type="button" onClick={() => action.start(save)}>
+        <button type="button" onClick={() => action.start(() => save("xlsx"))}>
+          Export for Excel
+        </button>
+<button type="button" onClick={() => action.start(() => save("csv"))}>
           Export CSV
         </button>
       </div>
       <Fault text={action.error} />
       <Await of={page}>
-        {({ results, next }) => (
+        {({ columns, results, next }) => (
           <>
             {job.items && results.some(({ outdated }) => outdated) && (
               <div class="notice warn row">
@@ -103,7 +107,7 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
             {results.length === 0 ? (
               <Empty title="Nothing matches">Try fewer filters.</Empty>
             ) : (
-              <Table job={job} rows={results} view={view} setView={setView} />
+              <Table job={job} columns={columns} rows={results} view={view} setView={setView} />
             )}
             <Pager paging={paging} next={next} />
           </>
@@ -115,12 +119,13 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
 
 interface TableProps {
   job: JobOutline;
+  columns: ResultPage["columns"];
   rows: ResultRow[];
   view: View;
   setView(view: View): void;
 }
 
-function Table({ job: { criteria, choices, items }, rows, view, setView }: TableProps): JSX.Element {
+function Table({ job: { criteria, choices, items }, columns, rows, view, setView }: TableProps): JSX.Element {
   function sorter(sort: string, label: string, first: string, kind = ""): JSX.Element {
     const order = view.sort === sort ? view.order : undefined;
     const next = !order ? first : order === "asc" ? "desc" : "asc";
@@ -137,6 +142,12 @@ function Table({ job: { criteria, choices, items }, rows, view, setView }: Table
     );
   }
   const label = (choice: string): string => heading(choice.split(".").at(-1) ?? "");
+  // The verdict has a column of its own, by which the table can be sorted.
+  const verdictPath = choices[0]?.path.replace(/^stages\./, "") ?? "";
+  const isVerdict = ({ name, source }: Column): boolean =>
+    (source === "field" || source === "schema") && [verdictPath, verdictPath.split(".").at(-1)].includes(name);
+  const shown = columns.filter((column) => !isVerdict(column));
+  const lowest = new Map(criteria.map(({ id, levels }) => [id, levels[0]]));
   return (
     <Scroller label="Results" kind="table">
       <table>
@@ -145,14 +156,9 @@ function Table({ job: { criteria, choices, items }, rows, view, setView }: Table
             {items ? sorter("item", "Item", "asc") : <th scope="col">Run</th>}
             {sorter("verdict", choices[0] ? label(choices[0].path) : "Status", "asc")}
             {criteria.length > 0 && sorter("total", "Total", "desc", "figure")}
-            {criteria.map(({ id, title }) => (
-              <th key={id} scope="col" class="figure small wide">
-                {title}
-              </th>
-            ))}
-            {choices.slice(1).map(({ path }) => (
-              <th key={path} scope="col" class="wide">
-                {label(path)}
+            {shown.map(({ name, title, type, source }) => (
+              <th key={name} scope="col" class={`wide ${type === "number" ? "figure" : ""} ${source === "criterion" ? "small" : ""}`}>
+                {source === "criterion" ? title : heading(title)}
               </th>
             ))}
             {sorter("decision", "Decision", "asc")}
@@ -183,15 +189,8 @@ function Table({ job: { criteria, choices, items }, rows, view, setView }: Table
                   <strong>{row.total}</strong>
                 </td>
               )}
-              {criteria.map(({ id, levels }) => (
-                <td key={id} class={`figure wide ${row.scores[id] === levels[0] ? "quiet" : ""}`}>
-                  {row.scores[id]}
-                </td>
-              ))}
-              {choices.slice(1).map(({ path }) => (
-                <td key={path} class="wide">
-                  {row.choices[path]}
-                </td>
+              {shown.map((column) => (
+                <Cell key={column.name} column={column} row={row} lowest={lowest.get(column.name)} />
               ))}
               <td>
                 {row.decision && (
@@ -208,5 +207,19 @@ function Table({ job: { criteria, choices, items }, rows, view, setView }: Table
         </tbody>
       </table>
     </Scroller>
+  );
+}
+
+/** A long value is cut short. The result's own page has all of it. */
+function Cell({ column: { name, type }, row, lowest }: { column: Column; row: ResultRow; lowest?: number }): JSX.Element {
+  const value = row.values[name];
+  if (type === "number" && typeof value !== "object" && !row.ambiguous.includes(name))
+    return <td class={`figure wide ${value === lowest ? "quiet" : ""}`}>{String(value)}</td>;
+  const parts = [value ?? []].flat().map((part) => (typeof part === "object" ? JSON.stringify(part) : String(part)));
+  const text = type === "records" && Array.isArray(value) ? count(value.length, "record") : parts.join(", ");
+  return (
+    <td class="wide" title={text}>
+      {row.ambiguous.includes(name) ? <Badge text={text} tone="warn" /> : <div class="cut">{text}</div>}
+    </td>
   );
 }

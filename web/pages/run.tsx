@@ -82,7 +82,7 @@ function Shown({ shown }: { shown: ShownRun }): JSX.Element {
         {shown.waiting.map((each) => (
           <WaitingCard key={each.id} of={each} onDecided={({ text }) => setDecided(text)} />
         ))}
-        {report && <Report run={run} />}
+        {report && !/\.xlsx$/i.test(report) && <Report run={run} />}
         {items.length > 0 && <Items shown={shown} />}
         {kind === "for-each" && items.length === 0 && status === "done" && (
           <Empty title="Nothing was new">Each item had been taken before, perhaps under another name.</Empty>

@@ -52,6 +52,8 @@ interface Marked {
   fallback: boolean;
   outdated?: boolean;
   superseded?: boolean;
+  duplicates?: string[];
+  ambiguous?: string[];
   models: string[];
 }
 
@@ -59,6 +61,8 @@ interface Marked {
 export function Marks({ of }: { of: Marked }): JSX.Element {
   const marks = [
     of.disputed && "disputed",
+    !!of.duplicates?.length && "duplicate",
+    !!of.ambiguous?.length && "ambiguous",
     of.degraded && "degraded",
     of.fallback && "fallback model",
     of.outdated && "older rubric",

@@ -13,9 +13,9 @@ export interface UsedColumn {
 /** The names that the job has for a column, for each column that it spells in another way than the table. */
 export type Spellings = Map<string, string[]>;
 
-export function columnsIn({ introduction, stages, output, report }: Job): UsedColumn[] {
+export function columnsIn({ introduction, stages, output, same, report }: Job): UsedColumn[] {
   const conditions = stages.map(({ when }) => when);
-  const templates = [introduction, output, report?.template, ...conditions, ...stages.flatMap(templatesOf)];
+  const templates = [introduction, output, same, report?.template, ...conditions, ...stages.flatMap(templatesOf)];
   const texts = templates.map((template) => template?.text ?? "");
   const printed = texts
     .flatMap((text) => text.match(/\{\{.*?\}\}/gs) ?? [])

@@ -3,15 +3,33 @@ import { runJob } from "../../control/start-job.ts";
 import { confinedInputs, dropFile } from "../../items/drop-file.ts";
 import { RESULT_QUERY } from "../../library/open-harness.ts";
 import { rescore } from "../../results/sheet.ts";
-import { resultsAsCsv } from "../../results/table.ts";
+import { tableAs } from "../../results/export.ts";
+import { openTable, pagesOf } from "../../table/table.ts";
 import { trendOf } from "../../results/trend.ts";
 import { findJob } from "../../runs/find-job.ts";
 import { validSetup } from "../../runtime/setup.ts";
 import { type Route, route } from "../route.ts";
-import { after, carry, limit, wait } from "./shared.ts";
+import { after, carry, limit, wait, XLSX } from "./shared.ts";
 
 const { limit: _limit, after: _after, ...resultFilters } = RESULT_QUERY;
 const filters = z.strictObject(resultFilters).partial();
+
+function exportRoute(format: "csv" | "xlsx", gives: Route["gives"], summary: string): Route {
+  return route({
+    ...{ method: "get", path: `/jobs/{job}/results.${format}`, role: "read", gives, summary },
+    query: filters,
+    async handle({ runtime, part, query }) {
+      const job = findJob((await runtime.harnesses.today()).harness, part("job"));
+      const table = await openTable((await runtime.store.open()).database, job);
+      return new Response(ReadableStream.from(tableAs(format, table, pagesOf(table, query))), {
+        headers: {
+          "content-type": format === "csv" ? `${gives}; charset=utf-8` : gives,
+          "content-disposition": `attachment; filename="results.${format}"`,
+        },
+      });
+    },
+  });
+}
 
 export const JOBS: Route[] = [
   route({
@@ -56,24 +74,8 @@ export const JOBS: Route[] = [
     query: filters.extend({ limit, after }),
     handle: ({ harness, part, query }) => harness.results(part("job"), query),
   }),
-  route({
-    method: "get",
-    path: "/jobs/{job}/results.csv",
-    role: "read",
-    gives: "text/csv",
-    summary: "The same, whole, for a spreadsheet",
-    query: filters,
-    async handle({ runtime, part, query }) {
-      const job = findJob((await runtime.harnesses.today()).harness, part("job"));
-      const text = resultsAsCsv(runtime, job, query);
-      return new Response(ReadableStream.from(text).pipeThrough(new TextEncoderStream()), {
-        headers: {
-          "content-type": "text/csv; charset=utf-8",
-          "content-disposition": 'attachment; filename="results.csv"',
-        },
-      });
-    },
-  }),
+  exportRoute("csv", "text/csv", "The same, whole, for a spreadsheet"),
+  exportRoute("xlsx", XLSX, "The same, whole, as a workbook with the evidence"),
   route({
     method: "post",
     path: "/jobs/{job}/rescore",

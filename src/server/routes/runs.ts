@@ -3,7 +3,7 @@ import { readReport } from "../../jobs/read-report.ts";
 import { RUN_QUERY } from "../../library/open-harness.ts";
 import { timelineOf } from "../../records/timeline.ts";
 import { type Route, route } from "../route.ts";
-import { after, carry, limit, pageOf, wait } from "./shared.ts";
+import { after, carry, limit, pageOf, wait, XLSX } from "./shared.ts";
 
 export const RUNS: Route[] = [
   route({
@@ -35,11 +35,12 @@ export const RUNS: Route[] = [
     path: "/runs/{run}/report",
     role: "read",
     gives: "text/plain",
-    summary: "The run's report, as a file to save",
-    handle: async ({ runtime, part }) =>
-      new Response(await readReport(runtime, part("run")), {
-        headers: { "content-type": "text/plain; charset=utf-8", "content-disposition": "attachment" },
-      }),
+    summary: "The run's report, as a file to save. A workbook comes with its own media type.",
+    async handle({ runtime, part }) {
+      const report = await readReport(runtime, part("run"));
+      const type = typeof report === "string" ? "text/plain; charset=utf-8" : XLSX;
+      return new Response(report, { headers: { "content-type": type, "content-disposition": "attachment" } });
+    },
   }),
   route({
     method: "post",

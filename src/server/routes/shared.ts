@@ -4,6 +4,8 @@ import type { RunResult } from "../../records/shown.ts";
 import { LONGEST_PAGE } from "../../table/table.ts";
 import type { RouteCall } from "../route.ts";
 
+export const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 export const limit = z.coerce.number().int().min(1).max(LONGEST_PAGE).default(50);
 export const after = z.string().optional().describe('The "next" of the page before.');
 export const words = z.string().max(100_000);

@@ -5,6 +5,11 @@ import { join } from "node:path";
 import { PitwallError } from "../../harness/pitwall-error.ts";
 import { isItemsError, settle } from "../../items/settle.ts";
 import { sourceOf } from "../../items/source-of.ts";
+import { editedReports } from "../../jobs/edited-reports.ts";
+import { reportersOfDuplicates } from "../../store/duplicates.ts";
+import { exportsOf } from "../../store/exports.ts";
+import { requireRun } from "../../records/results.ts";
+import { compareResults } from "../../table/compare.ts";
 import { writeReportAnew } from "../../jobs/write-report.ts";
 import { messageOf } from "../../journal/stops.ts";
 import { conversationOf, type RunInput, readInput } from "../../records/run-input.ts";
@@ -55,11 +60,13 @@ export async function forget(
   if (!named[0])
     return { item, erased: [], emptied: [], unreached: [...(await eraseCopies(context)), OUTSIDE] };
   const plan = await planOf(database, named);
-  const unreached = await unreachedBy(context, plan);
+  const naming = await reportsNaming(context, plan);
+  const unreached = await unreachedBy(context, plan, naming);
   if (isDry) unreached.push(...lastingCopies(context));
   else {
     await database.transaction((sql) => carryOut(sql, plan), { durable: true });
     for (const taker of plan.takers) unreached.push(...(await bringUpToDate(context, taker)));
+    for (const run of naming) unreached.push(...(await writeAgain(context, run)));
     unreached.push(...(await eraseCopies(context)));
   }
   return {
@@ -110,21 +117,44 @@ async function carryOut(sql: Sql, plan: ErasingPlan): Promise<void> {
 /** Updates a job's run and its report. Returns a sentence about the report if it could not be written again. */
 async function bringUpToDate(context: Context, taker: StoredRun): Promise<string[]> {
   if (taker.status !== "done") await settle({ ...context, notifies: false }, taker.id);
+  return writeAgain(context, taker);
+}
+
+/** Returns the other runs whose reports may name the item, as the duplicate of one of theirs. Only Pitwall's own reports do. */
+async function reportsNaming(context: Context, { own, takers }: ErasingPlan): Promise<StoredRun[]> {
+  const { database, today } = context;
+  const runs = new Map<string, StoredRun>();
+  for (const { name, origin } of own) {
+    const job = today.jobs.get(name);
+    if (job?.report && !job.report.template) await compareResults(database, job);
+    for (const id of await reportersOfDuplicates(database, origin))
+      if (!idsOf(takers).includes(id) && (await editedReports(context, id))) runs.set(id, await requireRun(database, id));
+  }
+  return [...runs.values()];
+}
+
+function writeAgain(context: Context, taker: StoredRun): Promise<string[]> {
   return writeReportAnew(context, taker).then(
     () => [],
     (error) => [`The file ${taker.report}. ${messageOf(error)}`],
   );
 }
 
-async function unreachedBy({ database, workspace, today }: Context, plan: ErasingPlan): Promise<string[]> {
+async function unreachedBy(context: Context, plan: ErasingPlan, naming: StoredRun[]): Promise<string[]> {
+  const { database, workspace, today } = context;
   const { own, readers, takers, alike, sharing, doubtful } = plan;
   const paths = [...own, ...readers].flatMap(({ summary, report }) => [
     ...Object.values(summary.progress.artifacts).map(({ path }) => path),
     report,
   ]);
   // A report that also has other items is written again without this one, so it need not be listed.
-  for (const { id, report } of takers)
-    if ((await itemIdsOf(database, id)).every((item) => idsOf(own).includes(item))) paths.push(report);
+  for (const { id, report } of [...takers, ...naming]) {
+    const edited = await editedReports(context, id);
+    if (edited) paths.push(...edited);
+    else if ((await itemIdsOf(database, id)).every((item) => idsOf(own).includes(item))) paths.push(report);
+  }
+  const exported: string[] = [];
+  for (const job of new Set(own.map(({ name }) => name))) exported.push(...(await exportsOf(database, job)).keys());
   const originals = own.map(({ name, summary }) => {
     const [job, key] = [today.jobs.get(name), summary.subject?.key];
     return key && ((job && sourceOf(job)?.files?.of(key)) ?? key);
@@ -140,6 +170,7 @@ async function unreachedBy({ database, workspace, today }: Context, plan: Erasin
   return [
     ...present(originals).map((path) => `The item itself, in ${path}. It will not be taken again.`),
     ...present(paths).map((path) => `The file ${path}.`),
+    ...exported.filter(existsSync).map((file) => `The exported table ${file}.`),
     ...Object.entries(today.files)
       .filter((file) => speaksOf(plan, file))
       .map(
