@@ -5,14 +5,13 @@
 // "| table | rows |", and a PDF "=== page", or "=== sidebar" and then "=== main" for two columns.
 // A PDF in SCANNED is printed and scanned, and a resume in letters/ arrives as a message with that letter.
 // The example's demo.yaml quotes these resumes, so change the two together.
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { Document, Packer, Paragraph, Table, TableCell, TableRow } from "docx";
 import MailComposer from "nodemailer/lib/mail-composer";
 import PDFDocument from "pdfkit";
-import sharp from "sharp";
+import { toScan } from "../to-scan.mjs";
 
 const sources = new URL("sources/", import.meta.url);
 const inbox = new URL("../../examples/resume-screener/inbox/", import.meta.url);
@@ -93,16 +92,6 @@ function toDocx(blocks) {
     }
   }
   return Packer.toBuffer(new Document({ sections: [{ children }] }));
-}
-
-/** One page in black and white at 200 dpi, a little askew. This needs Poppler's pdftoppm. */
-async function toScan(printed) {
-  const page = execFileSync("pdftoppm", ["-r", "200", "-png", "-singlefile"], { input: printed });
-  const askew = await sharp(page).rotate(0.8, { background: "white" }).toBuffer();
-  const picture = await sharp(askew).threshold(170).png({ colours: 2 }).toBuffer();
-  const pdf = new PDFDocument({ size: "LETTER", margin: 0, info: { CreationDate: new Date(0) } });
-  pdf.image(picture, 0, 0, { fit: [612, 792] }).end();
-  return buffer(pdf);
 }
 
 /** The letter's first line is the sender, and its second the subject. */

@@ -3,7 +3,7 @@ import type { Field, ValueField } from "../../harness/harness.ts";
 import { objectSchema } from "../contract.ts";
 
 /**
- * A small model judges worse, and takes three times as long, when it must also quote. So in the form `bare` it gives a
+ * A small model on the user's machine writes slowly, and quotes would double its reply. So in the form `bare` it gives a
  * text, a number or a date alone, and code looks for the place at which the item says it.
  */
 export type Form = "quoted" | "bare";
