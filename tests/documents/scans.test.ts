@@ -153,6 +153,23 @@ test("in a mixed PDF only the scanned pages are recognised, and a blank one is a
   expect(find("Started a referral program").value).not.toHaveProperty("recognised");
 });
 
+test("a scan under a long stamp is recognised, and a background under as much text is no gap", async () => {
+  const stamp = "Envelope ID 4F2A-77C1-90BB. Signed electronically and filed on 4 January 2027.";
+  const grey = await sharp({ create: { width: 8, height: 8, channels: 3, background: "#ddd" } })
+    .png()
+    .toBuffer();
+  const stamped = (picture, options) =>
+    drawPdf((pdf) => pdf.image(picture, 0, 0, options).fontSize(6).text(stamp, 5, 2), {
+      size: [300, 75],
+      margin: 0,
+    });
+  const wide = await sharp(SLIP).resize(1200, 300, { fit: "contain", background: "white" }).toBuffer();
+  const scan = (await read("a.pdf", await stamped(wide, { width: 300 }))).value;
+  expect([quoteFinder(scan)(LINE).ok, scan.gaps]).toEqual([true, []]);
+  const flyer = (await read("a.pdf", await stamped(grey, { width: 300, height: 75 }))).value;
+  expect([flyer.text.trim(), flyer.gaps]).toEqual([stamp, []]);
+});
+
 test("a page whose font maps to no letters is recognised from how it looks", async () => {
   const pdf = await drawPdf(
     (pdf) => {

@@ -26,6 +26,7 @@ const GAPS = {
   struck: "has struck-out text, which is left out.",
   unmapped: `has characters that its fonts do not map to letters. Each is read as ${UNKNOWN}.`,
   figure: "has a large picture, and any text in it is missing.",
+  stamped: "has a picture that fills it, and any text in that picture is missing.",
   notes: "has comments, stamps or handwriting, which are not read.",
 };
 
@@ -47,6 +48,8 @@ const ATTACHMENTS_GAP = "Files attached to the PDF are not read.";
 const DYNAMIC_FORM = 2;
 /** A scanner's stamp or a page number has fewer characters than this, and a page of text has more. */
 const STAMP_LENGTH = 60;
+/** A signing service or a court prints a longer stamp on a scan, but it has fewer characters than this. */
+const LONG_STAMP_LENGTH = 400;
 /** So many shapes may be letters that were turned into outlines. */
 const OUTLINED_SHAPES = 20;
 const DOT_POINTS = 8;
@@ -59,15 +62,16 @@ export async function readPdf(bytes: Uint8Array, recognition?: Recognition): Pro
   const unread = pages.filter(isUnread);
   const hasNoText = pages.every((page) => page.text === "" || isUnread(page));
   const scans = new Map<PageText, ScannedPage | undefined>();
-  if (recognition && unread.length > 0) {
+  const wanted = pages.filter((page) => isUnread(page) || page.faults.includes("stamped"));
+  if (recognition && wanted.length > 0) {
     const { nothingRecognised, recognise } = await import("../../recognition/recognise.ts");
     const draw = (await import("../../recognition/pictures.ts")).pdfPages(bytes);
     // A scanner's stamp is left out of the drawing, or a blank page with one would count as read.
-    const drawings = unread.map((page) => draw(pages.indexOf(page), page.faults.includes("garbled")));
+    const drawings = wanted.map((page) => draw(pages.indexOf(page), page.faults.includes("garbled")));
     const results = await recognise(drawings, recognition);
     if (hasNoText && results.every(({ text }) => text === ""))
       return failure(nothingRecognised(results, recognition));
-    for (const [index, page] of unread.entries()) scans.set(page, results[index]);
+    for (const [index, page] of wanted.entries()) scans.set(page, results[index]);
   } else if (hasNoText && unread.length > 0)
     return failure(unread.some(({ faults }) => faults.includes("garbled")) ? GARBLED : SCAN);
 
@@ -87,7 +91,11 @@ function isUnread({ faults }: PageText): boolean {
 }
 
 function gapsOf({ faults }: PageText, scan: ScannedPage | undefined): string[] {
-  return faults.flatMap((fault) => (scan && UNREAD.includes(fault) ? (scan.gap ?? []) : GAPS[fault]));
+  return faults.flatMap((fault) => {
+    // A picture that fills a page and has no words is a background.
+    if (scan && fault === "stamped") return (scan.text && scan.gap) || [];
+    return scan && UNREAD.includes(fault) ? (scan.gap ?? []) : GAPS[fault];
+  });
 }
 
 async function readPages(pdf: Pdf): Promise<{ pages: PageText[]; hasAttachments: boolean }> {
@@ -138,6 +146,12 @@ function readPage(pdf: Pdf, page: Page): PageText {
     .join("\n")
     .trim();
 
+  const area = page.api.FPDF_GetPageWidthF(page.handle) * page.api.FPDF_GetPageHeightF(page.handle);
+  const isFilled = pictures.some(
+    ([left, bottom, right, top]) => (right - left) * (top - bottom) > area * 0.7,
+  );
+  const isStamped =
+    isFilled && !isRecognised && text.length >= STAMP_LENGTH && text.length < LONG_STAMP_LENGTH;
   const holds: Partial<Record<keyof typeof GAPS, boolean>> = {
     picture: isPicture && text.length < STAMP_LENGTH && !isRecognised,
     recognised: isRecognised,
@@ -147,7 +161,11 @@ function readPage(pdf: Pdf, page: Page): PageText {
     struck: withLook("struck").length > 0,
     // An icon stands alone, and a lost letter or figure touches others.
     unmapped: /[\p{L}\p{N}]\ufffd|\ufffd\p{Ll}/u.test(text),
-    figure: text.length >= STAMP_LENGTH && pictures.some((box) => isLarge(box) && !read.some(isIn(box))),
+    stamped: isStamped,
+    figure:
+      !isStamped &&
+      text.length >= STAMP_LENGTH &&
+      pictures.some((box) => isLarge(box) && !read.some(isIn(box))),
     notes: hasUnread,
   };
   return { text, faults: (Object.keys(holds) as PageText["faults"]).filter((fault) => holds[fault]) };
