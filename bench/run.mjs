@@ -7,8 +7,8 @@ import { report } from "./report.mjs";
 import { rows } from "./rows.mjs";
 import { scale } from "./scale.mjs";
 import { searchIndex } from "./search.mjs";
-import { table } from "./table.mjs";
 import { mockModel } from "./support.mjs";
+import { table } from "./table.mjs";
 
 const BENCHMARKS = { start: firstRequest, scale, search: searchIndex, paging, report, rows, table, oversize };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -182,7 +182,9 @@ program
   .option("--value <name=value>", "your own value for a criterion or a choice; repeat it for more", addInput)
   .option("--from <file>", 'a .csv or .xlsx file with the columns "item" and "decision"')
   .option("--blind", "you decided without the model's verdict, on items not picked for their outcome")
-  .action(async (job, item, verdict, options) => (await import("./results.ts")).decide(flags(), [job, item, verdict], options));
+  .action(async (job, item, verdict, options) =>
+    (await import("./results.ts")).decide(flags(), [job, item, verdict], options),
+  );
 
 program
   .command("runs")

@@ -11,7 +11,11 @@ import { lines, oneLine, paragraphs, plural, table } from "./terminal.ts";
 const LONGEST_CELL = 30;
 const EVERY_ROW = Number.MAX_SAFE_INTEGER - 1;
 
-export async function results(flags: Flags, job: string | undefined, options: ResultQuery & { to?: string }): Promise<void> {
+export async function results(
+  flags: Flags,
+  job: string | undefined,
+  options: ResultQuery & { to?: string },
+): Promise<void> {
   const given = options.to === undefined ? { limit: EVERY_ROW, ...options } : options;
   await report(flags, ({ harness }) => harness.results(job, given), describeResults);
 }
@@ -43,15 +47,23 @@ function describeResults({ columns, results: rows, next, written }: ResultPage):
 export async function decide(
   flags: Flags,
   [job, item, verdict]: [string, string?, string?],
-  { from, note, value: values, ...common }: { from?: string; note?: string; value?: Record<string, string>; blind?: boolean },
+  {
+    from,
+    note,
+    value: values,
+    ...common
+  }: { from?: string; note?: string; value?: Record<string, string>; blind?: boolean },
 ): Promise<void> {
   if (from !== undefined && (item ?? note ?? values) !== undefined)
-    throw new PitwallError("--from takes the items, decisions, notes and values from the table, so give none beside it.");
+    throw new PitwallError(
+      "--from takes the items, decisions, notes and values from the table, so give none beside it.",
+    );
   await report(
     flags,
     ({ harness }) => {
       if (from !== undefined) return harness.decide(job, { from, ...common });
-      if (item !== undefined && verdict !== undefined) return harness.decide(job, item, verdict, { note, values, ...common });
+      if (item !== undefined && verdict !== undefined)
+        return harness.decide(job, item, verdict, { note, values, ...common });
       throw new PitwallError("Give an item and a verdict, or a table of them with --from.");
     },
     describeDecided,

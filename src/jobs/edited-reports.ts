@@ -20,7 +20,10 @@ type Place = Pick<Context, "database" | "workspace">;
 const noteOf = (run: string): string => `${run} report`;
 
 /** Returns the run's reports that a person has changed or has open. It is undefined if the run has no report of Pitwall's own. */
-export async function editedReports({ database, workspace }: Place, run: string): Promise<string[] | undefined> {
+export async function editedReports(
+  { database, workspace }: Place,
+  run: string,
+): Promise<string[] | undefined> {
   const written = await readNote<Written>(database, noteOf(run));
   const path = written && (await findRun(database, run))?.report;
   if (!written || !path || !existsSync(join(workspace, path))) return written?.left;
@@ -31,10 +34,17 @@ export async function editedReports({ database, workspace }: Place, run: string)
 
 /** Excel and LibreOffice each keep a file of their own beside one that they have open. */
 function isOpen(file: string): boolean {
-  return [`~$${basename(file)}`, `.~lock.${basename(file)}#`].some((lock) => existsSync(join(dirname(file), lock)));
+  return [`~$${basename(file)}`, `.~lock.${basename(file)}#`].some((lock) =>
+    existsSync(join(dirname(file), lock)),
+  );
 }
 
-export async function noteWritten({ database }: Place, run: string, content: string | Buffer, left: string[]): Promise<void> {
+export async function noteWritten(
+  { database }: Place,
+  run: string,
+  content: string | Buffer,
+  left: string[],
+): Promise<void> {
   await changeNote<Written>(database, noteOf(run), (before) => ({
     hashes: [...new Set([hashOf(content), ...(before?.hashes ?? [])])].slice(0, KEPT_HASHES),
     left,

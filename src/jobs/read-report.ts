@@ -19,5 +19,7 @@ export async function readReport(runtime: Runtime, run: string): Promise<string 
 
 function readBytes(workspace: string, path: string): Uint8Array | null {
   const placed = placeInWorkspace(workspace, path);
-  return placed.ok && statSync(placed.absolute, { throwIfNoEntry: false })?.isFile() ? readFileSync(placed.absolute) : null;
+  return placed.ok && statSync(placed.absolute, { throwIfNoEntry: false })?.isFile()
+    ? readFileSync(placed.absolute)
+    : null;
 }

@@ -87,7 +87,13 @@ async function writeReport(outer: Context, run: StoredRun, replacement?: Job): P
   const path = await claimPath(context, run.id, wanted, edited);
   const file = placeReport(context, path);
   const draft = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
-  if (!template) await noteWritten(context, run.id, content, edited.filter((each) => each !== path));
+  if (!template)
+    await noteWritten(
+      context,
+      run.id,
+      content,
+      edited.filter((each) => each !== path),
+    );
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(draft, content);
   renameSync(draft, file);
@@ -127,17 +133,27 @@ function placeReport({ folder, workspace }: Setup, path: string): string {
 }
 
 /** Returns the path that the run already has, or claims the first of name.md, name-2.md, … that no run or file has. */
-function claimPath({ database, workspace, events }: Context, run: string, wanted: string, edited: string[]): Promise<string> {
+function claimPath(
+  { database, workspace, events }: Context,
+  run: string,
+  wanted: string,
+  edited: string[],
+): Promise<string> {
   return database.transaction(async (sql) => {
     const claimed = (await findRun(sql, run))?.report;
     const isEdited = !!claimed && edited.includes(claimed);
     // A run that goes on under a later harness may write another format.
-    const own = claimed && !isEdited && posix.extname(claimed) === posix.extname(wanted) ? claimed : undefined;
+    const own =
+      claimed && !isEdited && posix.extname(claimed) === posix.extname(wanted) ? claimed : undefined;
     for (let number = 1; !own; number++) {
       const path = numbered(wanted, number);
       if (existsSync(join(workspace, path)) || (await isReport(sql, path))) continue;
       await setReport(sql, run, path);
-      if (isEdited) events.notice(`${claimed} is open or has been changed, so it is left as it is. The report is now ${path}.`, run);
+      if (isEdited)
+        events.notice(
+          `${claimed} is open or has been changed, so it is left as it is. The report is now ${path}.`,
+          run,
+        );
       return path;
     }
     return own;

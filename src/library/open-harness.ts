@@ -157,7 +157,11 @@ export function verbsOf(runtime: Runtime): Harness {
       return store ? (await listRuns<Summary>(store.database, { ...query, limit })).map(headingOf) : [];
     }),
     results: verb(async (job, options) =>
-      (await import("../results/table.ts")).results(runtime, jobOf(job), optionsOf(options, { ...RESULT_QUERY, to: word.min(1) })),
+      (await import("../results/table.ts")).results(
+        runtime,
+        jobOf(job),
+        optionsOf(options, { ...RESULT_QUERY, to: word.min(1) }),
+      ),
     ),
     decide: verb(async (job: string, item: unknown, verdict?: string, options?: unknown) => {
       const common = { by: word.min(1), blind: z.boolean() };

@@ -15,7 +15,16 @@ import { findRun } from "../store/runs.ts";
 import { type Column, fullNameOf, valuesOf } from "../table/columns.ts";
 import { flatColumnsOf, notesOf, RESULTS_SHEET } from "../table/flat.ts";
 import type { Table } from "../table/table.ts";
-import { choiceAmong, type Decided, record, type Said, saidOf, type Target, tableToDecide, targetFinder } from "./decide.ts";
+import {
+  choiceAmong,
+  type Decided,
+  record,
+  type Said,
+  saidOf,
+  type Target,
+  tableToDecide,
+  targetFinder,
+} from "./decide.ts";
 
 const MOST_SHOWN = 20;
 
@@ -39,7 +48,11 @@ interface Cells {
 }
 
 /** Records all of the table's decisions or, if a row is wrong, none. */
-export async function decideFrom(runtime: Runtime, job: string, { from, blind, by = currentUser() }: DecisionsFrom): Promise<Decided> {
+export async function decideFrom(
+  runtime: Runtime,
+  job: string,
+  { from, blind, by = currentUser() }: DecisionsFrom,
+): Promise<Decided> {
   const table = await tableToDecide(runtime, job);
   const sheet = await readSheet(from);
   const cellsOf = cellReader(table, sheet, from);
@@ -57,9 +70,11 @@ export async function decideFrom(runtime: Runtime, job: string, { from, blind, b
     await forRow(row.line, async () => {
       if (row.fault) throw new PitwallError(row.fault.problem);
       const cells = cellsOf(row);
-      if (cells.decision === "" && cells.note !== "") throw new PitwallError("It has a note, and no decision. Fill one in.");
+      if (cells.decision === "" && cells.note !== "")
+        throw new PitwallError("It has a note, and no decision. Fill one in.");
       if (cells.decision === "") return;
-      if (cells.item === "" && cells.run === "") throw new PitwallError("It has a decision, and names no item.");
+      if (cells.item === "" && cells.run === "")
+        throw new PitwallError("It has a decision, and names no item.");
       const target = await targetOf(cells, find);
       const own = await ownValues(table, cells, target);
       const said = saidOf(table, { verdict: cells.decision, note: cells.note, by, blind }, own);
@@ -99,17 +114,27 @@ function cellReader(table: Table, { columns, repeated = [] }: Sheet, file: strin
   const flat = flatColumnsOf(table);
   function named(...names: string[]): string | undefined {
     const [found] = names.flatMap((name) => columns.filter((column) => isSameName(column, name)));
-    if (found && repeated.includes(found)) throw new PitwallError(`${file} has two columns named "${found}". Keep one of them.`);
+    if (found && repeated.includes(found))
+      throw new PitwallError(`${file} has two columns named "${found}". Keep one of them.`);
     return found;
   }
-  const [item, run, decision, note, decidedBy] = [named("item", "key"), named("run"), named("decision"), named("note"), named("decided by")];
+  const [item, run, decision, note, decidedBy] = [
+    named("item", "key"),
+    named("run"),
+    named("decision"),
+    named("note"),
+    named("decided by"),
+  ];
   if (!decision || !(item ?? run))
     throw new PitwallError(`${file} needs the columns "item" and "decision". It has: ${columns.join(", ")}.`);
-  const taken = flat.filter(({ column, heading }) => run || column || ["key", "decision", "note"].includes(heading));
+  const taken = flat.filter(
+    ({ column, heading }) => run || column || ["key", "decision", "note"].includes(heading),
+  );
   const judged = flat.flatMap(({ column, heading }): [Column, string][] => {
     if (!column?.choices) return [];
     // In a table that Pitwall wrote, a name such as "status" means the result's own, and not a choice of that name.
-    const isFree = (name: string): boolean => !taken.some((other) => other.column !== column && isSameName(other.heading, name));
+    const isFree = (name: string): boolean =>
+      !taken.some((other) => other.column !== column && isSameName(other.heading, name));
     const found = named(heading, ...[column.name, column.title, fullNameOf(column)].filter(isFree));
     return found ? [[column, found]] : [];
   });
@@ -118,13 +143,18 @@ function cellReader(table: Table, { columns, repeated = [] }: Sheet, file: strin
   const outcome = hasRubric ? ["verdict", "total"] : ["models"];
   return ({ fields }) => {
     // The export puts an apostrophe before what a spreadsheet would take for a formula.
-    const text = (name = ""): string => print(fields[name]).replace(/^'(?=\s*[=+\-@])/, "").trim();
+    const text = (name = ""): string =>
+      print(fields[name])
+        .replace(/^'(?=\s*[=+\-@])/, "")
+        .trim();
     const given = fields[decision];
     return {
       ...{ item: text(item), note: text(note), run: text(run), decidedBy: decidedBy && text(decidedBy) },
       decision: isMap(given) ? print(given.verdict) : text(decision),
       showsOutcome: outcome.some((name) => text(name) !== ""),
-      values: judged.flatMap(([column, name]): [Column, string][] => (text(name) ? [[column, text(name)]] : [])),
+      values: judged.flatMap(([column, name]): [Column, string][] =>
+        text(name) ? [[column, text(name)]] : [],
+      ),
     };
   };
 }
@@ -137,7 +167,9 @@ async function targetOf({ item, run }: Cells, find: (written: string) => Promise
   // A spreadsheet may have turned a key such as 007 into a number, so a key that finds nothing is no conflict.
   const byKey = await find(item).catch(() => byRun);
   if (byKey.key !== byRun.key)
-    throw new PitwallError(`Its run is that of ${byRun.key}, and not of ${item}. Were only some columns sorted?`);
+    throw new PitwallError(
+      `Its run is that of ${byRun.key}, and not of ${item}. Were only some columns sorted?`,
+    );
   return byRun;
 }
 
@@ -148,15 +180,25 @@ async function ownValues({ database }: Table, cells: Cells, { origin }: Target):
   const named = listed?.run === cells.run ? undefined : await findRun<Summary>(database, cells.run);
   const run = named ?? (await runOfRow(database, listed as Listed));
   const answers = { stages: run.summary.progress.outputs, output: null, cells: {} };
-  const models = valuesOf(cells.values.map(([column]) => column), answers);
+  const models = valuesOf(
+    cells.values.map(([column]) => column),
+    answers,
+  );
   return cells.values.filter(([{ name }, text]) => choiceAmong([models[name]], text) === undefined);
 }
 
 /** A table that Pitwall wrote also comes with the decisions of that time. Returns what the person has added, if anything. */
-async function newsIn(sql: Sql, { origin }: Target, said: Said, { decidedBy }: Cells): Promise<Said | undefined> {
+async function newsIn(
+  sql: Sql,
+  { origin }: Target,
+  said: Said,
+  { decidedBy }: Cells,
+): Promise<Said | undefined> {
   const decisions = (await findResult(sql, origin))?.decisions ?? [];
   const plain = (text: string): string => text.replace(/\s+/g, " ").trim();
-  const isOldNote = decisions.some((_, at) => plain(notesOf(decisions.slice(0, at + 1))) === plain(said.note));
+  const isOldNote = decisions.some(
+    (_, at) => plain(notesOf(decisions.slice(0, at + 1))) === plain(said.note),
+  );
   const news = isOldNote ? { ...said, note: "" } : said;
   const last = decisions.at(-1);
   if (!last || decidedBy === undefined) return news;
@@ -171,7 +213,9 @@ async function newsIn(sql: Sql, { origin }: Target, said: Said, { decidedBy }: C
 }
 
 function refusal(file: string, problems: Map<number, string>): PitwallError {
-  const lines = [...problems].sort(([a], [b]) => a - b).map(([line, text]) => `${file}, row ${line}: ${text}`);
+  const lines = [...problems]
+    .sort(([a], [b]) => a - b)
+    .map(([line, text]) => `${file}, row ${line}: ${text}`);
   const more = lines.length > MOST_SHOWN ? [`And ${lines.length - MOST_SHOWN} more.`] : [];
   return new PitwallError([...lines.slice(0, MOST_SHOWN), ...more, "Nothing was recorded."].join("\n"));
 }

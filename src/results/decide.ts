@@ -39,14 +39,25 @@ export interface Target {
 
 export type Said = Omit<Decision, "at">;
 
-export async function decideOne(runtime: Runtime, name: string, item: string, verdict: string, options: DecisionOptions): Promise<Decided> {
+export async function decideOne(
+  runtime: Runtime,
+  name: string,
+  item: string,
+  verdict: string,
+  options: DecisionOptions,
+): Promise<Decided> {
   const table = await tableToDecide(runtime, name);
   const { note = "", by = currentUser(), blind, values = {} } = options;
   const judged = table.columns.filter(({ choices }) => choices);
   const own = Object.entries(values).map(([name, value]): [Column, string] => {
     const column = judged.find((each) => each.name === name);
     if (column) return [column, String(value)];
-    throw new PitwallError(`"${name}" is no criterion or choice of this job. ${suggest(name, judged.map((each) => each.name))}`);
+    throw new PitwallError(
+      `"${name}" is no criterion or choice of this job. ${suggest(
+        name,
+        judged.map((each) => each.name),
+      )}`,
+    );
   });
   const said = saidOf(table, { verdict, note, by, blind }, own);
   const target = await (await targetFinder(table))(item);
@@ -69,22 +80,34 @@ export function saidOf(
 ): Said {
   const [written, verdicts] = [verdict.trim(), choicesOfJob(job)[0]?.[1] ?? []];
   const known = verdicts.length > 0 ? choiceAmong(verdicts, written) : written;
-  if (known === undefined) throw new PitwallError(`"${written}" is no verdict of this job. ${suggest(written, verdicts)}`);
+  if (known === undefined)
+    throw new PitwallError(`"${written}" is no verdict of this job. ${suggest(written, verdicts)}`);
   if (known === "" || known.length > LONGEST_VERDICT)
-    throw new PitwallError(`A decision is a word or a few, of at most ${LONGEST_VERDICT} characters. Put the rest in its note.`);
+    throw new PitwallError(
+      `A decision is a word or a few, of at most ${LONGEST_VERDICT} characters. Put the rest in its note.`,
+    );
   const own = values.map(([{ name, title, choices = [] }, text]) => {
     const value = choiceAmong(choices, text);
-    if (value === undefined) throw new PitwallError(`"${title}" must be one of ${choices.join(", ")}, and not "${text}".`);
+    if (value === undefined)
+      throw new PitwallError(`"${title}" must be one of ${choices.join(", ")}, and not "${text}".`);
     return [name, value];
   });
-  return { verdict: known, note: note.trim(), by, ...(blind && { blind }), ...(own.length > 0 && { values: Object.fromEntries(own) }) };
+  return {
+    verdict: known,
+    note: note.trim(),
+    by,
+    ...(blind && { blind }),
+    ...(own.length > 0 && { values: Object.fromEntries(own) }),
+  };
 }
 
 export function choiceAmong<T>(choices: T[], text: string): T | undefined {
   const plain = (value: unknown): string => String(value).normalize().trim().toLowerCase();
   return (
     choices.find((choice) => String(choice) === text) ??
-    choices.find((choice) => plain(choice) === plain(text) || choice === Number(text.replace(",", ".") || undefined))
+    choices.find(
+      (choice) => plain(choice) === plain(text) || choice === Number(text.replace(",", ".") || undefined),
+    )
   );
 }
 
@@ -106,11 +129,19 @@ export async function targetFinder({ database, job }: Table): Promise<(written: 
       return { key: run.summary.subject?.key ?? null, origin: run.origin };
     const [only, ...others] = byName.get(name) ?? [];
     if (only && others.length === 0) return only;
-    if (only) throw new PitwallError(`Say which item "${written}" is: ${[only, ...others].slice(0, 5).map(({ key }) => key).join(", ")}.`);
+    if (only)
+      throw new PitwallError(
+        `Say which item "${written}" is: ${[only, ...others]
+          .slice(0, 5)
+          .map(({ key }) => key)
+          .join(", ")}.`,
+      );
     // Looking for the nearest key is slow in a long table, so only the first of many wrong names gets it.
     const [first] = hasSuggested ? [] : nearest(name, byKey.keys());
     hasSuggested = true;
-    throw notFound(`The job ${job.name} has no result for "${written}".${first ? ` The nearest is ${first}.` : ""}`);
+    throw notFound(
+      `The job ${job.name} has no result for "${written}".${first ? ` The nearest is ${first}.` : ""}`,
+    );
   };
 }
 

@@ -1,11 +1,19 @@
 // Writes a job's table to a file, or as the body of a response.
-import { createWriteStream, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { freeName } from "../policy/file-names.ts";
-import { hashOf } from "../store/ids.ts";
 import { exportsOf, noteExports } from "../store/exports.ts";
+import { hashOf } from "../store/ids.ts";
 import type { ResultQuery } from "../store/results.ts";
 import { csvOf, jsonLinesOf } from "../table/formats/text.ts";
 import { type Entry, type Pages, pagesOf, type Table } from "../table/table.ts";
@@ -20,9 +28,15 @@ export interface Exported {
   kept: string | null;
 }
 
-export async function* tableAs(format: (typeof FORMATS)[number], table: Table, pages: Pages): AsyncGenerator<Uint8Array> {
+export async function* tableAs(
+  format: (typeof FORMATS)[number],
+  table: Table,
+  pages: Pages,
+): AsyncGenerator<Uint8Array> {
   if (format === "xlsx") yield await (await import("../table/formats/workbook.ts")).workbookOf(table, pages);
-  else for await (const text of format === "csv" ? csvOf(table, pages) : jsonLinesOf(pages)) yield Buffer.from(text);
+  else
+    for await (const text of format === "csv" ? csvOf(table, pages) : jsonLinesOf(pages))
+      yield Buffer.from(text);
 }
 
 export async function exportTable(table: Table, to: string, query: ResultQuery): Promise<Exported> {
@@ -54,7 +68,9 @@ export async function exportTable(table: Table, to: string, query: ResultQuery):
     if (existsSync(draft)) rmSync(draft);
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
-    throw new PitwallError(`${to} cannot be written (${code}). If a program has it open, close it. Else choose another path.`);
+    throw new PitwallError(
+      `${to} cannot be written (${code}). If a program has it open, close it. Else choose another path.`,
+    );
   }
   return exported;
 }

@@ -4,8 +4,8 @@ import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { ResultQuery } from "../store/results.ts";
 import { type Column, columnsOf } from "../table/columns.ts";
-import { type Exported, exportTable } from "./export.ts";
 import { openTable, pageOf, type ResultRow } from "../table/table.ts";
+import { type Exported, exportTable } from "./export.ts";
 
 const PAGE = 50;
 

@@ -53,7 +53,14 @@ const run = object({
   remaining: number(),
   waiting: array(waiting),
 });
-const decision = object({ verdict: text, note: text, by: text, at: time, blind: z.literal(true).optional(), values: byName(z.unknown()).optional() });
+const decision = object({
+  verdict: text,
+  note: text,
+  by: text,
+  at: time,
+  blind: z.literal(true).optional(),
+  values: byName(z.unknown()).optional(),
+});
 const result = object({
   run: text,
   key: maybe,
@@ -133,7 +140,11 @@ export const SHAPES = {
     decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
   }),
   Dropped: object({ path: text }),
-  ResultPage: object({ columns: array(object({ name: text, title: text, type: text, source: text })), results: array(result), next }),
+  ResultPage: object({
+    columns: array(object({ name: text, title: text, type: text, source: text })),
+    results: array(result),
+    next,
+  }),
   Sheet: result.extend({
     job: text,
     source: object({ text, pages: array(number()), gaps: texts }).nullable(),

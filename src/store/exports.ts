@@ -11,6 +11,12 @@ export async function exportsOf(sql: Sql, job: string): Promise<Map<string, stri
   return new Map(await readNote<Exports>(sql, `exports ${job}`));
 }
 
-export async function noteExports(database: Database, job: string, written: Map<string, string>): Promise<void> {
-  await changeNote<Exports>(database, `exports ${job}`, (before = []) => [...new Map([...before, ...written])].slice(-MOST_NOTED));
+export async function noteExports(
+  database: Database,
+  job: string,
+  written: Map<string, string>,
+): Promise<void> {
+  await changeNote<Exports>(database, `exports ${job}`, (before = []) =>
+    [...new Map([...before, ...written])].slice(-MOST_NOTED),
+  );
 }

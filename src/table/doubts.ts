@@ -10,7 +10,13 @@ export interface Doubt {
 export function doubtsOf(row: ResultRow): Doubt[] {
   const { status, error, findings, duplicates, ambiguous, gaps, outdated, superseded } = row;
   const doubts: [mark: string, texts: (string | false)[]][] = [
-    [status, [status !== "done" && (error ?? (status === "waiting" ? "It waits for a person." : "It has not ended."))]],
+    [
+      status,
+      [
+        status !== "done" &&
+          (error ?? (status === "waiting" ? "It waits for a person." : "It has not ended.")),
+      ],
+    ],
     ["disputed", findings],
     ["duplicate", [duplicates.length > 0 && `It seems to be the same as ${duplicates.join(", ")}.`]],
     ["ambiguous", ambiguous.map((path) => `The item's spelling of ${path} has two meanings.`)],

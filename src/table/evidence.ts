@@ -46,8 +46,8 @@ export function remarkOn({ ambiguous, recognised }: Proven["evidence"]): string 
 /** Returns what the scorecards say beside their scores: each must-have that is missed, and each note with its name. */
 export function notesIn(job: Job, stages: Record<string, unknown>): [name: string, text: string][] {
   return scorecardsIn(job, stages).flatMap(([, { unmet = [], scores, notes = {} }]) =>
-    Object.entries({ "misses a must-have": unmet.map((id) => scores[id]?.title ?? id), ...notes }).flatMap(([name, texts]) =>
-      texts.map((text): [string, string] => [name, text]),
+    Object.entries({ "misses a must-have": unmet.map((id) => scores[id]?.title ?? id), ...notes }).flatMap(
+      ([name, texts]) => texts.map((text): [string, string] => [name, text]),
     ),
   );
 }

@@ -81,9 +81,11 @@ export function readingOrderOf(table: Pick<Table, "job" | "columns">): FlatColum
   const flat = flatColumnsOf(table);
   const facts = new Map(flat.flatMap((each) => (each.column ? [] : [[each.heading, each] as const])));
   if (!columns.some(({ source }) => source === "criterion")) facts.delete("total");
-  if (choicesOfJob(job).length === 0 || columns.some((column) => isVerdict(job, column))) facts.delete("verdict");
+  if (choicesOfJob(job).length === 0 || columns.some((column) => isVerdict(job, column)))
+    facts.delete("verdict");
   facts.set("marks", { heading: "marks", type: "text", cell: ({ row }) => marksOf(row) });
-  const named = (...headings: string[]): FlatColumn[] => headings.flatMap((heading) => facts.get(heading) ?? []);
+  const named = (...headings: string[]): FlatColumn[] =>
+    headings.flatMap((heading) => facts.get(heading) ?? []);
   const first = [
     ...named("key", "marks", "verdict", "total"),
     ...columns.flatMap((column) => flat.filter((each) => each.column === column)),

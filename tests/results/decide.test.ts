@@ -22,7 +22,9 @@ async function scored() {
     const rows = await sheetIn(root, "out.xlsx", "Results");
     const columns = Object.keys(rows[0]).map((heading) => ({ heading }));
     return async (changes, options) => {
-      const cells = rows.map((row) => Object.values({ ...row, ...changes[row.key] }).map((value) => ({ value })));
+      const cells = rows.map((row) =>
+        Object.values({ ...row, ...changes[row.key] }).map((value) => ({ value })),
+      );
       return from(await xlsxOf([{ name: "Results", columns, rows: cells }]), options, "in.xlsx");
     };
   }
@@ -46,7 +48,8 @@ test("one decision is recorded once, by any of the item's names, and never by an
 
 test("a table gives blind decisions with the person's own values, as a spreadsheet saves it", async () => {
   const { harness, from } = await scored();
-  const table = "\uFEFFItem;Decision;Proof of results;ownership\r\na-bob.txt;Pass ;1;\r\nb-ada;maybe;3,0;5\r\nc-empty;;;\r\n";
+  const table =
+    "\uFEFFItem;Decision;Proof of results;ownership\r\na-bob.txt;Pass ;1;\r\nb-ada;maybe;3,0;5\r\nc-empty;;;\r\n";
   expect((await from(table, { blind: true })).recorded.length).toBe(2);
   expect(await byKey(harness, "decision")).toMatchObject({
     [BOB]: { verdict: "pass", blind: true, values: { "proof-of-results": 1 } },
@@ -57,7 +60,14 @@ test("a table gives blind decisions with the person's own values, as a spreadshe
 
 test("each wrong row is named, and nothing is recorded", async () => {
   const { harness, from } = await scored();
-  const rows = ["a-bob,pass,,", "nobody,pass,,", "b-ada,hire,,", "b-ada,pass,4,", "a-bob,maybe,,", "c-empty,,,Ask again"];
+  const rows = [
+    "a-bob,pass,,",
+    "nobody,pass,,",
+    "b-ada,hire,,",
+    "b-ada,pass,4,",
+    "a-bob,maybe,,",
+    "c-empty,,,Ask again",
+  ];
   await expect(from(`item,decision,ownership,note\n${rows.join("\n")}`)).rejects.toThrow(
     /row 3: .*"nobody".*\n.*row 4: "hire".*\n.*row 5: .*1, 3, 5.*\n.*row 6: Row 2 .*\n.*row 7: .*no decision.*\nNothing was recorded/,
   );
@@ -70,13 +80,21 @@ test("an exported workbook goes back with only what the person changed", async (
   await harness.decide("screen", ADA, "maybe", { note: "First thought.", by: "Lee" });
   await harness.decide("screen", ADA, "shortlist", { note: "On reflection.", by: "Lee" });
   const giveBack = await exported();
-  expect(await harness.decide("screen", { from: join(root, "out.xlsx"), blind: true })).toEqual({ recorded: [], unchanged: 1 });
+  expect(await harness.decide("screen", { from: join(root, "out.xlsx"), blind: true })).toEqual({
+    recorded: [],
+    unchanged: 1,
+  });
   const changes = { [BOB]: { decision: "pass", Ownership: 1 } };
   const { recorded } = await giveBack(changes);
   expect(recorded.map(({ key, decision }) => [key, decision.values])).toEqual([[BOB, { ownership: 1 }]]);
   expect((await giveBack(changes)).recorded).toEqual([]);
-  expect((await giveBack({ [ADA]: { decision: "pass" } })).recorded[0].decision).toMatchObject({ verdict: "pass", note: "" });
-  await expect(giveBack({ [BOB]: { key: ADA, decision: "pass" } })).rejects.toThrow("Were only some columns sorted?");
+  expect((await giveBack({ [ADA]: { decision: "pass" } })).recorded[0].decision).toMatchObject({
+    verdict: "pass",
+    note: "",
+  });
+  await expect(giveBack({ [BOB]: { key: ADA, decision: "pass" } })).rejects.toThrow(
+    "Were only some columns sorted?",
+  );
 });
 
 test("an old export neither undoes nor overrules what a colleague has decided since", async () => {
@@ -85,7 +103,9 @@ test("an old export neither undoes nor overrules what a colleague has decided si
   const giveBack = await exported();
   for (const item of [ADA, BOB]) await harness.decide("screen", item, "shortlist", { by: "Lee" });
   expect((await giveBack({})).recorded).toEqual([]);
-  await expect(giveBack({ [BOB]: { decision: "pass" } })).rejects.toThrow('Lee has decided on "shortlist" since');
+  await expect(giveBack({ [BOB]: { decision: "pass" } })).rejects.toThrow(
+    'Lee has decided on "shortlist" since',
+  );
 });
 
 test("the commands print the table, write it, and take it back", async () => {
@@ -93,7 +113,11 @@ test("the commands print the table, write it, and take it back", async () => {
   const written = await pitwall(root, "results", "screen", "--to", "out.csv", "--verdict", "maybe");
   expect(written.stdout).toContain("Wrote 1 result to ");
   write(root, { "out.csv": read(root, "out.csv").replace(",6,1,5,,", ",6,1,5,pass,") });
-  expect((await pitwall(root, "decide", "screen", "--from", "out.csv")).stdout).toBe(`Recorded "pass" for ${BOB}.\n`);
-  expect((await pitwall(root, "results")).stdout).toMatch(/a-bob.txt +maybe +6 +1 +5 +pass\n.*c-empty.pdf: .*empty/s);
+  expect((await pitwall(root, "decide", "screen", "--from", "out.csv")).stdout).toBe(
+    `Recorded "pass" for ${BOB}.\n`,
+  );
+  expect((await pitwall(root, "results")).stdout).toMatch(
+    /a-bob.txt +maybe +6 +1 +5 +pass\n.*c-empty.pdf: .*empty/s,
+  );
   expect((await pitwall(root, "decide", "screen", "a-bob")).code).toBe(2);
 });

@@ -45,14 +45,19 @@ export const invoices = (files, keys) => mocked({ ...invoiceJob(keys), ...files 
 /** Ada is shortlisted, Bob is a maybe, and the empty file is blocked. */
 export function resumes(keys = "", files = {}) {
   const all = {
-    "jobs/screen.md": front(`for-each: inbox/*\n${keys}`, stage("score", "rubric: context/rubric.md", "Score it.")),
+    "jobs/screen.md": front(
+      `for-each: inbox/*\n${keys}`,
+      stage("score", "rubric: context/rubric.md", "Score it."),
+    ),
     "context/rubric.md": RUBRIC,
     "inbox/a-bob.txt": `${RESUME}Bob.`,
     "inbox/b-ada.txt": RESUME,
     "inbox/c-empty.pdf": "",
     ...files,
   };
-  return mocked(all, ({ text }) => ({ json: text.includes("Bob.") ? scorecard([], 1, "None <b>at</b> all.") : scorecard() }));
+  return mocked(all, ({ text }) => ({
+    json: text.includes("Bob.") ? scorecard([], 1, "None <b>at</b> all.") : scorecard(),
+  }));
 }
 
 export const read = (root, path) => readFileSync(join(root, path), "utf8");

@@ -20,7 +20,10 @@ const SAME = 'same: "{{ stages.extract.number }}"';
 test("the CSV has the columns of release 0.1.0 in their order, and then the new ones", async () => {
   const { root, harness } = await resumes();
   await harness.run();
-  expect((await byKey(harness, "values"))["inbox/a-bob.txt"]).toEqual({ "proof-of-results": 1, ownership: 5 });
+  expect((await byKey(harness, "values"))["inbox/a-bob.txt"]).toEqual({
+    "proof-of-results": 1,
+    ownership: 5,
+  });
   const { written } = await harness.results("screen", { to: join(root, "out.csv"), verdict: "maybe" });
   expect(written).toMatchObject({ rows: 1, kept: null });
   expect(Object.keys(csvIn(root, "out.csv")[0]).join()).toBe(
@@ -33,7 +36,10 @@ test("a row's cells and a schema's values are columns, and names that clash are 
   const stages =
     stage("sort", schema("status: { enum: [open, shut] }, urgent: { type: boolean }"), "Sort it.") +
     stage("again", schema("tags: { type: array }"), "Again.");
-  const files = { "jobs/sort.md": front("for-each: { rows: in.csv, key: id }", stages), "in.csv": "id,Status,key\n01,new,x\n" };
+  const files = {
+    "jobs/sort.md": front("for-each: { rows: in.csv, key: id }", stages),
+    "in.csv": "id,Status,key\n01,new,x\n",
+  };
   const answer = { team: "billing", status: "open", urgent: true, tags: ["a", "b"] };
   const { root, harness } = await mocked(files, () => ({ json: answer }));
   await harness.run();
@@ -62,7 +68,13 @@ test("a workbook has the values, each doubt, the records and the evidence", asyn
   expect((await sheetIn(root, "out.xlsx", "To check")).length).toBe(5);
   expect((await sheetIn(root, "out.xlsx", "lines"))[0]).toMatchObject({ key: "in/a.txt", what: "Bolts" });
   expect(await sheetIn(root, "out.xlsx", "Evidence")).toContainEqual(
-    expect.objectContaining({ key: "in/b.txt", column: "total", quote: "Total 99.00", document: "b.txt", page: "1" }),
+    expect.objectContaining({
+      key: "in/b.txt",
+      column: "total",
+      quote: "Total 99.00",
+      document: "b.txt",
+      page: "1",
+    }),
   );
   const xml = strFromU8(unzipSync(readFileSync(join(root, "out.xlsx")))["xl/worksheets/sheet1.xml"]);
   // The date is day 46329, and the total and `paid` are a number and a boolean.
@@ -71,17 +83,32 @@ test("a workbook has the values, each doubt, the records and the evidence", asyn
   expect(xml).not.toContain("<f>");
 
   await harness.results("read", { to: join(root, "out.csv"), sort: "item" });
-  expect(csvIn(root, "out.csv")[2]).toMatchObject({ total: "12.5", number: "'=1+1", lines: "what: Bolts, amount: 12.5" });
+  expect(csvIn(root, "out.csv")[2]).toMatchObject({
+    total: "12.5",
+    number: "'=1+1",
+    lines: "what: Bolts, amount: 12.5",
+  });
   await harness.results("read", { to: join(root, "out.jsonl"), sort: "item", limit: 1 });
-  expect(JSON.parse(read(root, "out.jsonl"))).toMatchObject({ values: { total: 12.5, paid: true }, duplicates: ["in/b.txt"] });
+  expect(JSON.parse(read(root, "out.jsonl"))).toMatchObject({
+    values: { total: 12.5, paid: true },
+    duplicates: ["in/b.txt"],
+  });
 });
 
 test("any text comes back from a workbook as it went in, and one that is too long says that it was cut", async () => {
   const odd = fc.constantFrom("_x0041_", "\u0007", "\0", "<&>", "😀", "\uFFFD", "=A1", "$&", "é", "\n");
-  const texts = fc.sample(fc.array(fc.oneof(odd, fc.string())), { numRuns: 200, seed: 1 }).map((parts) => `[${parts.join("")}]`);
+  const texts = fc
+    .sample(fc.array(fc.oneof(odd, fc.string())), { numRuns: 200, seed: 1 })
+    .map((parts) => `[${parts.join("")}]`);
   texts.push("constructor", "__proto__", "1899-12-31", "2026-02-30");
   const rows = [...texts, "x".repeat(40_000)].map((value) => [{ value }]);
-  const bytes = await xlsxOf([{ name: "a/b: a name that is far too long for a sheet", columns: [{ heading: "text", type: "date" }], rows }]);
+  const bytes = await xlsxOf([
+    {
+      name: "a/b: a name that is far too long for a sheet",
+      columns: [{ heading: "text", type: "date" }],
+      rows,
+    },
+  ]);
   const back = (await readTable("a.xlsx", bytes)).value.rows.map(({ fields }) => fields.text);
   expect(back.slice(0, -1)).toEqual(texts);
   expect([back.at(-1).length, back.at(-1).includes("cut here")]).toEqual([32_767, true]);
@@ -91,20 +118,29 @@ test("the HTML report is ranked, has the evidence and what was not scored, and i
   const { root, harness } = await resumes("report: out.html");
   await harness.run();
   const html = read(root, "out.html");
-  expect(html).toMatch(/3 items: 1 shortlist, 1 maybe, 1 blocked.*b-ada.*a-bob.*Not scored.*c-empty.pdf.*empty/s);
+  expect(html).toMatch(
+    /3 items: 1 shortlist, 1 maybe, 1 blocked.*b-ada.*a-bob.*Not scored.*c-empty.pdf.*empty/s,
+  );
   expect(html).toMatch(/“Closed 120% of quota in 2025\.?”.*?b-ada.txt, page 1/);
   expect(html).toContain("None &#60;b&#62;at");
   expect(html).not.toMatch(/<script|<link|src=|href=|url\(|class=/);
 });
 
-test.each(["md", "html", "csv", "xlsx"])("a job with no items has a report as .%s, also when it fails", async (format) => {
-  let answer = { text: "All is well." };
-  const { root, harness } = await mocked({ "jobs/look.md": front(`report: out.${format}`, "Look.") }, () => answer);
-  const textOf = async ({ report }) => (format === "xlsx" ? JSON.stringify(await sheetIn(root, report, "Results")) : read(root, report));
-  expect(await textOf(await harness.run())).toContain("All is well.");
-  answer = { status: 400 };
-  expect(await textOf(await harness.run())).toContain("failed");
-});
+test.each(["md", "html", "csv", "xlsx"])(
+  "a job with no items has a report as .%s, also when it fails",
+  async (format) => {
+    let answer = { text: "All is well." };
+    const { root, harness } = await mocked(
+      { "jobs/look.md": front(`report: out.${format}`, "Look.") },
+      () => answer,
+    );
+    const textOf = async ({ report }) =>
+      format === "xlsx" ? JSON.stringify(await sheetIn(root, report, "Results")) : read(root, report);
+    expect(await textOf(await harness.run())).toContain("All is well.");
+    answer = { status: 400 };
+    expect(await textOf(await harness.run())).toContain("failed");
+  },
+);
 
 test("a report that was changed or is open is left as it is, and `forget` names it", async () => {
   const { root, harness } = await resumes("report: out.csv");
@@ -131,5 +167,7 @@ test("an export writes over its own file, and keeps any other", async () => {
   expect([read(root, "out-kept.csv"), csvIn(root, "out.csv").length]).toEqual(["My work", 3]);
   await expect(to("out.pdf")).rejects.toThrow("End it in .xlsx, .csv or .jsonl.");
   await expect(to("out.csv/in.csv")).rejects.toThrow("cannot be written");
-  expect((await harness.forget("screen", "a-bob")).unreached).toContain(`The exported table ${join(root, "out.csv")}.`);
+  expect((await harness.forget("screen", "a-bob")).unreached).toContain(
+    `The exported table ${join(root, "out.csv")}.`,
+  );
 });

@@ -313,6 +313,7 @@ test("each route answers as the OpenAPI document says", async () => {
   const tried = new Set([
     "get /events",
     "get /jobs/{job}/results.csv",
+    "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
     "post /inbox/{id}/answer",
   ]);

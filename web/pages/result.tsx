@@ -45,7 +45,9 @@ function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
       {sheet.replaced && (
         <p class="notice warn">A later run has taken this item anew. Its result is in the job's table.</p>
       )}
-      {sheet.duplicates.length > 0 && <p class="notice warn">It seems to be the same as {sheet.duplicates.join(", ")}.</p>}
+      {sheet.duplicates.length > 0 && (
+        <p class="notice warn">It seems to be the same as {sheet.duplicates.join(", ")}.</p>
+      )}
       <Verdict sheet={sheet} />
       <div class={source ? "beside" : "narrow"}>
         <div class="stack">

@@ -84,7 +84,7 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
         <button type="button" onClick={() => action.start(() => save("xlsx"))}>
           Export for Excel
         </button>
-<button type="button" onClick={() => action.start(() => save("csv"))}>
+        <button type="button" onClick={() => action.start(() => save("csv"))}>
           Export CSV
         </button>
       </div>
@@ -145,7 +145,8 @@ function Table({ job: { criteria, choices, items }, columns, rows, view, setView
   // The verdict has a column of its own, by which the table can be sorted.
   const verdictPath = choices[0]?.path.replace(/^stages\./, "") ?? "";
   const isVerdict = ({ name, source }: Column): boolean =>
-    (source === "field" || source === "schema") && [verdictPath, verdictPath.split(".").at(-1)].includes(name);
+    (source === "field" || source === "schema") &&
+    [verdictPath, verdictPath.split(".").at(-1)].includes(name);
   const shown = columns.filter((column) => !isVerdict(column));
   const lowest = new Map(criteria.map(({ id, levels }) => [id, levels[0]]));
   return (
@@ -157,7 +158,11 @@ function Table({ job: { criteria, choices, items }, columns, rows, view, setView
             {sorter("verdict", choices[0] ? label(choices[0].path) : "Status", "asc")}
             {criteria.length > 0 && sorter("total", "Total", "desc", "figure")}
             {shown.map(({ name, title, type, source }) => (
-              <th key={name} scope="col" class={`wide ${type === "number" ? "figure" : ""} ${source === "criterion" ? "small" : ""}`}>
+              <th
+                key={name}
+                scope="col"
+                class={`wide ${type === "number" ? "figure" : ""} ${source === "criterion" ? "small" : ""}`}
+              >
                 {source === "criterion" ? title : heading(title)}
               </th>
             ))}
@@ -211,11 +216,21 @@ function Table({ job: { criteria, choices, items }, columns, rows, view, setView
 }
 
 /** A long value is cut short. The result's own page has all of it. */
-function Cell({ column: { name, type }, row, lowest }: { column: Column; row: ResultRow; lowest?: number }): JSX.Element {
+function Cell({
+  column: { name, type },
+  row,
+  lowest,
+}: {
+  column: Column;
+  row: ResultRow;
+  lowest?: number;
+}): JSX.Element {
   const value = row.values[name];
   if (type === "number" && typeof value !== "object" && !row.ambiguous.includes(name))
     return <td class={`figure wide ${value === lowest ? "quiet" : ""}`}>{String(value)}</td>;
-  const parts = [value ?? []].flat().map((part) => (typeof part === "object" ? JSON.stringify(part) : String(part)));
+  const parts = [value ?? []]
+    .flat()
+    .map((part) => (typeof part === "object" ? JSON.stringify(part) : String(part)));
   const text = type === "records" && Array.isArray(value) ? count(value.length, "record") : parts.join(", ");
   return (
     <td class="wide" title={text}>

@@ -15,7 +15,14 @@ export type Spellings = Map<string, string[]>;
 
 export function columnsIn({ introduction, stages, output, same, report }: Job): UsedColumn[] {
   const conditions = stages.map(({ when }) => when);
-  const templates = [introduction, output, same, report?.template, ...conditions, ...stages.flatMap(templatesOf)];
+  const templates = [
+    introduction,
+    output,
+    same,
+    report?.template,
+    ...conditions,
+    ...stages.flatMap(templatesOf),
+  ];
   const texts = templates.map((template) => template?.text ?? "");
   const printed = texts
     .flatMap((text) => text.match(/\{\{.*?\}\}/gs) ?? [])

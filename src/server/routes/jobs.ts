@@ -2,12 +2,12 @@ import * as z from "zod";
 import { runJob } from "../../control/start-job.ts";
 import { confinedInputs, dropFile } from "../../items/drop-file.ts";
 import { RESULT_QUERY } from "../../library/open-harness.ts";
-import { rescore } from "../../results/sheet.ts";
 import { tableAs } from "../../results/export.ts";
-import { openTable, pagesOf } from "../../table/table.ts";
+import { rescore } from "../../results/sheet.ts";
 import { trendOf } from "../../results/trend.ts";
 import { findJob } from "../../runs/find-job.ts";
 import { validSetup } from "../../runtime/setup.ts";
+import { openTable, pagesOf } from "../../table/table.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, wait, XLSX } from "./shared.ts";
 

@@ -22,4 +22,3 @@ export function csvCell(text: string): string {
   const safe = isFormula ? `'${text}` : text;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
-

@@ -3,7 +3,8 @@ import { escapeHtml, escapeMarkdown } from "./escape.ts";
 import type { Block, Line } from "./outline.ts";
 
 // A mail client drops a style sheet, so each element carries its own style. The sheet has only what paper needs.
-const FONT = "font-family:'Segoe UI',Helvetica,Arial,sans-serif;font-size:14px;line-height:1.45;color:#1c2330";
+const FONT =
+  "font-family:'Segoe UI',Helvetica,Arial,sans-serif;font-size:14px;line-height:1.45;color:#1c2330";
 const CELL = "padding:5px 8px;vertical-align:top;border-bottom:1px solid #d9dee6";
 const QUIET = "color:#5b6575;font-size:12px";
 const HEADINGS = {
@@ -48,7 +49,8 @@ function blockAsHtml(block: Block): string {
     return `<th scope="col" style="${style(at)};${QUIET};background:#f1f3f7${width}">${escapeHtml(text)}</th>`;
   });
   const body = rows.map(
-    (cells) => `<tr>${cells.map((lines, at) => `<td style="${style(at)}">${linesAsHtml(lines)}</td>`).join("")}</tr>`,
+    (cells) =>
+      `<tr>${cells.map((lines, at) => `<td style="${style(at)}">${linesAsHtml(lines)}</td>`).join("")}</tr>`,
   );
   return `<table style="width:100%;border-collapse:collapse;${widths ? "table-layout:fixed;" : ""}${FONT}">
 <thead><tr>${head.join("")}</tr></thead>
@@ -78,7 +80,8 @@ export function markdownOf(blocks: Block[]): string {
 }
 
 function blockAsMarkdown(block: Block): string {
-  if (block.kind === "heading") return `${"#".repeat(block.level)} ${escapeMarkdown(block.text).replace(/^(\d+)\\/, "$1")}`;
+  if (block.kind === "heading")
+    return `${"#".repeat(block.level)} ${escapeMarkdown(block.text).replace(/^(\d+)\\/, "$1")}`;
   if (block.kind === "text") return block.lines.map(lineAsMarkdown).join("  \n");
   const { headings, rows, figures = [] } = block;
   const body = rows.map((cells) => cells.map((lines) => lines.map(lineAsMarkdown).join("<br>")));

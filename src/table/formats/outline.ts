@@ -32,7 +32,9 @@ type Shown = Pick<Table, "job" | "columns">;
 const heading = (level: 1 | 2 | 3, text: string): Block => ({ kind: "heading", level, text });
 const paragraph = (lines: Line[]): Block[] => (lines.length > 0 ? [{ kind: "text", lines }] : []);
 const plain = (value: unknown, style?: Line["style"]): Line[] =>
-  asText(value).split("\n").map((text) => ({ text, style }));
+  asText(value)
+    .split("\n")
+    .map((text) => ({ text, style }));
 const nameOf = ({ key, run }: ResultRow): string => key ?? run;
 
 /** `entries` are in the order of their rank. */
@@ -57,9 +59,19 @@ export function outlineOf(table: Shown, entries: Entry[], { date, remaining }: A
   return [
     ...top,
     ...paragraph(plain(summaryOf(table, rows))),
-    ...overviewOf(table, done.map(({ row }) => row), isScored),
-    ...doubtTable(isScored ? "Not scored" : "Not done", rows.filter(({ status }) => status !== "done")),
-    ...doubtTable("To check", done.map(({ row }) => row)),
+    ...overviewOf(
+      table,
+      done.map(({ row }) => row),
+      isScored,
+    ),
+    ...doubtTable(
+      isScored ? "Not scored" : "Not done",
+      rows.filter(({ status }) => status !== "done"),
+    ),
+    ...doubtTable(
+      "To check",
+      done.map(({ row }) => row),
+    ),
     ...(done.length > 0 ? [heading(2, "Each item")] : []),
     ...done.flatMap((entry, place) => [
       heading(3, `${isScored ? `${place + 1}. ` : ""}${nameOf(entry.row)}`),
@@ -90,10 +102,14 @@ function overviewOf({ job, columns }: Shown, rows: ResultRow[], isScored: boolea
     rows.every(({ values }) => asText(values[name]).length <= LONGEST_CELL);
   const answersFirst = columns.toSorted((a, b) => Number(a.source === "row") - Number(b.source === "row"));
   const shown = answersFirst.filter(isBrief).slice(0, MOST_COLUMNS);
-  const hasOwnVerdict = rows.some(({ verdict }) => verdict) && !columns.some((column) => isVerdict(job, column));
+  const hasOwnVerdict =
+    rows.some(({ verdict }) => verdict) && !columns.some((column) => isVerdict(job, column));
   const parts: (Part | false)[] = [
     isScored && ["#", (_, place) => plain(place + 1), true],
-    ["Item", (row) => [...plain(nameOf(row), "strong"), ...(marksOf(row) ? plain(marksOf(row), "warn") : [])]],
+    [
+      "Item",
+      (row) => [...plain(nameOf(row), "strong"), ...(marksOf(row) ? plain(marksOf(row), "warn") : [])],
+    ],
     hasOwnVerdict && ["Verdict", ({ verdict }) => plain(verdict)],
     isScored && ["Total", ({ total }) => plain(total, "strong"), true],
     ...shown.map(
@@ -132,8 +148,14 @@ function detailOf({ job, columns }: Shown, { row, stages }: Entry): Block[] {
     const value = values[column.name];
     if (column.source === "output" || row.status !== "done") return [];
     if (column.each && Array.isArray(value) && value.length > 0) return recordRows(column, value, own);
-    const scale = column.source === "criterion" && value !== null ? `of ${column.choices?.at(-1)}` : undefined;
-    const cell = asText(value) === "" ? [{ text: "", aside: "none" }] : scale ? [{ text: asText(value), aside: scale }] : plain(value);
+    const scale =
+      column.source === "criterion" && value !== null ? `of ${column.choices?.at(-1)}` : undefined;
+    const cell =
+      asText(value) === ""
+        ? [{ text: "", aside: "none" }]
+        : scale
+          ? [{ text: asText(value), aside: scale }]
+          : plain(value);
     return [[plain(column.title, "strong"), cell, linesOf(own)]];
   });
   const hasEvidence = evidence.length > 0;
@@ -169,10 +191,12 @@ function recordRows({ title, each = [] }: Column, records: unknown[], evidence: 
 
 /** The values of one record often rest on one quote, which is shown once. */
 function linesOf(evidence: Evidence[]): Line[] {
-  const quotes = evidence.flatMap((each) => each.quotes).map((quote): Line => {
-    const aside = [quote.file, `page ${quote.page}`, remarkOn(quote)].filter(Boolean).join(", ");
-    return { text: quote.text, style: "quote", aside };
-  });
+  const quotes = evidence
+    .flatMap((each) => each.quotes)
+    .map((quote): Line => {
+      const aside = [quote.file, `page ${quote.page}`, remarkOn(quote)].filter(Boolean).join(", ");
+      return { text: quote.text, style: "quote", aside };
+    });
   return [
     ...evidence.flatMap(({ reason }) => (reason ? plain(reason) : [])),
     ...new Map(quotes.map((line) => [JSON.stringify(line), line])).values(),

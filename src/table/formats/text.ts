@@ -9,7 +9,8 @@ export async function* csvOf(table: Pick<Table, "job" | "columns">, pages: Pages
   const columns = flatColumnsOf(table);
   const line = (cells: unknown[]): string => `${cells.map((cell) => csvCell(asText(cell))).join(",")}\r\n`;
   yield `\uFEFF${line(columns.map(({ heading }) => heading))}`;
-  for await (const page of pages) yield page.map((entry) => line(columns.map(({ cell }) => cell(entry)))).join("");
+  for await (const page of pages)
+    yield page.map((entry) => line(columns.map(({ cell }) => cell(entry)))).join("");
 }
 
 export async function* jsonLinesOf(pages: Pages): AsyncGenerator<string> {

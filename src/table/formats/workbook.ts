@@ -15,7 +15,8 @@ const gridOf = (name: string, headings: string[]): Grid => ({
   rows: [],
 });
 const cellsOf = (...values: unknown[]): GridCell[] => values.map((value) => ({ value }));
-const toneOf = ({ status, disputed }: ResultRow): GridCell["tone"] => (status !== "done" || disputed ? "bad" : "warn");
+const toneOf = ({ status, disputed }: ResultRow): GridCell["tone"] =>
+  status !== "done" || disputed ? "bad" : "warn";
 
 export async function workbookOf(table: Pick<Table, "job" | "columns">, pages: Pages): Promise<Buffer> {
   const { job, columns } = table;
@@ -30,10 +31,23 @@ export async function workbookOf(table: Pick<Table, "job" | "columns">, pages: P
     rows: [],
   };
   const toCheck = gridOf("To check", ["key", "mark", "why"]);
-  const evidence = gridOf("Evidence", ["key", "column", "value", "quote", "document", "page", "remark", "reason"]);
+  const evidence = gridOf("Evidence", [
+    "key",
+    "column",
+    "value",
+    "quote",
+    "document",
+    "page",
+    "remark",
+    "reason",
+  ]);
   const lists = columns.flatMap((column) => {
     const own = column.each?.map(({ name, type }) => ({ heading: name, type }));
-    const grid: Grid = { name: column.name, columns: [{ heading: "key" }, { heading: "#" }, ...(own ?? [])], rows: [] };
+    const grid: Grid = {
+      name: column.name,
+      columns: [{ heading: "key" }, { heading: "#" }, ...(own ?? [])],
+      rows: [],
+    };
     return own ? { column, grid } : [];
   });
 
@@ -43,12 +57,24 @@ export async function workbookOf(table: Pick<Table, "job" | "columns">, pages: P
       const key = row.key ?? row.run;
       results.rows.push(flat.map((column) => resultCell(column, entry)));
       for (const { mark, text } of doubtsOf(row)) toCheck.rows.push(cellsOf(key, mark, text));
-      for (const { column, grid } of lists) for (const cells of recordRows(column, row)) grid.rows.push(cells);
+      for (const { column, grid } of lists)
+        for (const cells of recordRows(column, row)) grid.rows.push(cells);
       for (const each of evidenceIn(columns, stages)) {
         const { column, within, value, reason, quotes } = each;
         const what = within ? `${column.title} ${within.index + 1}: ${within.name}` : column.title;
         for (const quote of quotes.length > 0 ? quotes : [undefined])
-          evidence.rows.push(cellsOf(key, what, value, quote?.text, quote?.file, quote?.page, quote && remarkOn(quote), reason));
+          evidence.rows.push(
+            cellsOf(
+              key,
+              what,
+              value,
+              quote?.text,
+              quote?.file,
+              quote?.page,
+              quote && remarkOn(quote),
+              reason,
+            ),
+          );
       }
       for (const [name, text] of notesIn(job, stages))
         evidence.rows.push(cellsOf(key, name, null, null, null, null, null, text));
@@ -61,10 +87,14 @@ function resultCell({ heading, column, cell }: FlatColumn, entry: Entry): GridCe
   const { row } = entry;
   const value = cell(entry);
   if (!column) {
-    const isMarked = ["key", "marks"].includes(heading) ? marksOf(row) : DOUBTS.includes(heading) && String(value ?? "");
+    const isMarked = ["key", "marks"].includes(heading)
+      ? marksOf(row)
+      : DOUBTS.includes(heading) && String(value ?? "");
     return { value, tone: !!isMarked && toneOf(row) };
   }
-  const isAmbiguous = row.ambiguous.some((path) => path === column.name || path.startsWith(`${column.name}.`));
+  const isAmbiguous = row.ambiguous.some(
+    (path) => path === column.name || path.startsWith(`${column.name}.`),
+  );
   // The records themselves are on a sheet of their own, so this cell only counts them.
   return { value: column.each && Array.isArray(value) ? value.length : value, tone: isAmbiguous && "warn" };
 }

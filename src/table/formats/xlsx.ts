@@ -1,4 +1,6 @@
 // Writes plain grids as an xlsx file, with typed cells, a frozen header and filters.
+import type { Blob } from "node:buffer";
+import type { Stream } from "node:stream";
 import writeXlsxFile, { type CellObject, type Feature } from "write-excel-file/node";
 import { getCellAddress } from "write-excel-file/utility";
 import { asText, uniqueNames } from "../columns.ts";
@@ -42,7 +44,11 @@ export function xlsxOf(whole: Grid[]): Promise<Buffer> {
   const sheets = grids.map(({ name, columns, rows }) => {
     const formats = columns.map((_, at) => numberFormatOf(rows, at));
     const header = columns.map(
-      ({ heading }): CellObject => ({ ...textCell(heading), fontWeight: "bold", backgroundColor: COLOURS.header }),
+      ({ heading }): CellObject => ({
+        ...textCell(heading),
+        fontWeight: "bold",
+        backgroundColor: COLOURS.header,
+      }),
     );
     const body = rows.map((row) =>
       row.map(({ value, tone }, at) => {
@@ -67,7 +73,8 @@ function cellOf(value: unknown, type: string | undefined, format: string | undef
   if (typeof value === "boolean") return { value, alignVertical: "top" };
   const text = asText(value);
   if (text === "") return null;
-  const date = type === "time" || (type === "date" && /^\d{4}-\d\d-\d\d$/.test(text)) ? new Date(text) : undefined;
+  const date =
+    type === "time" || (type === "date" && /^\d{4}-\d\d-\d\d$/.test(text)) ? new Date(text) : undefined;
   // Excel has no dates before 1900, and miscounts those of its first two months.
   if (!date?.toJSON()?.startsWith(text) || text < "1900-03") return textCell(text);
   return { value: date, format: type === "time" ? "yyyy-mm-dd hh:mm" : "yyyy-mm-dd", alignVertical: "top" };
@@ -79,7 +86,9 @@ function textCell(whole: string): CellObject {
   const escaped = (character: string): string =>
     `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`;
   // A workbook writes what XML cannot hold as _x0007_, so a text that looks like that has its underscore escaped.
-  const value = text.replace(/\p{Cs}/gu, "\uFFFD").replace(/_(?=x[\da-f]{4}_)|[^\P{Cc}\n\t]|[\uFFFD-\uFFFF]/giu, escaped);
+  const value = text
+    .replace(/\p{Cs}/gu, "\uFFFD")
+    .replace(/_(?=x[\da-f]{4}_)|[^\P{Cc}\n\t]|[\uFFFD-\uFFFF]/giu, escaped);
   return {
     // The library looks texts up in a plain object, where it would find a text such as "constructor" already there.
     value: value in {} ? value.replace(/^./, escaped) : value,
@@ -101,11 +110,14 @@ function widthOf({ heading, type, choices = [] }: GridColumn, rows: GridCell[][]
   const needed = (value: unknown): number => asText(value).length + (typeof value === "number" ? 5 : 2);
   // A heading leaves room for its filter's button, and a long one wraps.
   const least = Math.max(NARROWEST, Math.min(heading.length + 4, 18), ...choices.map(needed));
-  return Math.min(WIDEST, rows.reduce((most, row) => Math.max(most, needed(row[at]?.value)), least));
+  return Math.min(
+    WIDEST,
+    rows.reduce((most, row) => Math.max(most, needed(row[at]?.value)), least),
+  );
 }
 
 /** The library has neither filters nor lists of choices. In a sheet, both belong directly after its cells. */
-function filtersAndLists(grids: Grid[]): Feature<Buffer> {
+function filtersAndLists(grids: Grid[]): Feature<Stream | Buffer | Blob> {
   function markupOf({ columns, rows }: Grid): string {
     const lists = columns.flatMap(({ choices = [] }, at) => {
       const list = choices.join();
@@ -115,7 +127,9 @@ function filtersAndLists(grids: Grid[]): Feature<Buffer> {
       return `<dataValidation type="list" allowBlank="1" sqref="${cells}"><formula1>"${list}"</formula1></dataValidation>`;
     });
     const filter = `<autoFilter ref="A1:${getCellAddress(rows.length, columns.length - 1)}"/>`;
-    return lists.length > 0 ? `${filter}<dataValidations count="${lists.length}">${lists.join("")}</dataValidations>` : filter;
+    return lists.length > 0
+      ? `${filter}<dataValidations count="${lists.length}">${lists.join("")}</dataValidations>`
+      : filter;
   }
   return {
     files: {

@@ -6,12 +6,9 @@ import { PitwallError } from "../../harness/pitwall-error.ts";
 import { isItemsError, settle } from "../../items/settle.ts";
 import { sourceOf } from "../../items/source-of.ts";
 import { editedReports } from "../../jobs/edited-reports.ts";
-import { reportersOfDuplicates } from "../../store/duplicates.ts";
-import { exportsOf } from "../../store/exports.ts";
-import { requireRun } from "../../records/results.ts";
-import { compareResults } from "../../table/compare.ts";
 import { writeReportAnew } from "../../jobs/write-report.ts";
 import { messageOf } from "../../journal/stops.ts";
+import { requireRun } from "../../records/results.ts";
 import { conversationOf, type RunInput, readInput } from "../../records/run-input.ts";
 import { newSummary, type StoredRun } from "../../records/summary.ts";
 import { nameOf } from "../../rehearsal/past.ts";
@@ -19,9 +16,12 @@ import { requirePerson } from "../../runtime/person.ts";
 import type { Context, Runtime } from "../../runtime/runtime.ts";
 import { anySetup, withStore } from "../../runtime/setup.ts";
 import type { Sql } from "../../store/database.ts";
+import { reportersOfDuplicates } from "../../store/duplicates.ts";
 import { clearError, emptyRun, eraseRun, rewriteVersion } from "../../store/erase.ts";
+import { exportsOf } from "../../store/exports.ts";
 import { cancelRun, findRun, itemIdsOf } from "../../store/runs.ts";
 import { listVersions, readVersion } from "../../store/versions.ts";
+import { compareResults } from "../../table/compare.ts";
 import { eraseCopies, isErasingOwed, lastingCopies, oweErasing } from "./copies.ts";
 import { type ErasingPlan, isCase, planOf, runsNamed } from "./plan.ts";
 
@@ -128,7 +128,8 @@ async function reportsNaming(context: Context, { own, takers }: ErasingPlan): Pr
     const job = today.jobs.get(name);
     if (job?.report && !job.report.template) await compareResults(database, job);
     for (const id of await reportersOfDuplicates(database, origin))
-      if (!idsOf(takers).includes(id) && (await editedReports(context, id))) runs.set(id, await requireRun(database, id));
+      if (!idsOf(takers).includes(id) && (await editedReports(context, id)))
+        runs.set(id, await requireRun(database, id));
   }
   return [...runs.values()];
 }
@@ -154,7 +155,8 @@ async function unreachedBy(context: Context, plan: ErasingPlan, naming: StoredRu
     else if ((await itemIdsOf(database, id)).every((item) => idsOf(own).includes(item))) paths.push(report);
   }
   const exported: string[] = [];
-  for (const job of new Set(own.map(({ name }) => name))) exported.push(...(await exportsOf(database, job)).keys());
+  for (const job of new Set(own.map(({ name }) => name)))
+    exported.push(...(await exportsOf(database, job)).keys());
   const originals = own.map(({ name, summary }) => {
     const [job, key] = [today.jobs.get(name), summary.subject?.key];
     return key && ((job && sourceOf(job)?.files?.of(key)) ?? key);
