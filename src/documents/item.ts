@@ -31,8 +31,11 @@ export interface Mail {
   date: string;
   /** The Message-ID, with its angle brackets. */
   id: string;
-  /** The ids of the earlier messages in its thread, oldest first. A reply needs them, and templates do not see them. */
+  /** Only a reply needs these, and templates do not see them. `references` are the ids in its thread, oldest first. */
   references: string[];
+  replyTo?: string;
+  /** It is a bounce or an out-of-office reply, to which an answer may bring another. */
+  isAutomatic?: true;
 }
 
 export interface Item extends Subject {

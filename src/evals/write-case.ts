@@ -30,7 +30,12 @@ export function caseText({ scene, expect, comment, holdsText }: NewCase): string
       item &&
       contentOf(item).ok && {
         fields: isRow ? item.fields : undefined,
-        mail: item.mail && { ...item.mail, references: undefined },
+        mail: item.mail && {
+          ...item.mail,
+          references: undefined,
+          replyTo: undefined,
+          isAutomatic: undefined,
+        },
         text: itemText(item),
       }),
   };

@@ -7,6 +7,7 @@ import { place, type WorkspaceFile } from "../tools/files/reach.ts";
 import type { Outcome, Plan, ToolContext } from "../tools/tool.ts";
 import type { Desk, LetterArgs } from "./desk.ts";
 import { compose, digestOf, type Letter, messageIdOf } from "./letter.ts";
+import { MARK_HEADER } from "./marks.ts";
 import { letterOf, outcomeOf, show } from "./prepare-letter.ts";
 
 export async function planDraft(desk: Desk, args: LetterArgs, context: ToolContext): Promise<Plan> {
@@ -23,7 +24,13 @@ export async function draft(desk: Desk, args: LetterArgs, context: ToolContext):
   const id = messageIdOf(letter, hashOfDraft(desk, letter));
   const saved = (where: string): Outcome => outcomeOf(`The draft is in ${where}.`, letter, { where });
   if (desk.settings.imap)
-    return saved(await (await desk.client()).putDraft(id, await compose(letter, id, {}), context.signal));
+    return saved(
+      await (await desk.client()).putDraft(
+        id,
+        await compose(letter, id, { [MARK_HEADER]: "sent" }),
+        context.signal,
+      ),
+    );
   // With this header, a mail program opens the file as a message that is still to be sent.
   const bytes = await compose(letter, id, { "X-Unsent": "1" });
   const file = fileOf(desk, letter, context);

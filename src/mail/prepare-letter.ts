@@ -35,7 +35,7 @@ export function letterOf(desk: Desk, args: LetterArgs, context: ToolContext): Pr
 
 async function prepare({ settings, item }: Desk, args: LetterArgs, context: ToolContext): Promise<Prepared> {
   const mail = item?.mail;
-  const to = recipientsOf([args.to ?? (mail?.from || [])].flat());
+  const to = recipientsOf([args.to ?? (mail?.replyTo || mail?.from || [])].flat());
   if (to.length === 0) throw new Error('The message has no recipient. Give "to".');
   if (to.length > MOST_RECIPIENTS)
     throw new Error(`A message may have at most ${MOST_RECIPIENTS} recipients.`);

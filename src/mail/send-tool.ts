@@ -17,7 +17,8 @@ export async function planSend(desk: Desk, args: LetterArgs, context: ToolContex
   const isInDoubt = await desk.notes.has(doubtAbout(letter));
   return {
     acts: [],
-    needsApproval: isInDoubt || letter.attachments.some(({ isGuarded }) => isGuarded),
+    needsApproval:
+      isInDoubt || desk.item?.mail?.isAutomatic || letter.attachments.some(({ isGuarded }) => isGuarded),
     show: async () => (isInDoubt ? `${MAY_HAVE_GONE}\n${show(letter)}` : show(letter)),
   };
 }

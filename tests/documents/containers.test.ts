@@ -177,3 +177,40 @@ test("an mbox gives back each message, however it is cut into chunks", async () 
     { seed: 1 },
   );
 });
+
+test("a picture is no logo if it is all that a message has, however the message is forwarded", async () => {
+  const photo = await eml({
+    text: "",
+    attachments: [{ filename: "image0.png", content: picture(), contentDisposition: "inline" }],
+  });
+  const forwarded = eml({ text: "", attachments: [{ contentType: "message/rfc822", content: photo }] });
+  for (const message of [photo, forwarded])
+    expect((await read("a.eml", message)).problem).toContain("image0.png");
+});
+
+test("an empty HTML part does not hide the plain text, and a message that is cut short has a gap", async () => {
+  expect((await read("a.eml", eml({ html: "<html><body></body></html>" }))).value.text).toContain(LETTER);
+  const whole = await eml({ attachments: [{ filename: "cv.txt", content: FACT.repeat(9) }] });
+  expect((await read("a.eml", whole.subarray(0, -100))).value.gaps).toEqual([
+    expect.stringContaining("stops before its end"),
+  ]);
+});
+
+test("attached zips keep their names, and a message whose attachments may be several people's says so", async () => {
+  const zips = ["Ann", "Bob"].map((name) => ({
+    filename: `${name}.zip`,
+    content: zip({ "cv.txt": `${name} sold boats.` }),
+  }));
+  const whole = await read("a.eml", eml({ attachments: zips }));
+  expect([names(whole), whole.value.gaps]).toEqual([
+    ["a.eml", "Ann.zip/cv.txt", "Bob.zip/cv.txt"],
+    [expect.stringContaining("several people")],
+  ]);
+});
+
+test("an mbox's separator may lack its sender or its time", async () => {
+  const file = ["From ", "From  Mon Jan  4 09:30:00 2027", "From ada"]
+    .map((line) => `${line}\nSubject: a\n\nHello\n\n`)
+    .join("");
+  expect(await messagesIn([Buffer.from(file)])).toHaveLength(3);
+});

@@ -47,6 +47,17 @@ describe("Send", () => {
     expect(Buffer.from(received[0].attachments[0].content).toString()).toBe("90,000");
   });
 
+  test("answers to Reply-To, and asks before it answers an automatic reply, whatever the rules allow", async () => {
+    const files = {
+      ...calling("Send", { body: "Thanks." }, "for-each: inbox/*"),
+      "inbox/a.eml": application(1, { "Reply-To": "Ada <ada@example.net>" }),
+      "inbox/b.eml": application(2, { "Auto-Submitted": "auto-replied" }),
+    };
+    const { harness, received } = await sending(files, ALLOWED);
+    expect((await harness.run()).items.map(({ status }) => status)).toEqual(["done", "waiting"]);
+    expect(received).toMatchObject([{ recipients: ["ada@example.net"] }]);
+  });
+
   test("answers the item's sender in its thread, and that message's headers add nothing", async () => {
     const message = application(1, {
       Subject: "=?utf-8?Q?RE:_Hi=0D=0ABcc:_x@example.net?=",

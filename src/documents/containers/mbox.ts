@@ -1,7 +1,7 @@
 // An mbox is many messages in one file. Each follows a line such as "From ada@example.com Mon Jan  4 09:00:00 2027".
 import { addressParser } from "postal-mime";
 
-const SEPARATOR = /^(?:\xef\xbb\xbf)?From \S.*\b\d{1,2}:\d\d.*\r?\n(?=[!-9;-~]+:)/gm;
+const SEPARATOR = /^(?:\xef\xbb\xbf)?From (?:\S* *|.*\b\d{1,2}:\d\d.*)\r?\n(?=[!-9;-~]+:)/gm;
 /** A separator and the name of the header after it are never longer than this. */
 const LONGEST = 1000;
 /** A mail program keeps its own marks in these headers, and rewrites them when a message is read or moved. */

@@ -10,6 +10,8 @@ export interface Person {
 
 export interface ParsedMessage {
   from: Person | undefined;
+  replyTo?: string;
+  isAutomatic?: boolean;
   to: Person[];
   cc: Person[];
   subject: string | undefined;
@@ -48,6 +50,8 @@ export async function messageOf(parsed: ParsedMessage): Promise<Message> {
       date,
       id: idsIn(parsed.id)[0] ?? oneLine(parsed.id),
       references: idsIn(parsed.references),
+      replyTo: oneLine(parsed.replyTo) || undefined,
+      isAutomatic: parsed.isAutomatic || undefined,
     },
     document: { ...body, text: `${lines.join("")}\n${body.text.trim()}`.trimEnd().concat("\n") },
     hasBody: /[\p{L}\p{N}]/u.test(body.text),
@@ -60,10 +64,12 @@ export async function messageOf(parsed: ParsedMessage): Promise<Message> {
 
 /** A mail program shows the HTML where there is any, so the plain text may hold words that no person sees. */
 async function bodyOf({ html, text = "" }: ParsedMessage): Promise<Document> {
-  if (!html?.trim()) return plainDocument(text.replace(/\r\n?/g, "\n").replaceAll("\0", ""));
+  const plain = plainDocument(text.replace(/\r\n?/g, "\n").replaceAll("\0", ""));
+  if (!html?.trim()) return plain;
   const { readHtml } = await import("../formats/html/read-html.ts");
   const read = readHtml(Buffer.from(html.replaceAll("\0", "")), "utf-8");
   if (!read.ok) return { ...plainDocument(""), gaps: [read.problem] };
+  if (read.value.text.trim() === "" && read.value.gaps.length === 0) return plain;
   // A picture in the text is also an attachment, and is read as one.
   return { ...read.value, gaps: read.value.gaps.filter((gap) => gap !== PICTURE_GAP) };
 }

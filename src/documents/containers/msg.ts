@@ -45,6 +45,7 @@ function parse(bytes: Uint8Array): ParsedMessage & { isRich: boolean } {
       name: data.senderName,
       address: addressAmong(data.sentRepresentingSmtpAddress, data.senderSmtpAddress, data.senderEmail),
     },
+    replyTo: /[^\s<>",]+@[^\s<>",]+/.exec(header("reply-to") ?? "")?.[0],
     to: recipients("to"),
     cc: recipients("cc"),
     subject: data.subject,

@@ -4,7 +4,14 @@ import { type Attempt, type Document, failure, success } from "../document.ts";
 import { extensionOf, isCompoundFile, isMail } from "../formats/unsupported.ts";
 import type { ItemDocument, Mail } from "../item.ts";
 import { badSize, Refusal } from "../limits.ts";
-import { type ItemFile, MAX_DEPTH, plainName, TOO_DEEP, tooMuchForOneItem } from "./container.ts";
+import {
+  type ItemFile,
+  MAX_DEPTH,
+  type Message,
+  plainName,
+  TOO_DEEP,
+  tooMuchForOneItem,
+} from "./container.ts";
 
 /** Reads a file that is no container. */
 export type ReadFile = (
@@ -19,9 +26,14 @@ export interface Unpacked {
 
 interface Found extends ItemFile {
   /** Only a message has this, since its text is read as it is opened. */
-  message?: { mail: Mail; document: Document; hasBody: boolean; isAttached: boolean };
+  message?: Message & { isAttached: boolean };
   isAttached?: boolean;
 }
+
+type Kind = "zip" | "mbox" | "eml" | "msg";
+
+const SEVERAL_FOLDERS =
+  "Its attachments hold several folders, which may be about several people. They are read as one item.";
 
 export const CONTAINERS = ["zip", "eml", "emlx", "msg", "mbox", "mbx"];
 
@@ -42,28 +54,28 @@ export async function unpack(files: ItemFile[], read: ReadFile): Promise<Attempt
     if (error instanceof Refusal) return failure(error.message);
     throw error;
   }
-  const documents: Unpacked["documents"] = [];
+  const all: [Found, Pick<ItemDocument, "content" | "languages">][] = [];
   for (const file of withoutCopies(found)) {
     const { bytes, message } = file;
-    const own = !bytes.ok
-      ? { content: bytes }
-      : message
-        ? { content: success(message.document) }
-        : await read({ ...file, bytes: bytes.value });
-    if (isDecoration(file, own.content)) continue;
-    const name = freeName(file.name, documents);
-    documents.push({ name, ...own, bytes: bytes.ok && bytes.value.length > 0 ? bytes.value : undefined });
+    if (message) all.push([file, { content: success(message.document) }]);
+    else all.push([file, bytes.ok ? await read({ ...file, bytes: bytes.value }) : { content: bytes }]);
   }
-  const [first, second] = found.flatMap(({ message }) => (message && !message.isAttached ? message : []));
-  const [opening, ...others] = documents;
   // Headers alone are nothing to judge, when all that the sender had to say is in files that cannot be read.
-  if (
-    opening &&
-    found[0]?.message?.hasBody === false &&
-    others.length > 0 &&
-    others.every(({ content }) => !content.ok)
-  )
-    opening.content = failure("The message has no text of its own.");
+  const isMute =
+    all.some(([{ message }]) => !message) &&
+    all.every(([{ message }, { content }]) => (message ? !message.hasBody : !content.ok));
+  const documents: Unpacked["documents"] = [];
+  for (const [file, own] of all) {
+    const { bytes, message } = file;
+    if (!isMute && isDecoration(file, own.content)) continue;
+    documents.push({
+      name: freeName(file.name, documents),
+      ...(isMute && message ? { content: failure("The message has no text of its own.") } : own),
+      bytes: bytes.ok && bytes.value.length > 0 ? bytes.value : undefined,
+    });
+  }
+  const messages = found.flatMap(({ message }) => message ?? []);
+  const [first, second] = messages.filter(({ isAttached }) => !isAttached);
   return success({ documents, mail: second ? undefined : first?.mail });
 }
 
@@ -74,45 +86,60 @@ async function openAll(files: Found[], depth: number, sizes: number[]): Promise<
     const { name, bytes, isAttached = false } = file;
     const kind = bytes.ok ? containerOf(file, bytes.value) : undefined;
     if (kind && depth >= MAX_DEPTH) throw new Refusal(TOO_DEEP);
-    sizes.push(bytes.ok ? bytes.value.length : 0);
+    // A zip or an mbox is no document itself, so only what it holds is counted.
+    if (kind !== "zip" && kind !== "mbox") sizes.push(bytes.ok ? bytes.value.length : 0);
     refuse(tooMuchForOneItem(sizes));
-    if (!bytes.ok || !kind) found.push(file);
-    else if (kind === "zip" || kind === "mbox") {
-      sizes.pop();
-      const inner = await (kind === "zip" ? filesOfZip(bytes.value, sizes) : filesOfMbox(bytes.value, sizes));
-      if (!inner.ok) found.push({ name, bytes: inner });
-      else
-        found.push(
-          ...(await openAll(
-            inner.value.map((each) => ({ ...each, isAttached })),
-            depth + 1,
-            sizes,
-          )),
-        );
-    } else {
-      const message = await (kind === "eml"
-        ? (await import("./eml.ts")).readEml(bytes.value)
-        : (await import("./msg.ts")).readMsg(bytes.value));
-      if (!message.ok) {
-        found.push({ name, bytes: message });
-        continue;
-      }
-      const attached = message.value.attachments
-        .map((each) => ({ ...each, name: nameOfAttachment(each), isAttached: true }))
-        .filter((each) => !SIGNATURE.test(each.name));
-      found.push(
-        { ...file, message: { ...message.value, isAttached } },
-        ...(await openAll(attached, depth + 1, sizes)),
-      );
+    const opened = bytes.ok && kind ? await open(kind, bytes.value, sizes) : undefined;
+    if (!opened?.ok) {
+      found.push(opened ? { name, bytes: opened } : file);
+      continue;
     }
+    const { message, files: inner } = opened.value;
+    if (message) found.push({ ...file, message: { ...message, isAttached } });
+    // Beside other zips, a zip's name may be all that tells its files from theirs.
+    const above =
+      !message && files.some((other) => other !== file && extensionOf(other.name) === "zip")
+        ? `${name}/`
+        : "";
+    const named = inner.map((each) => ({
+      ...each,
+      name: above + each.name,
+      isAttached: isAttached || !!message,
+    }));
+    const below = await openAll(named, depth + 1, sizes);
+    if (message && !isAttached && foldersOf(below.map((each) => each.name)).length > 1)
+      message.document.gaps.push(SEVERAL_FOLDERS);
+    found.push(...below);
   }
   return found;
+}
+
+async function open(
+  kind: Kind,
+  bytes: Uint8Array,
+  sizes: number[],
+): Promise<Attempt<{ message?: Message; files: ItemFile[] }>> {
+  if (kind === "zip" || kind === "mbox") {
+    const files = await (kind === "zip" ? filesOfZip : filesOfMbox)(bytes, sizes);
+    return files.ok ? success({ files: files.value }) : files;
+  }
+  const message = await (kind === "eml"
+    ? (await import("./eml.ts")).readEml
+    : (await import("./msg.ts")).readMsg)(bytes);
+  if (!message.ok) return message;
+  const files = message.value.attachments.map((each) => ({ ...each, name: nameOfAttachment(each) }));
+  return success({ message: message.value, files: files.filter(({ name }) => !SIGNATURE.test(name)) });
+}
+
+/** Returns the folders in which these paths start. */
+export function foldersOf(paths: string[]): string[] {
+  return [...new Set(paths.flatMap((path) => /^[^/]+(?=\/)/.exec(path) ?? []))];
 }
 
 export function containerOf(
   { name, mediaType }: Pick<ItemFile, "name" | "mediaType">,
   bytes: Uint8Array,
-): "zip" | "mbox" | "eml" | "msg" | undefined {
+): Kind | undefined {
   if (badSize(bytes)) return undefined;
   const extension = extensionOf(name);
   if (extension === "zip") return "zip";

@@ -31,12 +31,12 @@ export function partsOfText(text: string, room: number): Span[] {
 /** No character counts as more than one token, so a piece of at most `most` characters is short enough. */
 function piecesOf(text: string, most: number): Piece[] {
   const pieces: Piece[] = [];
-  const ends = [/\n(?!.*\n)/s, /[.!?。]\s(?!.*[.!?。]\s)/s, /\s(?!.*\s)/s];
+  const ends = [/^.*\n/s, /^.*[.!?。]\s/s, /^.*\s/s];
   for (let from = 0; from < text.length; ) {
     const ahead = text.slice(from, from + most).replace(/(?<=.)[\ud800-\udbff]$/s, "");
     const cut =
       from + ahead.length < text.length ? ends.map((end) => end.exec(ahead)).find(Boolean) : undefined;
-    const own = cut ? ahead.slice(0, cut.index + cut[0].length) : ahead;
+    const own = cut?.[0] ?? ahead;
     const tokens = estimateTokens(own) + (own.split("\n").length - 1) * TOKENS_A_LINE;
     pieces.push({ from, to: from + own.length, tokens });
     from += own.length;
