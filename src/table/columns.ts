@@ -161,3 +161,8 @@ export function asText(value: unknown): string {
   const filled = Object.entries(value).filter(([, part]) => part !== null);
   return filled.map(([name, part]) => `${name}: ${print(part)}`).join(", ");
 }
+
+/** Whether a column's numbers read best with two decimals. That must hide no digit of any of them. */
+export function areAmounts(numbers: number[]): boolean {
+  return !numbers.every(Number.isInteger) && numbers.every((number) => Number(number.toFixed(2)) === number);
+}

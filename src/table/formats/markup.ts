@@ -61,11 +61,14 @@ ${body.join("\n")}
 }
 
 function linesAsHtml(lines: Line[]): string {
-  const span = (style: string | undefined, text: string): string =>
+  const span = (style: string, text: string): string =>
     style ? `<span style="${style}">${escapeHtml(text)}</span>` : escapeHtml(text);
   return lines
     .map((line) => {
-      const main = span(line.style && STYLES[line.style], textOf(line));
+      // A browser would break a date or an invoice's number at its hyphen.
+      const isWord = line.text.length <= 16 && /^\S+-\S+$/.test(line.text);
+      const styles = [line.style && STYLES[line.style], isWord && "white-space:nowrap"];
+      const main = span(styles.filter(Boolean).join(";"), textOf(line));
       return line.aside ? `${main} ${span(QUIET, line.aside)}` : main;
     })
     .join("<br>");

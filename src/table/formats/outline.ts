@@ -1,6 +1,6 @@
 // What Pitwall's own report says, and in which order. markup.ts writes these blocks as HTML or as Markdown.
 import { choicesOfJob } from "../../stages/verdicts.ts";
-import { asText, type Column, isVerdict, partOf } from "../columns.ts";
+import { areAmounts, asText, type Column, isVerdict, partOf } from "../columns.ts";
 import { doubtsOf, marksOf } from "../doubts.ts";
 import { type Evidence, evidenceIn, notesIn, remarkOn } from "../evidence.ts";
 import type { Entry, ResultRow, Table } from "../table.ts";
@@ -112,13 +112,17 @@ function overviewOf({ job, columns }: Shown, rows: ResultRow[], isScored: boolea
     ],
     hasOwnVerdict && ["Verdict", ({ verdict }) => plain(verdict)],
     isScored && ["Total", ({ total }) => plain(total, "strong"), true],
-    ...shown.map(
-      ({ name, title, type }): Part => [
+    ...shown.map(({ name, title, type }): Part => {
+      const numbers = rows.map(({ values }) => values[name]).filter((value) => typeof value === "number");
+      const isAmount = areAmounts(numbers);
+      const textOf = (value: unknown): unknown =>
+        isAmount && typeof value === "number" ? value.toFixed(2) : value;
+      return [
         title,
-        ({ values, ambiguous }) => plain(values[name], ambiguous.includes(name) ? "warn" : undefined),
+        (row) => plain(textOf(row.values[name]), row.ambiguous.includes(name) ? "warn" : undefined),
         type === "number",
-      ],
-    ),
+      ];
+    }),
     rows.some(({ decision }) => decision) && ["Decision", ({ decision }) => plain(decision?.verdict)],
   ];
   const present = parts.filter((part) => part !== false);

@@ -3,7 +3,7 @@ import type { Blob } from "node:buffer";
 import type { Stream } from "node:stream";
 import writeXlsxFile, { type CellObject, type Feature } from "write-excel-file/node";
 import { getCellAddress } from "write-excel-file/utility";
-import { asText, uniqueNames } from "../columns.ts";
+import { areAmounts, asText, uniqueNames } from "../columns.ts";
 
 /** These are Excel's limits. The header takes one row of a sheet. */
 const [MOST_ROWS, LONGEST_TEXT, LONGEST_NAME, LONGEST_CHOICES] = [1_048_575, 32_767, 31, 255];
@@ -11,6 +11,7 @@ const CUT = " … (cut here, since a cell holds no more)";
 const [NARROWEST, WIDEST] = [9, 50];
 /** A longer text is not wrapped, since its row would fill the screen. */
 const LONGEST_WRAPPED = 400;
+const [POINTS_A_LINE, MOST_LINES] = [15, 10];
 const COLOURS = { header: "#E4E8EE", warn: "#FFEFC2", bad: "#FAD9D7" };
 
 export interface GridColumn {
@@ -50,34 +51,54 @@ export function xlsxOf(whole: Grid[]): Promise<Buffer> {
         backgroundColor: COLOURS.header,
       }),
     );
+    const widths = columns.map((column, at) => widthOf(column, rows, at));
     const body = rows.map((row) =>
       row.map(({ value, tone }, at) => {
         const cell = cellOf(value, columns[at]?.type, formats[at]);
         return tone ? { ...cell, backgroundColor: COLOURS[tone] } : cell;
       }),
     );
+    const data = [header, ...body];
+    for (const row of data)
+      for (const [at, cell] of row.entries()) if (cell) cell.height = heightOf(cell, widths[at]);
     return {
       sheet: unique(name.replace(/[^\p{L}\p{N} ._-]/gu, "_").slice(0, LONGEST_NAME - " (99)".length) || "_"),
-      data: [header, ...body],
-      columns: columns.map((column, at) => ({ width: widthOf(column, rows, at) })),
+      data,
+      columns: widths.map((width) => ({ width })),
       stickyRowsCount: 1,
       stickyColumnsCount: 1,
       orientation: "landscape" as const,
     };
   });
-  return writeXlsxFile(sheets, { features: [filtersAndLists(grids)] }).toBuffer();
+  return writeXlsxFile(sheets, {
+    fontFamily: "Calibri",
+    fontSize: 11,
+    features: [filtersAndLists(grids)],
+  }).toBuffer();
 }
 
 function cellOf(value: unknown, type: string | undefined, format: string | undefined): CellObject | null {
-  if (typeof value === "number") return { value, format, alignVertical: "top" };
-  if (typeof value === "boolean") return { value, alignVertical: "top" };
+  // Amounts line up on the right. All else starts under its heading, where it cannot run into the next column's text.
+  if (typeof value === "number")
+    return {
+      value,
+      format,
+      alignVertical: "top",
+      ...(format === "0" ? { align: "left" } : { align: "right", indent: 1 }),
+    };
+  if (typeof value === "boolean") return { value, align: "left", alignVertical: "top" };
   const text = asText(value);
   if (text === "") return null;
   const date =
     type === "time" || (type === "date" && /^\d{4}-\d\d-\d\d$/.test(text)) ? new Date(text) : undefined;
   // Excel has no dates before 1900, and miscounts those of its first two months.
   if (!date?.toJSON()?.startsWith(text) || text < "1900-03") return textCell(text);
-  return { value: date, format: type === "time" ? "yyyy-mm-dd hh:mm" : "yyyy-mm-dd", alignVertical: "top" };
+  return {
+    value: date,
+    format: type === "time" ? "yyyy-mm-dd hh:mm" : "yyyy-mm-dd",
+    align: "left",
+    alignVertical: "top",
+  };
 }
 
 /** The format "@" keeps the cell a text when a person edits it, so that it becomes neither a formula nor a number. */
@@ -102,7 +123,7 @@ function textCell(whole: string): CellObject {
 function numberFormatOf(rows: GridCell[][], at: number): string | undefined {
   const numbers = rows.map((row) => row[at]?.value).filter((value) => typeof value === "number");
   if (numbers.every(Number.isInteger)) return "0";
-  return numbers.every((number) => Number(number.toFixed(2)) === number) ? "#,##0.00" : undefined;
+  return areAmounts(numbers) ? "#,##0.00" : undefined;
 }
 
 function widthOf({ heading, type, choices = [] }: GridColumn, rows: GridCell[][], at: number): number {
@@ -114,6 +135,15 @@ function widthOf({ heading, type, choices = [] }: GridColumn, rows: GridCell[][]
     WIDEST,
     rows.reduce((most, row) => Math.max(most, needed(row[at]?.value)), least),
   );
+}
+
+/** LibreOffice does not fit a row to its wrapped text on opening. The tallest cell gives a row its height. */
+function heightOf({ value, wrap }: CellObject, width = WIDEST): number | undefined {
+  if (!wrap) return undefined;
+  const lines = String(value)
+    .split("\n")
+    .reduce((sum, line) => sum + Math.ceil((line.length || 1) / (width - 2)), 0);
+  return lines > 1 ? POINTS_A_LINE * Math.min(lines, MOST_LINES) : undefined;
 }
 
 /** The library has neither filters nor lists of choices. In a sheet, both belong directly after its cells. */
