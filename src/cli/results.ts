@@ -1,8 +1,7 @@
 // The commands on a job's table: `results` and `decide`.
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Decided } from "../results/decide.ts";
-import type { ResultPage } from "../results/table.ts";
-import type { ResultQuery } from "../store/results.ts";
+import type { ResultPage, ResultQuery } from "../results/table.ts";
 import { asText } from "../table/columns.ts";
 import { doubtsOf, marksOf } from "../table/doubts.ts";
 import { type Flags, report } from "./session.ts";
@@ -11,11 +10,7 @@ import { lines, oneLine, paragraphs, plural, table } from "./terminal.ts";
 const LONGEST_CELL = 30;
 const EVERY_ROW = Number.MAX_SAFE_INTEGER - 1;
 
-export async function results(
-  flags: Flags,
-  job: string | undefined,
-  options: ResultQuery & { to?: string },
-): Promise<void> {
+export async function results(flags: Flags, job: string | undefined, options: ResultQuery): Promise<void> {
   const given = options.to === undefined ? { limit: EVERY_ROW, ...options } : options;
   await report(flags, ({ harness }) => harness.results(job, given), describeResults);
 }

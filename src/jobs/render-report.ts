@@ -4,7 +4,10 @@ import { render, type Template } from "../harness/templates.ts";
 import type { StoredRun } from "../records/summary.ts";
 import { csvCell, escapeHtml, escapeMarkdown } from "../table/formats/escape.ts";
 
-export function renderReport(template: Template, format: ReportFormat, variables: object): Promise<string> {
+export function renderReport(
+  { template, format }: { template: Template; format: ReportFormat },
+  variables: object,
+): Promise<string> {
   if (format === "csv") return renderCsv(template, variables);
   return render(template, variables, format === "html" ? escapeHtml : escapeMarkdown);
 }

@@ -108,11 +108,11 @@ async function fillTemplate(
   const items = await reportedItems(database, job, run);
   if (items.length === 0) return undefined;
   const variables = { ...heading, ...variablesOfRun(run, items) };
-  const text = await renderReport(template, format, variables).catch((error) => {
+  const text = await renderReport({ template, format }, variables).catch((error) => {
     // Today's template is tried too. Otherwise a mistake in the old one would keep these results unreported for ever.
     const mended = today.jobs.get(run.name)?.report;
     if (error instanceof TemplateError && mended?.template && mended.format === format)
-      return renderReport(mended.template, format, variables);
+      return renderReport({ template: mended.template, format }, variables);
     throw error;
   });
   return run.kind === "job" ? markedIfUnfinished(text, format, run) : text;

@@ -14,10 +14,9 @@ import type { OptimizeOptions } from "../learning/start.ts";
 import type { RunHeading, RunRecord, RunResult, Waiting } from "../records/shown.ts";
 import type { Decided, DecisionOptions } from "../results/decide.ts";
 import type { DecisionsFrom } from "../results/decide-from.ts";
-import type { ResultPage } from "../results/table.ts";
+import type { ResultPage, ResultQuery } from "../results/table.ts";
 import type { GradedRule, TrustedProgram } from "../runs/grade-rules.ts";
 import type { HarnessEvent } from "../runtime/events.ts";
-import type { ResultQuery } from "../store/results.ts";
 import type { Status } from "../store/runs.ts";
 import type { ToolDefinition } from "../tools/define-tool.ts";
 import type { DueResult } from "../unattended/run-due.ts";
@@ -77,8 +76,8 @@ export interface Harness {
   cancel(run: string): Promise<RunResult>;
   /** Lists runs, newest first, without the runs of items. `after` is the last run of the previous page. */
   runs(options?: { limit?: number; status?: Status; after?: string }): Promise<RunHeading[]>;
-  /** Returns a job's results across all its runs. Each item appears once, with its newest result. `to` also writes them to a file. */
-  results(job?: string, options?: ResultQuery & { to?: string }): Promise<ResultPage>;
+  /** Returns a job's results across all its runs. Each item appears once, with its newest result. */
+  results(job?: string, options?: ResultQuery): Promise<ResultPage>;
   /** Records a person's decision beside the model's verdict. */
   decide(job: string, item: string, verdict: string, options?: DecisionOptions): Promise<Decided>;
   /** Records every decision in a table or, if a row is wrong, none. */

@@ -2,12 +2,17 @@ import type { Job } from "../harness/harness.ts";
 import { notFound } from "../harness/pitwall-error.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { ResultQuery } from "../store/results.ts";
+import type { ResultQuery as Selection } from "../store/results.ts";
 import { type Column, columnsOf } from "../table/columns.ts";
 import { openTable, pageOf, type ResultRow } from "../table/table.ts";
 import { type Exported, exportTable } from "./export.ts";
 
 const PAGE = 50;
+
+export interface ResultQuery extends Selection {
+  /** The path of a .xlsx, .csv or .jsonl file, to which all matching results are also written. */
+  to?: string;
+}
 
 export interface ResultPage {
   /** The columns of each result's `values`. */
@@ -22,7 +27,7 @@ export interface ResultPage {
 export async function results(
   runtime: Runtime,
   name: string | undefined,
-  { to, ...query }: ResultQuery & { to?: string },
+  { to, ...query }: ResultQuery,
 ): Promise<ResultPage> {
   const job = findJob((await runtime.harnesses.today()).harness, name);
   const database = (await runtime.store.openIfAny())?.database;
