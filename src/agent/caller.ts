@@ -49,6 +49,7 @@ export function callerOf(
         bound: agent.bind,
         baseline: null,
         blobs: setting.blobs,
+        resultsOf: setting.resultsOf,
         notice: (text) => setting.tell({ type: "notice", text }),
       };
     },

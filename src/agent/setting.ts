@@ -7,6 +7,7 @@ import type { Blobs } from "../store/blobs.ts";
 import type { Delegate } from "../tools/code-tool.ts";
 import type { HookSite } from "../tools/hooks/fire.ts";
 import type { AnyTool } from "../tools/scoped-tool.ts";
+import type { ResultsTable } from "../tools/sql/typed-table.ts";
 import type { Caller } from "../tools/vet-call.ts";
 import type { Meter } from "./meter.ts";
 
@@ -43,6 +44,8 @@ export interface Setting extends Pick<Caller, "baseline" | "redact"> {
   /** It must not throw. */
   tell(activity: Activity): void;
   blobs: Blobs;
+  /** Returns a job's table of results, or undefined if there is no such job. */
+  resultsOf(job: string): Promise<ResultsTable | undefined>;
   /** The harness as it was when the run began. */
   harness: LoadedHarness;
   briefing: Briefing;

@@ -8,6 +8,7 @@ import { forEachKind } from "../items/run-for-each.ts";
 import { isItemsError, settle } from "../items/settle.ts";
 import type { ItemSource } from "../items/source.ts";
 import type { GivenItem } from "../items/sources/given.ts";
+import { withdrawOutdated } from "../items/withdraw.ts";
 import { checkTables } from "../jobs/check-tables.ts";
 import { readInputs } from "../jobs/read-inputs.ts";
 import { reportPath } from "../jobs/write-report.ts";
@@ -37,7 +38,7 @@ import {
 import { saveVersion } from "../store/versions.ts";
 
 export type JobRequest = Partial<
-  Pick<RunInput<"for-each">, "again" | "input" | "rescore" | "isGiven" | "settling" | "seconds">
+  Pick<RunInput<"for-each">, "after" | "again" | "input" | "rescore" | "isGiven" | "settling" | "seconds">
 >;
 
 type JobInput = RunInput<"job" | "for-each">;
@@ -51,6 +52,8 @@ export async function runJob(
   const job = findJob(setup.today, name);
   if (items && !job.forEach)
     throw new PitwallError(`The job ${job.name} has no "for-each", so it takes no items.`);
+  if (items && job.forEach?.kind === "results")
+    throw new PitwallError(`The job ${job.name} takes results. Give the item to ${job.forEach.job} instead.`);
   const given =
     items && (await (await import("../items/sources/given.ts")).givenSource(items, setup.workspace));
   const input = await prepare(setup, job, { ...request, isGiven: given && true });
@@ -123,6 +126,7 @@ export async function carryOut(
 ): Promise<RunResult> {
   await noteHarness(context);
   if (input.kind === "for-each") {
+    await withdrawOutdated(context, job);
     const own = new Set(await itemIdsOf(context.database, grant.run));
     const left = await leftOver(context.database, context, "item", job, ["running", "failed"]);
     // With --again, other runs' items start afresh.

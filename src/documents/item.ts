@@ -38,6 +38,24 @@ export interface Mail {
 export interface Item extends Subject {
   documents: ItemDocument[];
   mail?: Mail;
+  /** Only an item that was taken from another job's results has this. */
+  result?: TakenResult;
+}
+
+/** Another job's result, as it was when a job took it as an item. */
+export interface TakenResult {
+  /** The id of the first run of the result's item. Templates do not see it. */
+  origin: string;
+  stages: Record<string, unknown>;
+  verdict: string | null;
+  total: number | null;
+  /** The verdict that a person gave last. It is null, as are `note` and `by`, until someone has decided. */
+  decision: string | null;
+  note: string | null;
+  by: string | null;
+  sure: boolean | null;
+  /** The keys of the items that the result's item duplicates. */
+  duplicates: string[];
 }
 
 /** Store format 1 kept one content in the place of an item's documents. */

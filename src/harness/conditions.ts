@@ -14,12 +14,15 @@ export function conditionFault(text: string): string | undefined {
   return '"when" is a bare expression, such as stages.score.total >= 8: values joined by ==, !=, <, <=, >, >=, contains, and, or. Rewrite it so.';
 }
 
-export function strictOperators(operators: Operators, toValue: (value: unknown) => unknown): Operators {
+/** With `allowsNil`, nil is neither less nor more than anything. Without it, to ask is an error. */
+export function strictOperators(operators: Operators, toValue: (value: unknown) => unknown, allowsNil: boolean): Operators {
   const typeOf = (value: unknown): string => (value === null || value === undefined ? "nil" : typeof value);
   const strict = COMPARISONS.map((name) => [
     name,
     (left: unknown, right: unknown, context: never) => {
       const [a, b] = [toValue(left), toValue(right)];
+      if (allowsNil && [a, b].map(typeOf).includes("nil"))
+        return !/[<>]/.test(name) && operators[name]?.(left ?? null, right ?? null, context);
       // nil, empty and blank are objects of Liquid's own, which may be compared with anything.
       const isOpen =
         name.endsWith("=") && !/[<>]/.test(name) && (a !== left || b !== right || a === null || b === null);

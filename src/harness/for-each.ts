@@ -34,10 +34,15 @@ const mailboxListing = z
 
 export type MailboxListing = z.output<typeof mailboxListing>;
 
+const resultsListing = z
+  .strictObject({ results: text, when: text.optional() })
+  .transform(({ results, when }) => ({ kind: "results" as const, job: results.normalize(), when }));
+
 export type ForEach = { at: At } & z.output<ReturnType<typeof forEachKey>>;
 
 /** The schema is chosen by the keys that were written, so that an error speaks of the kind that was meant. */
-export function forEachKey(written: unknown): typeof localItems | typeof mcpListing | typeof mailboxListing {
+export function forEachKey(written: unknown): typeof localItems | typeof mcpListing | typeof mailboxListing | typeof resultsListing {
+  if (isMap(written) && "results" in written) return resultsListing;
   if (isMap(written) && "mailbox" in written) return mailboxListing;
   return isMap(written) && ("list" in written || "read" in written) ? mcpListing : localItems;
 }

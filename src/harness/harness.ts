@@ -174,6 +174,8 @@ export interface Job {
   schedule: Schedule | undefined;
   /** Whether it runs by itself when an item arrives. */
   watch: boolean;
+  /** It runs by itself when a run of this other job ends with something new. */
+  after: (At & { job: string }) | undefined;
   budget: Budget;
   stages: Stage[];
   output: Template | undefined;
@@ -240,7 +242,7 @@ export type Doer =
   | { kind: "tool"; tool: string; args: Record<string, unknown>; at: At }
   | { kind: "approval"; question: Template; backTo: string | undefined };
 
-export type Read = { kind: "stage"; name: string } | { kind: "file"; path: Template } | { kind: "diff" };
+export type Read = { kind: "stage"; name: string } | { kind: "file"; path: Template } | { kind: "diff" } | { kind: "results"; job: string };
 
 export type Owed =
   | { kind: "text" }

@@ -39,6 +39,12 @@ export function variablesOf({ stages, inputs }: Pick<Job, "stages" | "inputs">, 
   };
 }
 
+/** What a job that takes this job's results sees as `result`. */
+export function resultShape(job: Job): Variables {
+  const { stages = true } = variablesOf(job, false);
+  return { stages, ...each(["verdict", "total", "decision", "note", "by", "sure", "duplicates"]) };
+}
+
 function shapeOf({ doer, owes }: Stage): Variables | true {
   if (doer.kind === "approval") return each(["approved", "note", "by", "at"]);
   switch (owes.kind) {

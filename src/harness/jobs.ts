@@ -4,6 +4,7 @@ import { isMap } from "../documents/json.ts";
 import { canBeWatched, checkForEach, type ForEach, forEachKey } from "./for-each.ts";
 import type { Job, Stage } from "./harness.ts";
 import { inputsKey } from "./inputs.ts";
+import { checkLinks } from "./job-links.ts";
 import { checkVariables, tracksChanges, variablesOf } from "./job-variables.ts";
 import { warnAboutJob } from "./job-warnings.ts";
 import { budget, count, readKeys, text } from "./keys.ts";
@@ -26,6 +27,7 @@ const JOB_KEYS = {
   timezone: text.refine(isTimeZone, "must be a time zone such as Europe/Paris"),
   schedule: text,
   watch: z.boolean(),
+  after: text,
   budget,
   output: text,
   tables: tablesKey,
@@ -40,13 +42,15 @@ type Staff = Pick<Surroundings, "agents" | "plainAgent" | "known"> & { onEnd?: s
 
 export async function readJobs(loader: Loader, staff: Staff): Promise<Map<string, Job>> {
   const jobs = new Map<string, Job>();
-  for (const { name, file } of await listPart(loader, "jobs"))
-    jobs.set(name, await readJob(loader, name, file, staff));
+  const files = await listPart(loader, "jobs");
+  const around = { ...staff, jobs: files.map(({ name }) => name) };
+  for (const { name, file } of files) jobs.set(name, await readJob(loader, name, file, around));
+  await checkLinks(jobs, [staff.plainAgent, ...staff.agents.values()], loader.problems);
   for (const job of jobs.values()) warnAboutJob(job, staff.onEnd, loader.problems);
   return jobs;
 }
 
-async function readJob(loader: Loader, name: string, file: string, staff: Staff): Promise<Job> {
+async function readJob(loader: Loader, name: string, file: string, staff: Staff & Pick<Surroundings, "jobs">): Promise<Job> {
   const { problems } = loader;
   const { yaml, sound, body } = splitFrontMatter(file, (await readFile(loader, file)) ?? "", problems);
   const items = forEachKey(isMap(yaml.data) ? yaml.data["for-each"] : undefined);
@@ -91,6 +95,8 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
   const tables = readTables(values.tables, (table) => at("tables", table));
   const outline = { stages, introduction, output, inputs, tables, same };
   const variables = variablesOf(outline, hasItem);
+  // The parts of `result` depend on the other job, so `checkLinks` checks them once all jobs are loaded.
+  if (forEach?.kind === "results" || (hasItem && !forEach)) variables.result = true;
   if (!sound || (has("inputs") && !values.inputs)) variables.input = true;
   await checkVariables(outline, variables, problems);
   const report = values.report && (await readReport(loader, values.report, at("report"), variables, hasItem));
@@ -99,12 +105,13 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
   if (watch && (!hasItem || (forEach && !canBeWatched(forEach))))
     problems.error(
       at("watch"),
-      '"watch" needs a "for-each" over files, a table or a mailbox. Use "schedule" instead.',
+      '"watch" needs a "for-each" over files, a table, a mailbox or results. Use "schedule" instead.',
     );
   const needed = Object.keys(inputs).find((input) => inputs[input]?.default === undefined);
-  if (needed && (watch || has("schedule")))
+  const starter = watch ? "watch" : (["schedule", "after"] as const).find(has);
+  if (needed && starter)
     problems.error(
-      at(watch ? "watch" : "schedule"),
+      at(starter),
       `Nobody is there to give the input "${needed}" when this job runs by itself. Give it a default.`,
     );
   const quality = rubric === undefined ? undefined : await readNamed(loader, rubric, at("monitor", "rubric"));
@@ -120,6 +127,7 @@ async function readJob(loader: Loader, name: string, file: string, staff: Staff)
     timezone,
     schedule: await readSchedule(values.schedule, timezone, at("schedule"), problems),
     watch,
+    after: values.after === undefined ? undefined : { ...at("after"), job: values.after.normalize() },
     budget: values.budget ?? {},
     report,
     monitor: {

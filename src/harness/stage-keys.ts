@@ -51,6 +51,8 @@ export interface Surroundings {
   agents: Map<string, Agent>;
   plainAgent: Agent;
   known: KnownNames;
+  /** The names of the harness's jobs. */
+  jobs: string[];
   earlier: Stage[];
   hasItem: boolean;
 }

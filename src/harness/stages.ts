@@ -1,5 +1,6 @@
 import { readChecks } from "./checks.ts";
 import type { Doer, Owed, Read, Stage } from "./harness.ts";
+import { namedJob } from "./job-links.ts";
 import type { Loader } from "./loader.ts";
 import type { Stretch } from "./markdown.ts";
 import { readOwed } from "./owed.ts";
@@ -60,6 +61,8 @@ function readReads(loader: Loader, { values, at }: StageKeys, owes: Owed, around
   const named = values.reads
     ?.filter((read) => !read.startsWith("!"))
     .map((read): Read => {
+      const job = namedJob(read, around.jobs, at("reads"), loader.problems);
+      if (job !== undefined) return { kind: "results", job };
       if (/[./{*]/.test(read)) return { kind: "file", path: { ...at("reads"), text: read } };
       if (read === "diff") return { kind: "diff" };
       earlierStage(loader, read, at("reads"), around);

@@ -24,8 +24,8 @@ const engines = new Map<Dialect, Promise<Liquid>>();
 const parsed = new WeakMap<Template, Parsed[]>();
 const ESCAPE = "pitwall:escape";
 
-/** In a `condition`, unlike types do not compare. */
-type Dialect = "text" | "condition";
+/** In a `condition`, unlike types do not compare. A `filter` is a condition in which any value may be missing. */
+type Dialect = "text" | "condition" | "filter";
 
 function liquid(dialect: Dialect = "text"): Promise<Liquid> {
   const engine = engines.get(dialect) ?? newEngine(dialect);
@@ -36,13 +36,13 @@ function liquid(dialect: Dialect = "text"): Promise<Liquid> {
 async function newEngine(dialect: Dialect): Promise<Liquid> {
   const { Liquid, toValue, defaultOperators } = await import("liquidjs");
   const engine = new Liquid({
-    strictVariables: true,
+    strictVariables: dialect !== "filter",
     strictFilters: true,
     // So that `if` and `default` can ask whether an optional field is there. `check` still finds a misspelt name.
     lenientIf: true,
     // Naming a locale saves loading Intl to ask for one.
     locale: "en-US",
-    operators: dialect === "condition" ? strictOperators(defaultOperators, toValue) : defaultOperators,
+    operators: dialect === "text" ? defaultOperators : strictOperators(defaultOperators, toValue, dialect === "filter"),
     outputEscape(this: { context: { globals: object } }, value: unknown) {
       return (this.context.globals as Record<string, Escape>)[ESCAPE]?.(print(toValue(value))) ?? "";
     },
@@ -108,9 +108,9 @@ export function textsIn(value: unknown): string[] {
 }
 
 /** For a bare expression. As in Liquid, all is true but false and nil. */
-export async function holds(condition: Template, variables: object): Promise<boolean> {
+export async function holds(condition: Template, variables: object, dialect: Exclude<Dialect, "text"> = "condition"): Promise<boolean> {
   try {
-    const value = await (await liquid("condition")).evalValue(condition.text, variables);
+    const value = await (await liquid(dialect)).evalValue(condition.text, variables);
     return value !== false && value !== null && value !== undefined;
   } catch (error) {
     throw new TemplateError(

@@ -32,7 +32,7 @@ function needsFiles({ stages, tracksChanges, tables }: Job): boolean {
     stages.some(
       ({ writes, reads, checks }) =>
         writes ||
-        reads.some(({ kind }) => kind !== "stage") ||
+        reads.some(({ kind }) => kind === "file" || kind === "diff") ||
         checks.some(({ kind }) => kind === "quotes" || kind === "unchanged"),
     )
   );

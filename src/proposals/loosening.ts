@@ -78,11 +78,12 @@ function termsOf(harness: LoadedHarness): Terms {
           ? `mails notices and reports to ${to.replaceAll("\n", ", ")} when a run is ${events.join(" or ")}`
           : `sends notices to the ${kind} \`${to}\``,
       ),
-      ...[...harness.jobs.values()].flatMap(({ name, forEach, schedule, watch, monitor }) =>
+      ...[...harness.jobs.values()].flatMap(({ name, forEach, schedule, watch, after, monitor }) =>
         [
           forEach?.kind === "mailbox" && `has the job ${name} read ${describeMailbox(forEach)}`,
           schedule && `runs the job ${name} by itself at "${schedule.cron}"`,
           watch && `runs the job ${name} by itself when an item arrives`,
+          after && `runs the job ${name} by itself after ${after.job}`,
           monitor.schedule && `monitors the job ${name} at "${monitor.schedule.cron}"`,
         ].flatMap((line) => line || []),
       ),

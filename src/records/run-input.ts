@@ -9,6 +9,8 @@ import type { Summary } from "./summary.ts";
 
 const [text, count] = [z.string(), z.number()];
 const values = z.record(text, z.unknown());
+/** The run of another job whose ending started this one. */
+const after = text.optional();
 
 function kind<Name extends RunKind | "erased", Shape extends z.ZodRawShape>(name: Name, shape: Shape) {
   return z.object({
@@ -36,10 +38,11 @@ const INPUT = z.discriminatedUnion("kind", [
     isClosing: z.boolean().optional(),
   }),
   // A job has a `conversation` only when it runs as that conversation's ending.
-  kind("job", { input: values, conversation: text.optional() }),
+  kind("job", { input: values, conversation: text.optional(), after }),
   kind("item", { input: values, item: z.custom<StoredItem>().transform(upgradeItem) }),
   kind("for-each", {
     input: values,
+    after,
     again: z.boolean().optional(),
     /** The runs whose stored items are scored again, in place of the items that `for-each` finds. */
     rescore: z.array(text).optional(),

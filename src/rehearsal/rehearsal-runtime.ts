@@ -15,7 +15,7 @@ export interface RehearsalParts {
   events: Events;
 }
 
-/** This runtime has a copied folder and a store in memory. It shares the real models and tools, and notifies nobody. */
+/** This runtime has a copied folder and a store in memory. It shares the real models, tools and results, and notifies nobody. */
 export function rehearsalRuntime(
   real: Runtime,
   { copy, loaded, model, standIns, events }: RehearsalParts,
@@ -35,6 +35,7 @@ export function rehearsalRuntime(
       close: async () => {},
     },
     events,
+    resultsOf: real.resultsOf,
     kinds: real.kinds,
     firesHooks: false,
     notifies: false,

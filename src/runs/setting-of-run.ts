@@ -8,6 +8,7 @@ import { type Harnesses, validToday } from "../runtime/harnesses.ts";
 import type { Context } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
 import { readBlob, saveBlob } from "../store/blobs.ts";
+import { noteReader } from "../store/links.ts";
 import type { Lease } from "../store/lease.ts";
 import { readBaseline, setBaseline } from "../store/runs.ts";
 import { agentsBelow } from "./cast.ts";
@@ -41,6 +42,12 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
     blobs: {
       put: (bytes) => lease.write((sql) => saveBlob(sql, lease.run, bytes), { repeatable: true }),
       get: (hash) => readBlob(database, hash),
+    },
+    async resultsOf(job) {
+      const table = await context.resultsOf(job);
+      const noteReading = (): Promise<void> =>
+        lease.write((sql) => noteReader(sql, lease.run, job), { repeatable: true });
+      return table && { ...table, rows: () => noteReading().then(table.rows) };
     },
     tell: (activity) => context.events.tell({ ...activity, run: lease.run, item }),
     redact: (text) => secretsOf(context).reply(text),

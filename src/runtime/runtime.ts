@@ -30,6 +30,8 @@ export interface Runtime extends Lifetime {
   toolbox: Toolbox;
   mail: MailKeeper;
   events: Events;
+  /** Returns a job's table of results, or undefined if there is no such job. A rehearsal reads the real store's. */
+  resultsOf: Setting["resultsOf"];
   /** The kinds of run that this runtime can execute. Most are loaded on first use. */
   kinds: { [Name in RunKind]?: () => Promise<Kind<Name>> };
   /** Exports to OpenTelemetry what a run has done under this grant. `began` is the time at which that work began. */

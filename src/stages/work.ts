@@ -4,7 +4,7 @@ import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Checking } from "../checks/run-checks.ts";
 import type { Document } from "../documents/document.ts";
-import { type Item, itemText } from "../documents/item.ts";
+import { type Item, itemText, type TakenResult } from "../documents/item.ts";
 import type { Agent, Job, Stage, Writes } from "../harness/harness.ts";
 import { render, type Template } from "../harness/templates.ts";
 import { Blocked } from "../journal/stops.ts";
@@ -38,6 +38,7 @@ export function variablesOf(work: Omit<Work, "item"> & { item?: Item }): object 
   const { job, run, date, item, input, progress, changed } = work;
   return {
     item: item && itemVariables(item),
+    result: item?.result ? resultVariables(item.result) : null,
     input,
     stages: byStage(job, progress.outputs, null),
     calls: byStage(job, progress.calls, []),
@@ -57,6 +58,10 @@ function itemVariables(item: Item): object {
   );
   const { references: _, ...mail } = item.mail ?? { references: [] };
   return { key, name, fields, text: itemText(item), documents, mail: item.mail ? mail : null };
+}
+
+function resultVariables({ origin: _, ...seen }: TakenResult): object {
+  return seen;
 }
 
 /** Returns the agent whose rules and bindings apply to a stage. A stage without one uses the briefing on its own. */

@@ -2,6 +2,7 @@ import type { BlobPart } from "../documents/parts.ts";
 import type { Effect } from "../journal/scope.ts";
 import type { Act, Policy } from "../policy/policy.ts";
 import type { Blobs } from "../store/blobs.ts";
+import type { ResultsTable } from "./sql/typed-table.ts";
 
 export interface ToolContext {
   /** Blanks the keys in a text. Results are blanked anyway, so this is for what a tool stores itself. */
@@ -19,6 +20,8 @@ export interface ToolContext {
   baseline: unknown;
   /** The blobs of the call's run. A call that is not journalled has none. */
   blobs?: Blobs;
+  /** Returns undefined if there is no such job. A call that is not journalled cannot read results. */
+  resultsOf?(job: string): Promise<ResultsTable | undefined>;
   signal: AbortSignal;
   /** Tells the person. Must not throw. */
   notice(text: string): void;

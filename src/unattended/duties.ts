@@ -1,10 +1,11 @@
-// A duty is a schedule or a watch. It fires in the transaction that creates its run, so only one process can fire it.
+// A duty is a schedule, a watch, or a run that is owed after another job's. It fires in the transaction that creates its run, so only one process can fire it.
 
 import { carryOut, kindOf, prepare, startJobIn } from "../control/start-job.ts";
 import { measuringInput } from "../evals/measure.ts";
 import type { Job } from "../harness/harness.ts";
 import { clockOf, type Schedule } from "../harness/schedule.ts";
 import { hasNewItem } from "../items/new-items.ts";
+import { withdrawOutdated } from "../items/withdraw.ts";
 import type { RunInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
 import { startRunIn } from "../runs/claims.ts";
@@ -14,14 +15,16 @@ import { resultOf } from "../runs/result-of.ts";
 import type { Context } from "../runtime/runtime.ts";
 import type { Sql } from "../store/database.ts";
 import type { Grant } from "../store/lease.ts";
+import { type OwedRun, takeOwed } from "../store/links.ts";
 import { readNote, writeNote } from "../store/notes.ts";
 import { exclusiveRun, lastStart, type RunKind, unfinishedRuns } from "../store/runs.ts";
 
 export interface Duty {
   job: Job;
   kind: RunKind;
-  /** A watch has no schedule. */
+  /** A watch has neither a schedule nor anything `owed`. */
   schedule?: Schedule;
+  owed?: OwedRun;
 }
 
 /** A schedule, with the time at which it last fired or was first seen. */
@@ -72,23 +75,25 @@ export type Firing =
 /** Throws if the duty's run cannot start, in which case the duty stays due. */
 export async function fire(context: Context, duty: Duty): Promise<Firing> {
   const { database } = context;
-  const { job, kind, schedule } = duty;
+  const { job, kind, schedule, owed } = duty;
   const isAtWork = async (sql: Sql): Promise<boolean> =>
     (await unfinishedRuns(sql, kind, job.name)).some(({ held }) => held) ||
     (kind !== "monitor" && job.exclusive && (await exclusiveRun(sql, context.workspace)) !== undefined);
   const due = schedule && (await owedSince(database, duty, schedule));
   if (schedule && due === undefined) return { kind: "idle" };
   if (await isAtWork(database)) return { kind: "busy" };
-  if (!schedule && !(await hasNewItem(context, job))) return { kind: "idle" };
+  await withdrawOutdated(context, job);
+  if (!schedule && !owed && !(await hasNewItem(context, job))) return { kind: "idle" };
   try {
     const input =
       kind === "monitor"
         ? measuringInput(context, { kind, request: { sample: job.monitor.sample } })
-        : await prepare(context, job, { settling: "always" });
+        : await prepare(context, job, { settling: "always", ...(owed && { after: owed.after }) });
     const grant = await database.transaction(async (sql): Promise<Grant | undefined> => {
       if (await isAtWork(sql)) return undefined;
       if (schedule && (await owedSince(sql, duty, schedule)) === undefined) return undefined;
       if (schedule) await writeNote(sql, noteOf(duty), { ...schedule, at: Date.now() });
+      if (owed && !(await takeOwed(sql, owed))) return undefined;
       return isOfJob(input)
         ? startJobIn(sql, context, job, input)
         : startRunIn(sql, context, job.name, input);
@@ -103,7 +108,7 @@ export async function fire(context: Context, duty: Duty): Promise<Firing> {
     };
   } catch (error) {
     await database.transaction((sql) =>
-      announceMiss(sql, context, job.name, `${due ?? context.today.version}`),
+      announceMiss(sql, context, job.name, `${due ?? owed?.note ?? context.today.version}`),
     );
     throw error;
   }

@@ -12,6 +12,7 @@ import { validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
 import { deliverNotices } from "./deliver.ts";
 import { adopt, type Duty, dutiesOf, fire } from "./duties.ts";
+import { owedNow, startFollower } from "./followers.ts";
 import { Watcher } from "./watches.ts";
 
 const PAUSE_MS = 1000;
@@ -47,6 +48,12 @@ export class Rounds {
       for (const run of await interruptedRuns(context))
         await this.#guarded(run.id, async () => this.#carry(await takeOver(runtime, run)));
       for (const duty of dutiesOf(context)) await this.#attend(context, duty);
+      for (const [job, owed] of await owedNow(context))
+        await this.#guarded(
+          `after ${job.name}`,
+          async () => this.#carry(await startFollower(runtime, job, owed)),
+          `The job ${job.name} could not start. `,
+        );
       await remind(context);
       if (context.database.dialect === "postgres" && context.today.version !== this.#published)
         await publish(context);
@@ -74,7 +81,7 @@ export class Rounds {
     this.#watchers.set(job.name, watcher);
     const look = async (): Promise<void> => this.#carry(await watcher.look(context));
     if (watch.seconds === 0) await this.#guarded(task, look, lead);
-    // A server elsewhere may hang, so the round does not wait for it.
+    // A server elsewhere may hang, and a long table takes time to read, so the round does not wait for it.
     else if (watcher.isDue()) this.#aside(task, look, lead);
   }
 

@@ -11,6 +11,7 @@ import { validSetup, withStore } from "../runtime/setup.ts";
 import { readNote, writeNote } from "../store/notes.ts";
 import { hasRuns } from "../store/runs.ts";
 import { dutiesOf, fire } from "./duties.ts";
+import { runFollowers } from "./followers.ts";
 
 const BEGUN = "begun";
 
@@ -54,6 +55,9 @@ export async function runDue(runtime: Runtime, mayCreate: boolean): Promise<DueR
       return firing.kind === "fired" ? firing.carryOut() : undefined;
     });
   }
+  const followed = await runFollowers(runtime);
+  result.runs.push(...followed.runs);
+  result.problems.push(...followed.problems);
   await remind(context);
   return result;
 }

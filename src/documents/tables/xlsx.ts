@@ -23,20 +23,35 @@ export function readWorkbook(
   name: string | undefined,
 ): Promise<Attempt<Table>> {
   return readOffice(bytes, "xlsx", async (file) => {
-    const sheet = await chosenSheet(file, name);
-    const headed = withHeader(sheet.rows, key);
-    if (!headed.ok) throw new Refusal(headed.problem);
-    repeatMerged(sheet, headed.value.body);
-    const hidden = headed.value.names.filter(
-      (column, index) =>
-        column && sheet.hiddenColumns.some(([first, last]) => first <= index && index <= last),
-    );
-    const unseen = hidden.length > 0 ? new Map(hidden.map((column) => [column, null])) : undefined;
-    return tableOf(headed.value, (row) => rowOf(row, headed.value, unseen));
+    const [sheet, ...others] = await usedSheets(file, name);
+    if (others.length > 0)
+      throw new Refusal(`Several sheets have data. Set \`sheet\` to one of ${listed([sheet, ...others])}.`);
+    return tableOn(sheet, key);
   });
 }
 
-async function chosenSheet(file: OfficeFile, name: string | undefined): Promise<Sheet> {
+/** The table on each sheet that is shown and has data. */
+export function readSheets(bytes: Uint8Array): Promise<Attempt<(Table & { name: string })[]>> {
+  return readOffice(bytes, "xlsx", async (file) =>
+    (await usedSheets(file, undefined)).map((sheet) => ({ ...tableOn(sheet, undefined), name: sheet.name })),
+  );
+}
+
+function tableOn(sheet: Sheet, key: string | undefined): Table {
+  const headed = withHeader(sheet.rows, key);
+  if (!headed.ok) throw new Refusal(headed.problem);
+  repeatMerged(sheet, headed.value.body);
+  const hidden = headed.value.names.filter(
+    (column, index) =>
+      column && sheet.hiddenColumns.some(([first, last]) => first <= index && index <= last),
+  );
+  const unseen = hidden.length > 0 ? new Map(hidden.map((column) => [column, null])) : undefined;
+  return tableOf(headed.value, (row) => rowOf(row, headed.value, unseen));
+}
+
+const listed = (some: { name: string }[]): string => some.map((sheet) => `"${sheet.name}"`).join(", ");
+
+async function usedSheets(file: OfficeFile, name: string | undefined): Promise<[Sheet, ...Sheet[]]> {
   const main = targetOf(await file.relationships(""), "officeDocument") ?? "xl/workbook.xml";
   const [workbook, related] = [await file.tree(main), await file.relationships(main)];
   if (workbook.name !== "workbook") throw new Error("The main part is not a workbook.");
@@ -45,7 +60,6 @@ async function chosenSheet(file: OfficeFile, name: string | undefined): Promise<
     const part = related.get(id);
     return part?.type === "worksheet" ? { name, path: part.target, isShown: state === "visible" } : [];
   });
-  const listed = (some: { name: string }[]): string => some.map((sheet) => `"${sheet.name}"`).join(", ");
 
   // A spreadsheet does not tell the names of its sheets apart by case.
   const wanted = sheets.filter((each) =>
@@ -61,10 +75,8 @@ async function chosenSheet(file: OfficeFile, name: string | undefined): Promise<
     isTrue(child(workbook, "workbookPr")?.attributes.date1904) ? 1904 : 1900,
   );
   const read = await Promise.all(parts.map((part) => readSheet(file, part, shared)));
-  const used = read.filter(({ rows }) => rows.length > 0);
-  if (used.length > 1)
-    throw new Refusal(`Several sheets have data. Set \`sheet\` to one of ${listed(used)}.`);
-  if (used[0]) return used[0];
+  const [first, ...others] = read.filter(({ rows }) => rows.length > 0);
+  if (first) return [first, ...others];
   const hidden = sheets.filter(({ isShown }) => !isShown);
   const remedy =
     hidden.length > 0

@@ -1,11 +1,13 @@
-// From the `database` setting to a file or a server. The setting may hold a password, so errors seldom repeat it.
+// From the `database` setting to a file, a server or a job's results. The setting may hold a password, so errors seldom repeat it.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { resultsNamed } from "../../harness/job-links.ts";
 import { expandAddress, firstUnset, notSet, secretsOfUrl } from "../../harness/variables.ts";
 import { isSecret, within } from "../../policy/workspace.ts";
 import { place, type WorkspaceFile } from "../files/reach.ts";
 import type { ToolContext } from "../tool.ts";
 import { OWN_STORE } from "./engine.ts";
+import type { ResultsTable } from "./typed-table.ts";
 
 export interface PostgresDatabase {
   kind: "postgres";
@@ -15,15 +17,21 @@ export interface PostgresDatabase {
   secrets: string[];
 }
 
-export type Location = { kind: "sqlite"; file: WorkspaceFile } | PostgresDatabase;
+export type Location =
+  | { kind: "file"; file: WorkspaceFile }
+  | { kind: "results"; name: string; table: ResultsTable }
+  | PostgresDatabase;
 
-export function locate(database: string, { env, policy }: ToolContext): Location {
+export async function locate(database: string, { env, policy, resultsOf }: ToolContext): Promise<Location> {
+  const job = resultsNamed(database);
+  const table = job === undefined ? undefined : await resultsOf?.(job);
+  if (table) return { kind: "results", name: database, table };
   const unset = firstUnset(database, env);
   if (unset) throw new Error(`Sql has no database: ${notSet(unset)}.`);
   const filled = expandAddress(database, env);
   if (/^postgres(ql)?:\/\//i.test(filled)) return serverAt(filled);
   if (/\w\w:\/|password=|:.*@/i.test(filled))
-    throw new Error("Sql's database must be the path of a SQLite file, or a postgres:// URL.");
+    throw new Error("Sql's database must be the path of a SQLite, CSV or xlsx file, results:<job>, or a postgres:// URL.");
 
   const stats = statSync(resolve(policy.workspace, filled), { bigint: true, throwIfNoEntry: false });
   if (!stats?.isFile())
@@ -37,7 +45,7 @@ export function locate(database: string, { env, policy }: ToolContext): Location
   if (isOwn) throw new Error(OWN_STORE);
   if (isSecret(within(policy.workspace, file.absolute) ?? file.absolute))
     throw new Error(`${database} is protected: nothing may read .pitwall/ or .env files.`);
-  return { kind: "sqlite", file };
+  return { kind: "file", file };
 }
 
 function serverAt(text: string): PostgresDatabase {

@@ -2,12 +2,14 @@
 // their source text: each may use only its arguments and the globals, and this file may import only types.
 import type * as Driver from "@photostructure/sqlite";
 import type { QueryLimits, Relation, Rows } from "./engine.ts";
+import type { TypedTable } from "./typed-table.ts";
 
 export interface SqliteTask {
   /** The driver's entry file. */
   driver: string;
   parent: number;
-  file: string;
+  /** A file, or tables whose rows follow the task on stdin, each as a line of JSON. */
+  source: string | (Omit<TypedTable, "rows"> & { count: number })[];
   /** Without one, the relations are listed. */
   query?: string;
   limits: QueryLimits;
@@ -19,27 +21,39 @@ export interface SqliteTask {
 type Load = NodeJS.Require;
 type Connection = Driver.DatabaseSyncInstance;
 
-/** It reads a `Task` from stdin, and writes a line of JSON to stdout or else the reason to stderr. */
+/** It reads a `Task` from the first line of stdin, and writes a line of JSON to stdout or else the reason to stderr. */
 export function childProgram(): string {
-  return `(${main})(require, ${watch}, ${open}, ${listRelations}, ${select})`;
+  return `(${main})(require, ${watch}, ${open}, ${fill}, ${listRelations}, ${select})`;
 }
 
 function main(
   load: Load,
   watcher: typeof watch,
   opener: typeof open,
+  filler: typeof fill,
   lister: typeof listRelations,
   selector: typeof select,
 ): void {
   const fs: typeof import("node:fs") = load("node:fs");
   const threads: typeof import("node:worker_threads") = load("node:worker_threads");
-  const task: SqliteTask = JSON.parse(fs.readFileSync(0, "utf8"));
+  const input = fs.readFileSync(0);
+  let offset = 0;
+  const nextLine = (): string => {
+    const start = offset;
+    offset = input.indexOf(10, start) + 1;
+    return input.toString("utf8", start, offset);
+  };
+  const task: SqliteTask = JSON.parse(nextLine());
   const driver: typeof Driver = load(task.driver);
-  new threads.Worker(`(${watcher})(require)`, { eval: true, workerData: task });
   // An orderly end would close the connection, and SQLite might then tidy away a log.
   const end = (): boolean => process.kill(process.pid, "SIGKILL");
   try {
-    const { connection, isTorn } = opener(load, driver, task.file);
+    const { source } = task;
+    // The time limit is for the query, so it starts once the tables are in memory.
+    const filled = typeof source === "string" ? source : filler(driver, source, nextLine);
+    new threads.Worker(`(${watcher})(require)`, { eval: true, workerData: task });
+    const { connection, isTorn } =
+      typeof filled === "string" ? opener(load, driver, filled) : { connection: filled, isTorn: () => false };
     connection.exec("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
     const marked = connection.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?");
     if (task.storeMarks.every((mark) => marked.get(...mark))) throw new Error(task.words.ownStore);
@@ -88,6 +102,32 @@ function open(
   // This keeps the log's index in memory.
   if (hasOrphanLog) connection.exec("PRAGMA locking_mode = EXCLUSIVE");
   return { connection, isTorn: () => isIdle && changed() !== before };
+}
+
+/** The tables are only ever in memory, so they leave no copy that `forget` would have to find. */
+function fill(
+  driver: typeof Driver,
+  tables: Exclude<SqliteTask["source"], string>,
+  nextLine: () => string,
+): Connection {
+  const connection = new driver.DatabaseSync(":memory:", { limits: { attach: 0 } });
+  const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+  connection.exec("BEGIN");
+  for (const { name, columns, count } of tables) {
+    // SQLite does not tell names apart by case.
+    const taken = new Set<string>();
+    const typed = columns.map((column) => {
+      let own = column.name;
+      for (let number = 2; taken.has(own.toLowerCase()); number++) own = `${column.name} (${number})`;
+      taken.add(own.toLowerCase());
+      return `${quote(own)} ${column.type}`;
+    });
+    connection.exec(`CREATE TABLE ${quote(name)} (${typed})`);
+    const insert = connection.prepare(`INSERT INTO ${quote(name)} VALUES (${columns.map(() => "?")})`);
+    for (let row = 0; row < count; row++) insert.run(...JSON.parse(nextLine()));
+  }
+  connection.exec("COMMIT");
+  return connection;
 }
 
 function listRelations(connection: Connection): Relation[] {

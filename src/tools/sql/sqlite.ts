@@ -5,19 +5,21 @@ import { createRequire } from "node:module";
 import { text } from "node:stream/consumers";
 import { type Engine, ONE_SELECT, OWN_STORE, type QueryLimits, STORE_MARKS, tooSlow } from "./engine.ts";
 import { childProgram, type SqliteTask } from "./sqlite-child.ts";
+import type { TypedTable } from "./typed-table.ts";
 
 const MOST_MEGABYTES = 512;
 
-export function sqliteEngine(file: string): Engine {
+/** `source` is the path of a database, or the tables to make one of. */
+export function sqliteEngine(source: string | TypedTable[]): Engine {
   return {
     dialect: "SQLite",
-    relations: (limits, signal) => inChild(file, undefined, limits, signal),
-    select: (query, limits, signal) => inChild(file, query, limits, signal),
+    relations: (limits, signal) => inChild(source, undefined, limits, signal),
+    select: (query, limits, signal) => inChild(source, query, limits, signal),
   };
 }
 
 async function inChild<T>(
-  file: string,
+  source: string | TypedTable[],
   query: string | undefined,
   limits: QueryLimits,
   signal: AbortSignal,
@@ -26,7 +28,8 @@ async function inChild<T>(
   const task: SqliteTask = {
     driver: createRequire(import.meta.url).resolve("@photostructure/sqlite"),
     parent: process.pid,
-    file,
+    source:
+      typeof source === "string" ? source : source.map(({ rows, ...table }) => ({ ...table, count: rows.length })),
     query,
     limits,
     bytes: MOST_MEGABYTES * 2 ** 20,
@@ -38,12 +41,13 @@ async function inChild<T>(
       tooLarge: `The query was stopped at ${MOST_MEGABYTES} MB of memory. Narrow it, or sort and group fewer rows.`,
     },
   };
+  const lines = [task, ...(typeof source === "string" ? [] : source.flatMap(({ rows }) => rows))];
   const child = spawn(process.execPath, ["-e", childProgram()], { env: {}, windowsHide: true });
   const kill = (): boolean => child.kill("SIGKILL");
   signal.addEventListener("abort", kill);
   try {
     // If the child ends before it has read this, its exit says why.
-    child.stdin.on("error", () => {}).end(JSON.stringify(task));
+    child.stdin.on("error", () => {}).end(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
     const [output, reason] = await Promise.all([
       text(child.stdout),
       text(child.stderr),
