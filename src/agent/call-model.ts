@@ -15,7 +15,7 @@ export interface Crowded {
   overflowed: boolean;
 }
 
-class TooLong extends Blocked {}
+export class TooLong extends Blocked {}
 
 export interface Speaker {
   order: ModelChoice[];

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { runJob } from "../control/start-job.ts";
 import { FORMER_EMBEDDED_MODEL } from "../models/local/embedded.ts";
 import type { RunResult } from "../records/shown.ts";
+import { findJob } from "../runs/find-job.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { EXAMPLES } from "./examples.ts";
@@ -37,7 +38,8 @@ export async function firstRun(flags: Flags, options: { again?: boolean }): Prom
 async function screen({ harness, runtime }: Session, again: boolean): Promise<RunResult> {
   const setup = await validSetup(runtime);
   const order = setup.modelsFor(setup.today.plainAgent);
-  const runs = await harness.runs();
+  const { name: job } = findJob(setup.today, undefined);
+  const runs = (await harness.runs()).filter(({ name }) => name === job);
   const last = runs.find(({ models }) => models.length > 0);
   // Scores from a stand-in must not keep a real model from the resumes.
   const isStandIn = (name: string): boolean =>

@@ -11,7 +11,7 @@ import { shellWord } from "./terminal.ts";
 const EMPTY = "---\n---\nYou answer questions about the files in this folder.\n";
 
 /** What running an example in place leaves behind. */
-const isLeftover = (name: string): boolean => name.startsWith(".") || name === "reports";
+const isLeftover = (name: string): boolean => name.startsWith(".") || name === "reports" || name === "drafts";
 
 /** Changes no file that exists. An example goes into a new folder of its name, unless one is given. */
 export async function init(

@@ -35,7 +35,7 @@ export class ProgressDisplay {
         return;
       case "items":
         this.#begin(event.run);
-        this.#total = event.total;
+        [this.#total, this.#ended] = [event.total, 0];
         break;
       case "turn":
         this.#endStream();

@@ -11,7 +11,7 @@ import type { StoredRun } from "../records/summary.ts";
 import { policyOf } from "../runs/policy.ts";
 import { serverTools } from "../runs/tools.ts";
 import { validToday } from "../runtime/harnesses.ts";
-import type { Setup } from "../runtime/runtime.ts";
+import type { Context, Setup } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
 import { mailOf } from "../runtime/setup.ts";
 import { Cancelled } from "../store/lease.ts";
@@ -22,7 +22,7 @@ import type { Access, ItemSource } from "./source.ts";
 
 /** `within` is the job's run. Without it nobody can be asked, and a call that needs approval is refused. */
 export async function accessFor(
-  setup: Setup,
+  setup: Context,
   { calls = [] }: ItemSource,
   within?: { scope: Scope; harness: LoadedHarness; run: StoredRun },
 ): Promise<Access> {
@@ -59,6 +59,8 @@ export async function accessFor(
 
   return {
     workspace: setup.workspace,
+    database: setup.database,
+    jobs: setup.today.jobs,
     signal,
     mail: () => mailOf(setup),
     read: fileReader(setup, within?.run.id ?? "", signal),

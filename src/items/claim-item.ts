@@ -14,6 +14,7 @@ import { readEntries } from "../store/entries.ts";
 import type { Grant } from "../store/lease.ts";
 import { Cancelled } from "../store/lease.ts";
 import { enterItem, runOfItem, strikeItem } from "../store/ledger.ts";
+import { noteTaking } from "../store/links.ts";
 import { readQuestions } from "../store/questions.ts";
 import { enterResult } from "../store/results.ts";
 import { addItem, cancelRun, findRun, isCancelling, liftCancellation, type Run } from "../store/runs.ts";
@@ -36,6 +37,7 @@ export async function claimItem(
   // Reading a document is slow, so this first checks that no other process has claimed the item.
   if ((await runOfItem(database, name, candidate.identity))?.run !== replacing) return undefined;
   const read = await candidate.read();
+  if (!read) return undefined;
   const { identity, item, input: values = context.input.input } = read;
   // A file that has been renamed, deleted or partly overwritten since it was found is left to the next listing.
   if (identity !== candidate.identity && (settling || !contentOf(item).ok)) {
@@ -162,6 +164,7 @@ async function enter(
   { identity, item, originals }: ReadItem,
 ): Promise<void> {
   await enterItem(sql, run.name, identity, run.id);
+  if (item.result) await noteTaking(sql, run.id, item.result.origin);
   if (originals) for (const bytes of originals) await saveBlob(sql, run.id, bytes);
   else for (const { original } of item.documents) if (original) await ownBlob(sql, run.id, original);
 }

@@ -3,6 +3,7 @@ import type { ItemSource, Watch } from "./source.ts";
 import { fileSource } from "./sources/files.ts";
 import { mailboxSource } from "./sources/mailbox.ts";
 import { mcpSource } from "./sources/mcp.ts";
+import { resultSource } from "./sources/results.ts";
 import { rowSource } from "./sources/rows.ts";
 import { stampsOf } from "./whole-files.ts";
 
@@ -18,6 +19,8 @@ export function sourceOf(job: Job): ItemSource | undefined {
       return watchingFiles(rowSource(forEach, job));
     case "mailbox":
       return mailboxSource(forEach, job.timezone);
+    case "results":
+      return resultSource(forEach, job.name);
     case "mcp":
       return mcpSource(forEach, forEach.at);
   }

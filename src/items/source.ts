@@ -2,6 +2,8 @@
 
 import type { ItemFile } from "../documents/containers/container.ts";
 import type { Item, Subject } from "../documents/item.ts";
+import type { Job } from "../harness/harness.ts";
+import type { Database } from "../store/database.ts";
 import type { MailClient } from "../mail/client.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
@@ -26,14 +28,17 @@ export interface ItemSource {
 }
 
 export interface Watch {
-  /** The pause between two looks. It is 0 for a source on this machine, which is looked at in each round. */
+  /** The pause between two looks. It is 0 for a source of files, which is looked at within each round. */
   seconds: number;
   /** Returns a text that changes when an item may have arrived. It must cost far less than `find`. */
-  stamp(access: Pick<Access, "workspace" | "mail" | "signal">): Promise<string>;
+  stamp(access: Pick<Access, "workspace" | "database" | "mail" | "signal">): Promise<string>;
 }
 
 export interface Access {
   workspace: string;
+  database: Database;
+  /** Today's jobs. */
+  jobs: Map<string, Job>;
   signal: AbortSignal;
   mail(): Promise<MailClient>;
   /** Calls a server's tool, under the harness's bindings and rules. */
@@ -48,7 +53,8 @@ export interface Candidate {
   key: string;
   /** The item's id in the ledger. An item is taken once for each identity. */
   identity: string;
-  read(): Promise<ReadItem>;
+  /** Returns undefined if it is no longer one of the source's items. */
+  read(): Promise<ReadItem | undefined>;
 }
 
 export interface ReadItem {

@@ -1,5 +1,6 @@
 import { runTurn } from "../conversations/run-turn.ts";
 import { forEachKind } from "../items/run-for-each.ts";
+import { refuseIfOutdated } from "../items/withdraw.ts";
 import { JOB, runStages } from "../jobs/run-stages.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
@@ -7,7 +8,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 export const KINDS: Required<Omit<Runtime["kinds"], "examination">> = {
   ask: async () => ({ body: runTurn }),
   job: async () => JOB,
-  item: async () => ({ body: runStages }),
+  item: async () => ({ body: (scope, context) => refuseIfOutdated(context).then(() => runStages(scope, context)) }),
   "for-each": async () => forEachKind([]),
   ruling: async () => ({ body: (await import("../inbox/run-ruling.ts")).runRuling }),
   harden: async () => ({ body: (await import("../learning/run-harden.ts")).runHarden }),

@@ -71,12 +71,15 @@ export function verbsOf(runtime: Runtime): Harness {
     <Args extends unknown[], T>(work: (...args: Args) => Promise<T>) =>
     (...args: Args): Promise<T> =>
       runtime.call(() => work(...args));
-  /** Wraps a verb that may stop a run, and afterwards delivers the notices that are due. It may probe a resting model. */
+  /** Wraps a verb that may stop a run, and then runs the jobs that follow it and delivers notices. It may probe a resting model. */
   const telling: typeof verb = (work) =>
     verb(async (...args) => {
       runtime.modelPool.wake();
       const result = await work(...args);
-      if ((await runtime.harnesses.today()).harness.notify.length > 0)
+      const { jobs, notify } = (await runtime.harnesses.today()).harness;
+      if ([...jobs.values()].some(({ after }) => after))
+        await (await import("../unattended/followers.ts")).followUp(runtime);
+      if (notify.length > 0)
         await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
       return result;
     });

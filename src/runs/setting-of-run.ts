@@ -47,7 +47,7 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
       const table = await context.resultsOf(job);
       const noteReading = (): Promise<void> =>
         lease.write((sql) => noteReader(sql, lease.run, job), { repeatable: true });
-      return table && { ...table, rows: () => noteReading().then(table.rows) };
+      return table && { ...table, read: () => noteReading().then(table.read) };
     },
     tell: (activity) => context.events.tell({ ...activity, run: lease.run, item }),
     redact: (text) => secretsOf(context).reply(text),

@@ -1,4 +1,5 @@
 // An agent does each stage in a fresh context. It is given other stages' outputs, and never their reasoning.
+import { TooLong } from "../agent/call-model.ts";
 import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Task } from "../agent/task.ts";
@@ -18,6 +19,8 @@ import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./arti
 import { passagesAround } from "./long/passages.ts";
 import { roomIfLong } from "./long/room.ts";
 import { pagesFor } from "./pages.ts";
+import { adviceOn } from "./read-tables.ts";
+import type { Reading } from "./reading.ts";
 import { gatherReads } from "./reads.ts";
 import { strongestFirst } from "./scoring/gather.ts";
 import { runScoreStage } from "./scoring/score-stage.ts";
@@ -42,9 +45,23 @@ export async function runAgentStage(
   setting: Setting,
   artifact?: Artifact,
 ): Promise<unknown> {
+  const readings = await gatherReads(scope, stage, work, setting);
+  return runOnReadings(scope, stage, work, setting, readings, artifact).catch((error) => {
+    const tables = readings.filter(({ table }) => table);
+    throw error instanceof TooLong && tables.length > 0 ? new Blocked(`${error.message} ${adviceOn(tables)}`) : error;
+  });
+}
+
+async function runOnReadings(
+  scope: Scope,
+  stage: Stage,
+  work: Work,
+  setting: Setting,
+  readings: Reading[],
+  artifact?: Artifact,
+): Promise<unknown> {
   const { owes } = stage;
   const author = authorOf(stage, setting);
-  const readings = await gatherReads(scope, stage, work, setting);
   if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
   if (owes.kind === "fields")
     return (await import("./fields/fields-stage.ts")).runFieldsStage(

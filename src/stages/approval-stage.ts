@@ -7,7 +7,8 @@ import { Blocked } from "../journal/stops.ts";
 import { hashOf } from "../store/ids.ts";
 import { editedArtifacts } from "./artifact.ts";
 import { openFindings, type Progress } from "./progress.ts";
-import { gatherReads, type Reading } from "./reads.ts";
+import type { Reading } from "./reading.ts";
+import { gatherReads } from "./reads.ts";
 import { variablesOf, type Work } from "./work.ts";
 
 type Shown = Progress["shown"][string];
@@ -54,7 +55,7 @@ export async function runApprovalStage(
   if (decision !== "approved") return { kind: "rejected", by, note, to: to ?? doer.backTo };
 
   const isEdited = (await editedArtifacts(scope, progress, setting.workspace)).length > 0;
-  if (isEdited || JSON.stringify(await gather()) !== JSON.stringify(readings)) return { kind: "lapsed" };
+  if (isEdited || JSON.stringify(await gather(), SHOWN) !== JSON.stringify(readings, SHOWN)) return { kind: "lapsed" };
   return { kind: "approved", output: { approved: true, note, by, at }, shown: hashesOf(readings) };
 }
 
@@ -93,8 +94,11 @@ async function shownNow(scope: Scope, stage: Stage, work: Work, setting: Setting
   return hashesOf(readings);
 }
 
+/** A run that an earlier release began has readings with only these keys. */
+const SHOWN = ["kind", "name", "text"];
+
 function hashesOf(readings: Reading[]): Shown {
   const hash = (isOutput: boolean): string =>
-    hashOf(JSON.stringify(readings.filter(({ kind }) => (kind === "output") === isOutput)));
+    hashOf(JSON.stringify(readings.filter(({ kind }) => (kind === "output") === isOutput), SHOWN));
   return { outputs: hash(true), files: hash(false) };
 }

@@ -1,4 +1,4 @@
-// A stage's `reads` give it outputs, files and the run's diff, in addition to the item and the inputs.
+// A stage's `reads` give it outputs, files, tables and the run's diff, in addition to the item and the inputs.
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Setting } from "../agent/setting.ts";
@@ -12,15 +12,12 @@ import { pathVerdict } from "../policy/decide.ts";
 import { findFiles } from "../policy/find-files.ts";
 import { pathPattern, pathTest } from "../policy/path-pattern.ts";
 import type { Policy } from "../policy/policy.ts";
+import { isTableFile, isWorkbook, tablesInFile } from "../tools/sql/file-tables.ts";
 import type { Caller } from "../tools/vet-call.ts";
 import { readArtifact } from "./artifact.ts";
+import { asCsv, requireRoom, shownResults } from "./read-tables.ts";
+import type { Reading } from "./reading.ts";
 import { authorOf, pathOf, type Work } from "./work.ts";
-
-export interface Reading {
-  kind: "output" | "file" | "diff";
-  name: string;
-  text: string;
-}
 
 export async function gatherReads(
   scope: Scope,
@@ -40,7 +37,11 @@ export async function gatherReads(
     const found = await scope.step("reads", { effect: "none", input: path }, async (): Promise<Reading[]> => {
       const { policy } = await author.context();
       const all =
-        path === undefined ? [await readDiff(policy, author, stage)] : await readFiles(policy, path, stage);
+        path !== undefined
+          ? await readFiles(policy, path, stage)
+          : [read.kind === "results" ? await readResults(read.job, setting) : await readDiff(policy, author, stage)];
+      // A table that is refused here is not recorded, so the store keeps no copy of it.
+      await requireRoom([...readings, ...all], stage, work, setting);
       return all.map((reading) => ({ ...reading, text: author.redact(reading.text) }));
     });
     readings.push(...found);
@@ -51,6 +52,12 @@ export async function gatherReads(
 function wantedBy({ unread }: Stage, workspace: string): (path: string) => boolean {
   const tests = unread.map((pattern) => pathTest(pathPattern(workspace, pattern), false));
   return (path) => !tests.some((covers) => covers(join(workspace, path)));
+}
+
+async function readResults(job: string, { resultsOf, stage }: Setting): Promise<Reading> {
+  const table = await resultsOf(job);
+  if (!table) throw new Blocked(`The stage ${stage} reads results:${job}, but the harness no longer has that job.`);
+  return { kind: "table", name: `results:${job}`, text: shownResults(await table.read()), table: "as-csv" };
 }
 
 async function readDiff(policy: Policy, author: Caller, stage: Stage): Promise<Reading> {
@@ -83,11 +90,22 @@ async function readFiles(policy: Policy, path: string, stage: Stage): Promise<Re
   for (const name of files) {
     const excess = tooLarge(statSync(join(workspace, name)).size);
     if (excess) throw refuse(`${name} cannot be read. ${excess}`);
+    if (isWorkbook(name)) {
+      const sheets = await tablesInFile(name, readFileSync(join(workspace, name)));
+      if (!sheets.ok) throw refuse(`${name} cannot be read. ${sheets.problem}`);
+      const shown = sheets.value.map(({ name: sheet, columns, rows }) => {
+        const cells = rows.map(({ fields }) => columns.map((column) => fields[column]));
+        return `${sheets.value.length > 1 ? `Sheet: ${sheet}\n` : ""}${asCsv(columns, cells)}`;
+      });
+      readings.push({ kind: "table", name, text: shown.join("\n\n"), table: "as-csv" });
+      continue;
+    }
     const source = isBinaryDocument(name) ? null : readArtifact(workspace, name);
     const document =
       source === null ? await readDocument(name, readFileSync(join(workspace, name))) : undefined;
     if (document?.ok === false) throw refuse(`${name} cannot be read. ${document.problem}`);
-    readings.push({ kind: "file", name, text: source ?? document?.value.text ?? "" });
+    const text = source ?? document?.value.text ?? "";
+    readings.push({ kind: "file", name, text, ...(isTableFile(name) && { table: "as-written" }) });
   }
   return readings;
 }

@@ -5,7 +5,7 @@ import { textShower } from "../documents/shown-text.ts";
 import type { Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import { openFindings } from "./progress.ts";
-import type { Reading } from "./reads.ts";
+import type { Reading } from "./reading.ts";
 import * as words from "./words.ts";
 import { variablesOf, type Work } from "./work.ts";
 

@@ -34,6 +34,12 @@ export async function identityOf(sql: Sql, origin: string): Promise<string | und
   return (await textsOf(sql, statement, origin, origin))[0];
 }
 
+/** Returns the job's identities that start with this word and a colon, in the order in which they were last taken. */
+export function identitiesFrom(sql: Sql, job: string, word: string): Promise<string[]> {
+  const statement = "SELECT identity FROM ledger WHERE job = ? AND identity > ? AND identity < ? ORDER BY run";
+  return textsOf(sql, statement, job, `${word}:`, `${word};`);
+}
+
 /** Its item is then new again. */
 export async function strikeItem(sql: Sql, run: string): Promise<void> {
   await sql.query("DELETE FROM ledger WHERE run = ?", run);

@@ -59,7 +59,20 @@ export function noteReader(sql: Sql, run: string, job: string): Promise<void> {
   return writeNote(sql, `${run} read ${hashOf(job)}`, true);
 }
 
-export async function readersOf(sql: Sql, job: string): Promise<string[]> {
-  const names = await textsOf(sql, "SELECT name FROM notes WHERE name LIKE ?", `% read ${hashOf(job)}`);
+export function readersOf(sql: Sql, job: string): Promise<string[]> {
+  return runsNoted(sql, `read ${hashOf(job)}`);
+}
+
+/** Notes that a run's item is the result of the item whose first run was `origin`, so that `forget` erases both. */
+export function noteTaking(sql: Sql, run: string, origin: string): Promise<void> {
+  return writeNote(sql, `${run} took ${origin}`, true);
+}
+
+export function runsThatTook(sql: Sql, origin: string): Promise<string[]> {
+  return runsNoted(sql, `took ${origin}`);
+}
+
+async function runsNoted(sql: Sql, words: string): Promise<string[]> {
+  const names = await textsOf(sql, "SELECT name FROM notes WHERE name LIKE ?", `% ${words}`);
   return names.map((name) => name.slice(0, name.indexOf(" ")));
 }

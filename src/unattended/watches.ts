@@ -45,7 +45,7 @@ export class Watcher {
     if (job.exclusive && (await exclusiveRun(database, workspace))) this.#stamp = undefined;
     this.#pause();
     const stamp = await this.#watch
-      .stamp({ workspace, signal, mail: () => mailOf(context) })
+      .stamp({ workspace, database, signal, mail: () => mailOf(context) })
       .catch(async (error) => {
         this.#fail();
         if (this.#failures === FAILURES_TO_TELL && !signal.aborted)

@@ -16,7 +16,7 @@ import { leaveMark } from "../../tools/marks.ts";
 import { passagesAround } from "../long/passages.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { NO_PAGES, pagesFor } from "../pages.ts";
-import type { Reading } from "../reads.ts";
+import type { Reading } from "../reading.ts";
 import { recordLevels } from "../scoring/levels.ts";
 import { profileFor } from "../scoring/method.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";

@@ -29,7 +29,7 @@ export async function roomIfLong(shown: string, bare: Task, setting: Setting): P
 }
 
 /** Returns the tokens that each model of the agent's order has left for the item. */
-async function roomsFor(
+export async function roomsFor(
   { agent, standing = [], contract, prompt }: Task,
   setting: Setting,
 ): Promise<number[]> {

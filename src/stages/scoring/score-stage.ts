@@ -7,7 +7,7 @@ import type { Stage } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { pagesFor } from "../pages.ts";
-import type { Reading } from "../reads.ts";
+import type { Reading } from "../reading.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";
 import { agentOf, checkingOf, type Work } from "../work.ts";
 import { gatherEvidence } from "./gather.ts";

@@ -11,7 +11,7 @@ import { partsOf } from "../../documents/parts.ts";
 import type { Stage } from "../../harness/harness.ts";
 import { render } from "../../harness/templates.ts";
 import type { Scope } from "../../journal/scope.ts";
-import type { Reading } from "../reads.ts";
+import type { Reading } from "../reading.ts";
 import type { Paragraph } from "../stage-prompt.ts";
 import { handedOn, instructionsOf, joinParagraphs, standingOf } from "../stage-prompt.ts";
 import { QUOTES_ARE_FOUND } from "../words.ts";

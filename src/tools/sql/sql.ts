@@ -7,7 +7,7 @@ import { describeRows, describeSchema } from "./describe.ts";
 import type { Engine, QueryLimits } from "./engine.ts";
 import { isTableFile, tablesInFile } from "./file-tables.ts";
 import { type Location, locate } from "./locate.ts";
-import { typedTable } from "./typed-table.ts";
+import { RESULTS, typedTable } from "./typed-table.ts";
 
 interface Args {
   query: string;
@@ -71,8 +71,8 @@ async function engineFor(location: Location, withRows: boolean): Promise<Engine>
   if (location.kind === "postgres") return (await import("./postgres.ts")).postgresEngine(location);
   const { sqliteEngine } = await import("./sqlite.ts");
   if (location.kind === "results") {
-    const { columns, rows } = location.table;
-    return sqliteEngine([{ name: "results", columns, rows: withRows ? await rows() : [] }]);
+    const { columns, read } = location.table;
+    return sqliteEngine([withRows ? await read() : { name: RESULTS, columns: await columns(), rows: [] }]);
   }
   const { file } = location;
   if (!isTableFile(file.named)) return sqliteEngine(file.absolute);

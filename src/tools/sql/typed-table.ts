@@ -10,9 +10,13 @@ export interface TypedTable {
   rows: Cell[][];
 }
 
-/** A job's table of results. Its columns are known without reading it. */
-export interface ResultsTable extends Pick<TypedTable, "columns"> {
-  rows(): Promise<Cell[][]>;
+/** The name by which a query knows a job's table. */
+export const RESULTS = "results";
+
+/** A job's table of results. Its columns can be had without reading all of it. */
+export interface ResultsTable {
+  columns(): Promise<TypedTable["columns"]>;
+  read(): Promise<TypedTable>;
 }
 
 /** A number with a leading zero is a code, and is left as text. */

@@ -22,7 +22,7 @@ import { type ErasingPlan, isCase, planOf, runsNamed } from "./plan.ts";
 
 const EMPTIED = "Its record was erased, since it held an item that has been forgotten.";
 const OUTSIDE =
-  "What was sent to a model's provider, a server or a collector of traces; reports that were sent on; messages and drafts in a mailbox; backups and git history.";
+  "What was sent to a model's provider, a server or a collector of traces; reports that were sent on; messages and drafts in a mailbox or in drafts/; backups and git history.";
 
 export interface Forgotten {
   item: string;
@@ -54,7 +54,7 @@ export async function forget(
   const { database } = context;
   if (!named[0])
     return { item, erased: [], emptied: [], unreached: [...(await eraseCopies(context)), OUTSIDE] };
-  const plan = await planOf(database, named);
+  const plan = await planOf(context, named);
   const unreached = await unreachedBy(context, plan);
   if (isDry) unreached.push(...lastingCopies(context));
   else {

@@ -7,12 +7,15 @@ import { readInput, readItem, valuesIn } from "../../records/run-input.ts";
 import { recordOf } from "../../records/steps.ts";
 import { hasStages, type StoredRun, type Summary } from "../../records/summary.ts";
 import { nameOf, runNamed } from "../../rehearsal/past.ts";
+import type { Context } from "../../runtime/runtime.ts";
 import { ownersOfBlob } from "../../store/blobs.ts";
 import type { Sql } from "../../store/database.ts";
 import { holdersOf, rulingsOn } from "../../store/erase.ts";
+import { runsThatTook } from "../../store/links.ts";
 import { findRun, runsOfJob, takersOf } from "../../store/runs.ts";
 import { listVersions, readVersion } from "../../store/versions.ts";
 import { Prints, printsIn } from "./prints.ts";
+import { tableReaders } from "./table-readers.ts";
 
 export interface ErasingPlan {
   own: StoredRun[];
@@ -69,13 +72,15 @@ export async function runsNamed(sql: Sql | undefined, job: string, written: stri
   );
 }
 
-export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan> {
+export async function planOf(context: Context, named: StoredRun[]): Promise<ErasingPlan> {
+  const sql = context.database;
   const items = (await Promise.all(named.map((run) => readItem(sql, run)))).flatMap((item) => item ?? []);
   const texts = [...new Set(items.map(itemText))].filter(Boolean);
   const names = items.flatMap(({ key, name }) => (isPlace(key) ? [] : [key, name]));
+  const followUps = await takersOfResults(sql, named);
   const prints = new Prints(texts, [...named.map(({ id }) => id), ...names]);
   const plan: ErasingPlan = {
-    own: [...named],
+    own: [...named, ...followUps],
     takers: [],
     readers: [],
     alike: [],
@@ -87,7 +92,7 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
   const others: [StoredRun, Set<string>][] = [];
   const common = await proseOf(sql);
   for (const [id, found] of await holdersOf(sql, (text) => prints.in(text))) {
-    const run = named.some((each) => each.id === id) ? undefined : await findRun<Summary>(sql, id);
+    const run = plan.own.some((each) => each.id === id) ? undefined : await findRun<Summary>(sql, id);
     if (!run || run.kind === "for-each") continue;
     const text = itemText(await readItem(sql, run));
     // The same text, in another job or under another name, is the same item.
@@ -114,6 +119,8 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
       else plan[theirs.every((each) => files.has(each)) ? "own" : "sharing"].push(run);
     }
   }
+  for (const run of await tableReaders(context, plan.own))
+    if (![...plan.own, ...plan.readers].some(({ id }) => id === run.id)) plan.readers.push(run);
   // The run that carried out a decision on a proposal names the proposal's files, which may be named after the item.
   const ids = [...plan.own, ...plan.readers].map((run) => run.id);
   for (const id of await rulingsOn(sql, ids))
@@ -124,6 +131,19 @@ export async function planOf(sql: Sql, named: StoredRun[]): Promise<ErasingPlan>
   const takers = await Promise.all([...plan.own, ...plan.readers].map(({ id }) => takersOf(sql, id)));
   plan.takers = await Promise.all([...new Set(takers.flat())].map((id) => requireRun(sql, id)));
   return plan;
+}
+
+/** Returns the runs that took these runs' results as their items, and those that took theirs in turn. */
+async function takersOfResults(sql: Sql, runs: StoredRun[]): Promise<StoredRun[]> {
+  const origins = new Set(runs.map(({ origin }) => origin));
+  const found: StoredRun[] = [];
+  for (const origin of origins)
+    for (const id of await runsThatTook(sql, origin)) {
+      const run = await requireRun(sql, id);
+      origins.add(run.origin);
+      found.push(run);
+    }
+  return found;
 }
 
 function originalsOf(item: Item | undefined): string[] {

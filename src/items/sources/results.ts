@@ -1,0 +1,109 @@
+// Each finished result of another job is an item, which is new again whenever its decision has changed.
+
+import type { Item, TakenResult } from "../../documents/item.ts";
+import type { ForEach } from "../../harness/for-each.ts";
+import { holds } from "../../harness/templates.ts";
+import { runOfRow } from "../../records/results.ts";
+import { readItem } from "../../records/run-input.ts";
+import type { StoredRun } from "../../records/summary.ts";
+import { byStage } from "../../stages/progress.ts";
+import type { Sql } from "../../store/database.ts";
+import { hashOf } from "../../store/ids.ts";
+import { identitiesFrom } from "../../store/ledger.ts";
+import { stampOfResults } from "../../store/links.ts";
+import { currentKeys, findResult, type Listed, selectResults } from "../../store/results.ts";
+import type { Table } from "../../table/table.ts";
+import type { Access, Candidate, ItemSource } from "../source.ts";
+
+type Listing = ForEach & { kind: "results" };
+
+/** The watch looks in each round, but beside it, since listing a long table takes a while. */
+const SECONDS_BETWEEN_LOOKS = 0.5;
+const PREFIX = "result";
+
+const tables = () => import("../../table/table.ts");
+
+/** `taker` is the job that takes the results. */
+export function resultSource(listing: Listing, taker: string): ItemSource {
+  return {
+    label: `results:${listing.job}`,
+    find: (access) => findResults(access, listing, taker),
+    watch: { seconds: SECONDS_BETWEEN_LOOKS, stamp: ({ database }) => stampOfResults(database, listing.job) },
+  };
+}
+
+async function findResults({ database, jobs }: Access, listing: Listing, taker: string): Promise<Candidate[]> {
+  const job = jobs.get(listing.job);
+  if (!job) throw new Error(`The harness no longer has the job ${listing.job}, whose results this job takes.`);
+  const table = await (await tables()).openTable(database, job);
+  const keys = new Map((await currentKeys(database, job.name)).map(({ origin, key }) => [origin, key]));
+  const identify = await identifier(database, taker);
+  const isWanted = filterOf(listing, table);
+  const candidates: Candidate[] = [];
+  for (const listed of await selectResults(database, "job = ? AND done_in > 0 ORDER BY origin", job.name)) {
+    const key = keys.get(listed.origin);
+    if (key === undefined || !(await isWanted(listed))) continue;
+    const identity = identify(listed);
+    candidates.push({
+      key,
+      identity,
+      async read() {
+        // In a long run, a person may decide anew between the listing and this item's turn.
+        const now = await findResult(database, listed.origin);
+        if (!now?.doneIn || identify(now) !== identity || !(await isWanted(now))) return undefined;
+        const run = await runOfRow(database, now);
+        const item: Item | undefined = await readItem(database, run);
+        return item && { identity, item: { ...item, result: await wholeResult(table, now, run) } };
+      },
+    });
+  }
+  return candidates;
+}
+
+/**
+ * An identity holds the result's item, a count and the decision. The count goes up when the decision is not the one
+ * with which the job last took the item. So "shortlist" is new again after the job has taken a "pass" in between.
+ */
+async function identifier(sql: Sql, taker: string): Promise<(listed: Listed) => string> {
+  const last = new Map<string, { count: number; decision: string | undefined }>();
+  for (const identity of await identitiesFrom(sql, taker, PREFIX)) {
+    const [, origin = "", count, decision] = identity.split(":");
+    last.set(origin, { count: Number(count), decision });
+  }
+  return (listed) => {
+    const decision = hashOf(decisionOf(listed) ?? "").slice(0, 12);
+    const before = last.get(listed.origin);
+    const count = (before?.count ?? 0) + Number(before?.decision !== decision);
+    return [PREFIX, listed.origin, count, decision].join(":");
+  };
+}
+
+export function decisionOf({ decisions }: Listed): string | null {
+  return decisions.at(-1)?.verdict || null;
+}
+
+/** Most conditions ask only for what the row itself holds, and then no run has to be read. */
+function filterOf({ when, at }: Listing, table: Table): (listed: Listed) => Promise<boolean> {
+  if (when === undefined) return async () => true;
+  const condition = { ...at, text: when };
+  if (!/\b(item|stages|duplicates)\b/.test(when))
+    return (listed) => holds(condition, { result: rowResult(listed) }, "filter");
+  return async (listed) => {
+    const run = await runOfRow(table.database, listed);
+    return holds(condition, { result: await wholeResult(table, listed, run), item: run.summary.subject }, "filter");
+  };
+}
+
+function rowResult(listed: Listed): Omit<TakenResult, "stages" | "duplicates"> {
+  const { origin, verdict, total, decisions } = listed;
+  const { note, by = null } = decisions.at(-1) ?? {};
+  return { origin, verdict, total, decision: decisionOf(listed), note: note || null, by, sure: null };
+}
+
+async function wholeResult(table: Table, listed: Listed, { summary }: StoredRun): Promise<TakenResult> {
+  return {
+    ...rowResult(listed),
+    stages: byStage(table.job, summary.progress.outputs, null),
+    duplicates: await (await tables()).duplicatesOf(table, listed.origin),
+  };
+}
