@@ -2,7 +2,84 @@
 # resumes, to show the harness at no cost: pitwall run screen --model script/demo.yaml
 # The first entry whose `when` texts are all in the request answers, with one reply for each turn.
 
-# THE VERIFIER. Its requests hold the resume too, so its entries come first.
+# THE JOB reply reads each candidate's name and address. Its requests hold the resume too, so its entries come early.
+- when: [Find who wrote this application, ada.okafor@example.com]
+  replies:
+    - json:
+        name: { quote: Ada Okafor, value: Ada Okafor }
+        email: { quote: ada.okafor@example.com, value: ada.okafor@example.com }
+- when: [Find who wrote this application, andres.pena@example.com]
+  replies:
+    - json:
+        name: { quote: Andrés Peña, value: Andrés Peña }
+        email: { quote: andres.pena@example.com, value: andres.pena@example.com }
+- when: [Find who wrote this application, casey.morgan@example.com]
+  replies:
+    - json:
+        name: { quote: Casey Morgan, value: Casey Morgan }
+        email: { quote: casey.morgan@example.com, value: casey.morgan@example.com }
+- when: [Find who wrote this application, connor.whitfield@example.com]
+  replies:
+    - json:
+        name: { quote: Connor Whitfield, value: Connor Whitfield }
+        email: { quote: connor.whitfield@example.com, value: connor.whitfield@example.com }
+- when: [Find who wrote this application, greg.halloran@example.com]
+  replies:
+    - json:
+        name: { quote: Greg Halloran, value: Greg Halloran }
+        email: { quote: greg.halloran@example.com, value: greg.halloran@example.com }
+- when: [Find who wrote this application, hannah.cho@example.com]
+  replies:
+    - json:
+        name: { quote: Hannah Cho, value: Hannah Cho }
+        email: { quote: hannah.cho@example.com, value: hannah.cho@example.com }
+- when: [Find who wrote this application, kenji.mori@example.com]
+  replies:
+    - json:
+        name: { quote: Kenji Mori, value: Kenji Mori }
+        email: { quote: kenji.mori@example.com, value: kenji.mori@example.com }
+- when: [Find who wrote this application, leila.haddad@example.com]
+  replies:
+    - json:
+        name: { quote: Leila Haddad, value: Leila Haddad }
+        email: { quote: leila.haddad@example.com, value: leila.haddad@example.com }
+- when: [Find who wrote this application, priya.raman@example.com]
+  replies:
+    - json:
+        name: { quote: Priya Raman, value: Priya Raman }
+        email: { quote: priya.raman@example.com, value: priya.raman@example.com }
+- when: [Find who wrote this application, ruth.lindqvist@example.com]
+  replies:
+    - json:
+        name: { quote: Ruth Lindqvist, value: Ruth Lindqvist }
+        email: { quote: ruth.lindqvist@example.com, value: ruth.lindqvist@example.com }
+- when: [Find who wrote this application, samuel.adeyemi@example.com]
+  replies:
+    - json:
+        name: { quote: Samuel Adeyemi, value: Samuel Adeyemi }
+        email: { quote: samuel.adeyemi@example.com, value: samuel.adeyemi@example.com }
+- when: [Find who wrote this application, tariq.mansour@example.com]
+  replies:
+    - json:
+        name: { quote: Tariq Mansour, value: Tariq Mansour }
+        email: { quote: tariq.mansour@example.com, value: tariq.mansour@example.com }
+
+# THE JOB summary. The queries are scripted, and Pitwall really runs them, so the report's tables are true.
+- when: You sum up a week of screening
+  replies:
+    - calls:
+        - tool: Sql
+          args:
+            query: SELECT verdict, count(*) AS resumes, sum(started >= date('now', '-7 days')) AS "this week", count(decision) AS decided FROM results WHERE status = 'done' AND NOT superseded GROUP BY verdict ORDER BY max(total) DESC
+        - tool: Sql
+          args:
+            query: SELECT key, verdict, total FROM results WHERE status = 'done' AND NOT superseded AND decision IS NULL ORDER BY total DESC, key LIMIT 10
+        - tool: Sql
+          args:
+            query: SELECT key, status, error FROM results WHERE status <> 'done' AND NOT superseded
+    - text: This reply is scripted, so it cannot comment on the figures. The tables below show how many resumes got each verdict, who still waits for a decision, and what was not scored.
+
+# THE VERIFIER. Its requests hold the resume too, so its entries come before the scorer's.
 # They match the opening words of agents/verifier.md.
 #
 # A blocking finding, on Priya Raman's first scorecard only.

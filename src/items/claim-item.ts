@@ -37,7 +37,6 @@ export async function claimItem(
   // Reading a document is slow, so this first checks that no other process has claimed the item.
   if ((await runOfItem(database, name, candidate.identity))?.run !== replacing) return undefined;
   const read = await candidate.read();
-  if (!read) return undefined;
   const { identity, item, input: values = context.input.input } = read;
   // A file that has been renamed, deleted or partly overwritten since it was found is left to the next listing.
   if (identity !== candidate.identity && (settling || !contentOf(item).ok)) {

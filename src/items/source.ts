@@ -53,8 +53,7 @@ export interface Candidate {
   key: string;
   /** The item's id in the ledger. An item is taken once for each identity. */
   identity: string;
-  /** Returns undefined if it is no longer one of the source's items. */
-  read(): Promise<ReadItem | undefined>;
+  read(): Promise<ReadItem>;
 }
 
 export interface ReadItem {

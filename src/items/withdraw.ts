@@ -9,7 +9,7 @@ import type { Sql } from "../store/database.ts";
 import { Cancelled } from "../store/lease.ts";
 import { strikeItem } from "../store/ledger.ts";
 import { findResult } from "../store/results.ts";
-import { cancelRun, findRun, unfinishedRuns } from "../store/runs.ts";
+import { cancelRun, findRun, type Run, unfinishedRuns } from "../store/runs.ts";
 import { settleTakers } from "./settle.ts";
 import { decisionOf } from "./sources/results.ts";
 
@@ -19,6 +19,11 @@ const WITHDRAWN = "The decision on its result has changed since it was taken.";
 async function isOutdated(sql: Sql, item: Item | undefined): Promise<boolean> {
   const listed = item?.result && (await findResult(sql, item.result.origin));
   return !!listed && decisionOf(listed) !== item?.result?.decision;
+}
+
+/** An item that was done before it was taken again has had its effect, so it stays taken. */
+async function strikeIfNeverDone(sql: Sql, { id, origin }: Run): Promise<void> {
+  if (!(await findResult(sql, origin))?.doneIn) await strikeItem(sql, id);
 }
 
 /** Withdraws the job's outdated items that no process is at work on, so that none of them waits or is tried again. */
@@ -33,7 +38,7 @@ export async function withdrawOutdated(context: Context, job: Job): Promise<void
       const now = await findRun(sql, run.id);
       if (!now || now.held || now.status === "done") return;
       await cancelRun(sql, run.id, WITHDRAWN);
-      await strikeItem(sql, run.id);
+      await strikeIfNeverDone(sql, run);
       withdrawn.push(run.id);
     });
   }
@@ -41,8 +46,8 @@ export async function withdrawOutdated(context: Context, job: Job): Promise<void
 }
 
 /** Call this whenever an item's run starts or goes on, since a person may approve it before any job has looked. */
-export async function refuseIfOutdated({ database, lease, input }: RunContext<"item">): Promise<void> {
+export async function refuseIfOutdated({ database, lease, run, input }: RunContext<"item">): Promise<void> {
   if (!(await isOutdated(database, input.item))) return;
-  await lease.write((sql) => strikeItem(sql, lease.run), { repeatable: true });
+  await lease.write((sql) => strikeIfNeverDone(sql, run), { repeatable: true });
   throw new Cancelled(WITHDRAWN);
 }

@@ -1,6 +1,7 @@
 // Each finished result of another job is an item, which is new again whenever its decision has changed.
 
-import type { Item, TakenResult } from "../../documents/item.ts";
+import { failure } from "../../documents/document.ts";
+import { itemOfOne, type TakenResult } from "../../documents/item.ts";
 import type { ForEach } from "../../harness/for-each.ts";
 import { holds } from "../../harness/templates.ts";
 import { runOfRow } from "../../records/results.ts";
@@ -50,10 +51,12 @@ async function findResults({ database, jobs }: Access, listing: Listing, taker: 
       async read() {
         // In a long run, a person may decide anew between the listing and this item's turn.
         const now = await findResult(database, listed.origin);
-        if (!now?.doneIn || identify(now) !== identity || !(await isWanted(now))) return undefined;
-        const run = await runOfRow(database, now);
-        const item: Item | undefined = await readItem(database, run);
-        return item && { identity, item: { ...item, result: await wholeResult(table, now, run) } };
+        const stands = now?.doneIn && identify(now) === identity && (await isWanted(now));
+        const run = stands ? await runOfRow(database, now) : undefined;
+        const item = run && (await readItem(database, run));
+        if (now && item) return { identity, item: { ...item, result: await wholeResult(table, now, run) } };
+        const gone = failure("The result has changed, or has been erased.");
+        return { identity: `unread:${hashOf(identity)}`, item: itemOfOne({ key, name: key, fields: {} }, gone) };
       },
     });
   }
