@@ -15,7 +15,11 @@ export function conditionFault(text: string): string | undefined {
 }
 
 /** With `allowsNil`, nil is neither less nor more than anything. Without it, to ask is an error. */
-export function strictOperators(operators: Operators, toValue: (value: unknown) => unknown, allowsNil: boolean): Operators {
+export function strictOperators(
+  operators: Operators,
+  toValue: (value: unknown) => unknown,
+  allowsNil: boolean,
+): Operators {
   const typeOf = (value: unknown): string => (value === null || value === undefined ? "nil" : typeof value);
   const strict = COMPARISONS.map((name) => [
     name,

@@ -41,7 +41,9 @@ const resultsListing = z
 export type ForEach = { at: At } & z.output<ReturnType<typeof forEachKey>>;
 
 /** The schema is chosen by the keys that were written, so that an error speaks of the kind that was meant. */
-export function forEachKey(written: unknown): typeof localItems | typeof mcpListing | typeof mailboxListing | typeof resultsListing {
+export function forEachKey(
+  written: unknown,
+): typeof localItems | typeof mcpListing | typeof mailboxListing | typeof resultsListing {
   if (isMap(written) && "results" in written) return resultsListing;
   if (isMap(written) && "mailbox" in written) return mailboxListing;
   return isMap(written) && ("list" in written || "read" in written) ? mcpListing : localItems;

@@ -243,7 +243,11 @@ export type Doer =
   | { kind: "tool"; tool: string; args: Record<string, unknown>; at: At }
   | { kind: "approval"; question: Template; backTo: string | undefined };
 
-export type Read = { kind: "stage"; name: string } | { kind: "file"; path: Template } | { kind: "diff" } | { kind: "results"; job: string };
+export type Read =
+  | { kind: "stage"; name: string }
+  | { kind: "file"; path: Template }
+  | { kind: "diff" }
+  | { kind: "results"; job: string };
 
 export type Owed =
   | { kind: "text" }

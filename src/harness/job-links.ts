@@ -30,7 +30,10 @@ export function namedJob(written: string, jobs: string[], at: At, problems: Prob
 }
 
 function reportUnknown(link: Link, jobs: Iterable<string>, problems: Problems): void {
-  problems.error({ file: link.file, line: link.line }, `Unknown job "${link.job}". ${suggest(link.job, jobs)}`);
+  problems.error(
+    { file: link.file, line: link.line },
+    `Unknown job "${link.job}". ${suggest(link.job, jobs)}`,
+  );
 }
 
 export async function checkLinks(jobs: Map<string, Job>, agents: Agent[], problems: Problems): Promise<void> {
@@ -41,7 +44,8 @@ export async function checkLinks(jobs: Map<string, Job>, agents: Agent[], proble
     const source = job.forEach?.kind === "results" && jobs.get(job.forEach.job);
     if (source && job.forEach?.kind === "results") await checkTaking(job, job.forEach, source, problems);
   }
-  const starters = (job: Job): Link[] => [job.after, job.watch ? sourceOf(job) : undefined].flatMap((link) => link ?? []);
+  const starters = (job: Job): Link[] =>
+    [job.after, job.watch ? sourceOf(job) : undefined].flatMap((link) => link ?? []);
   const told = new Set<string>();
   for (const linksOf of [starters, (job: Job) => [sourceOf(job) ?? []].flat()])
     for (const name of jobs.keys()) {
@@ -87,10 +91,20 @@ async function checkTaking(
   const result = resultShape(source);
   const item: Variables = { key: true, name: true, fields: true };
   if (when !== undefined) await checkCondition({ ...at, text: when }, { result, item }, problems);
-  const conditions = job.stages.flatMap((stage) => [stage.when, ...assertsOf(stage).map(({ expression }) => expression)]);
-  const templates = [job.introduction, job.output, job.same, ...job.stages.flatMap(templatesOf), ...conditions.map(asOutput)];
+  const conditions = job.stages.flatMap((stage) => [
+    stage.when,
+    ...assertsOf(stage).map(({ expression }) => expression),
+  ]);
+  const templates = [
+    job.introduction,
+    job.output,
+    job.same,
+    ...job.stages.flatMap(templatesOf),
+    ...conditions.map(asOutput),
+  ];
   // All other faults of these templates were reported when the job was read.
   const found = new Problems();
   for (const template of templates) if (template) await checkTemplate(template, { result }, found);
-  for (const problem of found.list()) if (problem.message.startsWith('Unknown variable "result.')) problems.add(problem);
+  for (const problem of found.list())
+    if (problem.message.startsWith('Unknown variable "result.')) problems.add(problem);
 }

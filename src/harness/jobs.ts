@@ -50,7 +50,12 @@ export async function readJobs(loader: Loader, staff: Staff): Promise<Map<string
   return jobs;
 }
 
-async function readJob(loader: Loader, name: string, file: string, staff: Staff & Pick<Surroundings, "jobs">): Promise<Job> {
+async function readJob(
+  loader: Loader,
+  name: string,
+  file: string,
+  staff: Staff & Pick<Surroundings, "jobs">,
+): Promise<Job> {
   const { problems } = loader;
   const { yaml, sound, body } = splitFrontMatter(file, (await readFile(loader, file)) ?? "", problems);
   const items = forEachKey(isMap(yaml.data) ? yaml.data["for-each"] : undefined);

@@ -42,7 +42,10 @@ async function newEngine(dialect: Dialect): Promise<Liquid> {
     lenientIf: true,
     // Naming a locale saves loading Intl to ask for one.
     locale: "en-US",
-    operators: dialect === "text" ? defaultOperators : strictOperators(defaultOperators, toValue, dialect === "filter"),
+    operators:
+      dialect === "text"
+        ? defaultOperators
+        : strictOperators(defaultOperators, toValue, dialect === "filter"),
     outputEscape(this: { context: { globals: object } }, value: unknown) {
       return (this.context.globals as Record<string, Escape>)[ESCAPE]?.(print(toValue(value))) ?? "";
     },
@@ -108,7 +111,11 @@ export function textsIn(value: unknown): string[] {
 }
 
 /** For a bare expression. As in Liquid, all is true but false and nil. */
-export async function holds(condition: Template, variables: object, dialect: Exclude<Dialect, "text"> = "condition"): Promise<boolean> {
+export async function holds(
+  condition: Template,
+  variables: object,
+  dialect: Exclude<Dialect, "text"> = "condition",
+): Promise<boolean> {
   try {
     const value = await (await liquid(dialect)).evalValue(condition.text, variables);
     return value !== false && value !== null && value !== undefined;

@@ -3,8 +3,8 @@
 import type { ItemFile } from "../documents/containers/container.ts";
 import type { Item, Subject } from "../documents/item.ts";
 import type { Job } from "../harness/harness.ts";
-import type { Database } from "../store/database.ts";
 import type { MailClient } from "../mail/client.ts";
+import type { Database } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
 

@@ -8,7 +8,9 @@ import type { Runtime } from "../runtime/runtime.ts";
 export const KINDS: Required<Omit<Runtime["kinds"], "examination">> = {
   ask: async () => ({ body: runTurn }),
   job: async () => JOB,
-  item: async () => ({ body: (scope, context) => refuseIfOutdated(context).then(() => runStages(scope, context)) }),
+  item: async () => ({
+    body: (scope, context) => refuseIfOutdated(context).then(() => runStages(scope, context)),
+  }),
   "for-each": async () => forEachKind([]),
   ruling: async () => ({ body: (await import("../inbox/run-ruling.ts")).runRuling }),
   harden: async () => ({ body: (await import("../learning/run-harden.ts")).runHarden }),

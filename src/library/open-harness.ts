@@ -79,8 +79,7 @@ export function verbsOf(runtime: Runtime): Harness {
       const { jobs, notify } = (await runtime.harnesses.today()).harness;
       if ([...jobs.values()].some(({ after }) => after))
         await (await import("../unattended/followers.ts")).followUp(runtime);
-      if (notify.length > 0)
-        await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
+      if (notify.length > 0) await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
       return result;
     });
   const word = z.string();

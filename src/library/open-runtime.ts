@@ -38,7 +38,8 @@ export function openRuntime(path: string, options: HarnessOptions, chosen: Chose
     toolbox,
     mail,
     events,
-    resultsOf: async (job) => (await import("../results/typed-results.ts")).resultsOf({ harnesses, store }, job),
+    resultsOf: async (job) =>
+      (await import("../results/typed-results.ts")).resultsOf({ harnesses, store }, job),
     kinds: KINDS,
     trace: traces.record,
     firesHooks: true,

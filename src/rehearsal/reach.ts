@@ -23,6 +23,8 @@ export function reachOf(agents: Agent[], job: Job | undefined, more: Check[]): F
   const needsFiles =
     tools.length > 0 ||
     checks.some((kind) => !OF_TEXT.includes(kind)) ||
-    stages.some(({ writes, reads }) => writes || reads.some(({ kind }) => kind === "file" || kind === "diff"));
+    stages.some(
+      ({ writes, reads }) => writes || reads.some(({ kind }) => kind === "file" || kind === "diff"),
+    );
   return needsFiles ? "files" : "nothing";
 }

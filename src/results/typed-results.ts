@@ -3,7 +3,13 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { asText } from "../table/columns.ts";
 import { type FlatColumn, flatColumnsOf } from "../table/flat.ts";
 import { LONGEST_PAGE, openTable, pagesOf, type Table } from "../table/table.ts";
-import { type Cell, RESULTS, type ResultsTable, type TypedTable, typedTable } from "../tools/sql/typed-table.ts";
+import {
+  type Cell,
+  RESULTS,
+  type ResultsTable,
+  type TypedTable,
+  typedTable,
+} from "../tools/sql/typed-table.ts";
 
 const TYPES = { number: "REAL", boolean: "INTEGER", text: "TEXT", date: "TEXT", records: "TEXT" } as const;
 
@@ -35,7 +41,10 @@ async function typed(table: Table, limit: number | undefined): Promise<TypedTabl
     for (const [place, at] of own.entries()) row[at] = cells.rows[number]?.[place] ?? null;
   return {
     name: RESULTS,
-    columns: columns.map((column, at) => ({ ...column, type: cells.columns[own.indexOf(at)]?.type ?? column.type })),
+    columns: columns.map((column, at) => ({
+      ...column,
+      type: cells.columns[own.indexOf(at)]?.type ?? column.type,
+    })),
     rows,
   };
 }

@@ -5,8 +5,9 @@ import type { Context } from "../runtime/runtime.ts";
 import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Stop } from "../store/lease.ts";
 import { setResult } from "../store/results.ts";
+import { oweFollowers } from "./owe-followers.ts";
 
-/** Adds the run's row of results and its notices to the stop, so that they are written together. It never throws. */
+/** Adds the run's row of results, the runs that follow it and its notices to the stop, so that they are written together. It never throws. */
 export async function concluded(
   context: Context,
   run: StoredRun,
@@ -23,6 +24,7 @@ export async function concluded(
       // A score counts as a result only when the run has passed every stage.
       if (job && stop.status === "done")
         await setResult(sql, resultIn(job, { ...run, summary: stop.summary as Summary }));
+      await oweFollowers(sql, context, run, stop.status);
       if (notices) await notices.announce(sql, context, run.id, items);
     },
   };

@@ -9,7 +9,8 @@ import { agentsBelow, agentsOf } from "./cast.ts";
 /** With no name, the job is the only one, or the only one that does not build on another. */
 export function findJob(harness: LoadedHarness, name: string | undefined): Job {
   const { jobs } = harness;
-  if (jobs.size === 0) throw new PitwallError('This harness has no job. Write one in jobs/, or use "pitwall ask".');
+  if (jobs.size === 0)
+    throw new PitwallError('This harness has no job. Write one in jobs/, or use "pitwall ask".');
   if (name === undefined) {
     const [first, second] = [...jobs.values()].filter((job) => !buildsOnAnother(harness, job));
     if (first && !second) return first;

@@ -9,7 +9,12 @@ import type { Status } from "../store/runs.ts";
 const ENDINGS: Status[] = ["done", "blocked", "failed"];
 
 /** Owes a run to each job that runs `after` this run's job. Call it inside the transaction that stops the run. */
-export async function oweFollowers(sql: Sql, { today }: Context, run: StoredRun, status: Status): Promise<void> {
+export async function oweFollowers(
+  sql: Sql,
+  { today }: Context,
+  run: StoredRun,
+  status: Status,
+): Promise<void> {
   const followers = [...today.jobs.values()].filter(({ after }) => after?.job === run.name);
   if (followers.length === 0) return;
   if (run.kind === "item" && status === "done") return markNew(sql, run.id);

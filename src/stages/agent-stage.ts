@@ -48,7 +48,9 @@ export async function runAgentStage(
   const readings = await gatherReads(scope, stage, work, setting);
   return runOnReadings(scope, stage, work, setting, readings, artifact).catch((error) => {
     const tables = readings.filter(({ table }) => table);
-    throw error instanceof TooLong && tables.length > 0 ? new Blocked(`${error.message} ${adviceOn(tables)}`) : error;
+    throw error instanceof TooLong && tables.length > 0
+      ? new Blocked(`${error.message} ${adviceOn(tables)}`)
+      : error;
   });
 }
 

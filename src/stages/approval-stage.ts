@@ -55,7 +55,8 @@ export async function runApprovalStage(
   if (decision !== "approved") return { kind: "rejected", by, note, to: to ?? doer.backTo };
 
   const isEdited = (await editedArtifacts(scope, progress, setting.workspace)).length > 0;
-  if (isEdited || JSON.stringify(await gather(), SHOWN) !== JSON.stringify(readings, SHOWN)) return { kind: "lapsed" };
+  if (isEdited || JSON.stringify(await gather(), SHOWN) !== JSON.stringify(readings, SHOWN))
+    return { kind: "lapsed" };
   return { kind: "approved", output: { approved: true, note, by, at }, shown: hashesOf(readings) };
 }
 
@@ -99,6 +100,11 @@ const SHOWN = ["kind", "name", "text"];
 
 function hashesOf(readings: Reading[]): Shown {
   const hash = (isOutput: boolean): string =>
-    hashOf(JSON.stringify(readings.filter(({ kind }) => (kind === "output") === isOutput), SHOWN));
+    hashOf(
+      JSON.stringify(
+        readings.filter(({ kind }) => (kind === "output") === isOutput),
+        SHOWN,
+      ),
+    );
   return { outputs: hash(true), files: hash(false) };
 }

@@ -26,7 +26,8 @@ export function asCsv(columns: string[], rows: unknown[][]): string {
 /** Leaves out each column that is empty in all rows. A table with no rows keeps its columns. */
 export function shownResults({ columns, rows }: TypedTable): string {
   const kept = [...columns.entries()].filter(
-    ([at, { name }]) => !BOOKKEEPING.includes(name) && (rows.length === 0 || rows.some((row) => row[at] !== null)),
+    ([at, { name }]) =>
+      !BOOKKEEPING.includes(name) && (rows.length === 0 || rows.some((row) => row[at] !== null)),
   );
   return asCsv(
     kept.map(([, { name }]) => name),
@@ -40,14 +41,23 @@ export function adviceOn(tables: Pick<Reading, "name">[]): string {
 }
 
 /** Throws `Blocked` if no model of the stage's agent has room for the tables among these readings. */
-export async function requireRoom(readings: Reading[], stage: Stage, work: Work, setting: Setting): Promise<void> {
+export async function requireRoom(
+  readings: Reading[],
+  stage: Stage,
+  work: Work,
+  setting: Setting,
+): Promise<void> {
   const tables = readings.filter(({ table }) => table).toSorted((a, b) => b.text.length - a.text.length);
   if (tables.length === 0 || stage.doer.kind !== "agent") return;
   const agent = agentOf(stage, setting);
   // A rubric or `fields` reads a long item in parts, so the item does not have to fit beside the tables.
   const isInParts = stage.owes.kind === "scorecard" || stage.owes.kind === "fields";
   const others = readings.flatMap(({ table, text }) => (table ? [] : text));
-  const prompt = [...(await instructionsOf(stage, work)), ...materialOf(work, isInParts ? "" : undefined), ...others];
+  const prompt = [
+    ...(await instructionsOf(stage, work)),
+    ...materialOf(work, isInParts ? "" : undefined),
+    ...others,
+  ];
   const bare = { agent, standing: standingOf(work), prompt: partsOf(joinParagraphs(prompt)) };
   const room = Math.floor(Math.max(...(await roomsFor(bare, setting))));
   const tokens = tables.reduce((sum, { text }) => sum + estimateTokens(text), 0);

@@ -39,7 +39,11 @@ export async function gatherReads(
       const all =
         path !== undefined
           ? await readFiles(policy, path, stage)
-          : [read.kind === "results" ? await readResults(read.job, setting) : await readDiff(policy, author, stage)];
+          : [
+              read.kind === "results"
+                ? await readResults(read.job, setting)
+                : await readDiff(policy, author, stage),
+            ];
       // A table that is refused here is not recorded, so the store keeps no copy of it.
       await requireRoom([...readings, ...all], stage, work, setting);
       return all.map((reading) => ({ ...reading, text: author.redact(reading.text) }));
@@ -56,7 +60,8 @@ function wantedBy({ unread }: Stage, workspace: string): (path: string) => boole
 
 async function readResults(job: string, { resultsOf, stage }: Setting): Promise<Reading> {
   const table = await resultsOf(job);
-  if (!table) throw new Blocked(`The stage ${stage} reads results:${job}, but the harness no longer has that job.`);
+  if (!table)
+    throw new Blocked(`The stage ${stage} reads results:${job}, but the harness no longer has that job.`);
   return { kind: "table", name: `results:${job}`, text: shownResults(await table.read()), table: "as-csv" };
 }
 

@@ -36,7 +36,8 @@ export async function identityOf(sql: Sql, origin: string): Promise<string | und
 
 /** Returns the job's identities that start with this word and a colon, in the order in which they were last taken. */
 export function identitiesFrom(sql: Sql, job: string, word: string): Promise<string[]> {
-  const statement = "SELECT identity FROM ledger WHERE job = ? AND identity > ? AND identity < ? ORDER BY run";
+  const statement =
+    "SELECT identity FROM ledger WHERE job = ? AND identity > ? AND identity < ? ORDER BY run";
   return textsOf(sql, statement, job, `${word}:`, `${word};`);
 }
 

@@ -25,7 +25,12 @@ export async function takeNew(sql: Sql, run: string): Promise<boolean> {
 
 const owedPrefix = (follower: string, leader: string): string => `after ${hashOf(`${follower}\n${leader}`)}`;
 
-export function oweRun(sql: Sql, follower: string, leader: string, owed: Omit<OwedRun, "note">): Promise<void> {
+export function oweRun(
+  sql: Sql,
+  follower: string,
+  leader: string,
+  owed: Omit<OwedRun, "note">,
+): Promise<void> {
   return writeNote(sql, `${owedPrefix(follower, leader)} ${newId()}`, owed);
 }
 

@@ -4,6 +4,7 @@
 import type { Sql, SqlValue } from "./database.ts";
 import { textsOf } from "./database.ts";
 import { newId } from "./ids.ts";
+import { stampResults } from "./links.ts";
 import type { Status } from "./runs.ts";
 
 /** A column that is paged by cannot be null. */
@@ -117,10 +118,12 @@ export async function setResult(
      WHERE origin = ? AND (run = ? OR EXISTS (SELECT 1 FROM ledger WHERE ledger.run = ?)) RETURNING run`,
       ...[run, foldedKey(item), doneIn, standard, verdict ?? "", total ?? NO_TOTAL, origin, run, run],
     );
-  if ((await update()).length > 0 || (await findResult(sql, origin))) return;
-  // The row has gone with an earlier run of the item, which was pruned meanwhile.
-  await enterResult(sql, result);
-  await update();
+  if ((await update()).length === 0 && !(await findResult(sql, origin))) {
+    // The row has gone with an earlier run of the item, which was pruned meanwhile.
+    await enterResult(sql, result);
+    await update();
+  }
+  await stampResults(sql, result.job);
 }
 
 export async function findResult(sql: Sql, origin: string): Promise<Listed | undefined> {
@@ -159,12 +162,8 @@ export function runsWithLaterNamesakes(sql: Sql, job: string): Promise<string[]>
 
 /** Notes that a row's item is back under its own key, which makes it the latest of its namesakes. */
 export async function markRestored(sql: Sql, run: string, key: string): Promise<void> {
-  await sql.query(
-    "UPDATE results SET restored = ? WHERE run = ? AND folded = ?",
-    newId(),
-    run,
-    foldedKey(key),
-  );
+  const statement = "UPDATE results SET restored = ? WHERE run = ? AND folded = ? RETURNING job";
+  for (const job of await textsOf(sql, statement, newId(), run, foldedKey(key))) await stampResults(sql, job);
 }
 
 /** Returns the runs that the job's rows name, newest first. */
@@ -173,10 +172,12 @@ export function listedRuns(sql: Sql, job: string, limit: number): Promise<string
 }
 
 export async function setDecisions(sql: Sql, origin: string, decisions: Decision[]): Promise<void> {
-  await sql.query(
-    "UPDATE results SET decision = ?, decisions = ? WHERE origin = ?",
+  const [job] = await textsOf(
+    sql,
+    "UPDATE results SET decision = ?, decisions = ? WHERE origin = ? RETURNING job",
     ...[decisions.at(-1)?.verdict ?? "", JSON.stringify(decisions), origin],
   );
+  if (job !== undefined) await stampResults(sql, job);
 }
 
 /** Newest first: the runs of items that were done under another standard. */

@@ -11,7 +11,10 @@ const SUMMARY = { "jobs/summary.md": front("after: screen", "Sum it up.") };
 const statuses = (runs) => runs.map(({ status }) => status);
 
 test("it runs once for each ending with something new, and so does a job that follows it", async () => {
-  const { root, harness, runsOf } = await screener({ ...SUMMARY, "jobs/last.md": front("after: summary", "Go.") });
+  const { root, harness, runsOf } = await screener({
+    ...SUMMARY,
+    "jobs/last.md": front("after: summary", "Go."),
+  });
   const counts = async () => [(await runsOf("summary")).length, (await runsOf("last")).length];
   expect((await harness.run()).name).toBe("screen");
   expect(await counts()).toEqual([1, 1]);

@@ -13,7 +13,9 @@ const jobs = (keys) =>
 async function errors(files) {
   const runtime = openRuntime(folder({ "HARNESS.md": "You help.", ...screening(), ...files }), {});
   const { problems } = await check(runtime).finally(() => runtime.close());
-  return problems.filter(({ severity, file }) => severity === "error" && file !== "HARNESS.md").map(({ message }) => message);
+  return problems
+    .filter(({ severity, file }) => severity === "error" && file !== "HARNESS.md")
+    .map(({ message }) => message);
 }
 
 test.each([
@@ -21,14 +23,20 @@ test.each([
   [{ a: "for-each: { results: scren }" }, 'Unknown job "scren"'],
   [{ a: "reads: [results:scren]" }, 'Unknown job "scren"'],
   [{ a: "after: a" }, "loop: a follows a."],
-  [{ a: "after: b", b: "after: c", c: "after: a", d: "after: a" }, "a follows b, which follows c, which follows a"],
+  [
+    { a: "after: b", b: "after: c", c: "after: a", d: "after: a" },
+    "a follows b, which follows c, which follows a",
+  ],
   [{ a: "for-each: inbox/*\nafter: b", b: "for-each: { results: a }\nwatch: true" }, "loop"],
   [{ a: "for-each: { results: a }" }, "loop"],
   [{ a: "description: x", b: "for-each: { results: a }" }, "its results have no items"],
   [{ a: "after: screen\ninputs: { topic: text }" }, 'the input "topic"'],
   [{ a: "for-each: { results: screen, when: result.decison }" }, '"result.decison". Did you mean "decision"'],
   [{ a: "for-each: { results: screen, when: result.total = 1 }" }, "bare expression"],
-  [{ a: 'for-each: { results: screen }\noutput: "{{ result.stages.screen.totl }}"' }, "result.stages.screen.totl"],
+  [
+    { a: 'for-each: { results: screen }\noutput: "{{ result.stages.screen.totl }}"' },
+    "result.stages.screen.totl",
+  ],
   [{ a: "for-each: { results: screen }\nwhen: result.nte" }, '"result.nte"'],
   [{ a: 'for-each: inbox/*\noutput: "{{ result.total }}"' }, 'Unknown variable "result"'],
 ])("%j is an error", async (keys, message) => {
@@ -36,7 +44,10 @@ test.each([
 });
 
 test("a binding of Sql names a job that exists", async () => {
-  const agent = front('description: x\ntools: [Sql]\nbind: { Sql: { database: "results:scren" } }', "You count.");
+  const agent = front(
+    'description: x\ntools: [Sql]\nbind: { Sql: { database: "results:scren" } }',
+    "You count.",
+  );
   expect(await errors({ "agents/a.md": agent })).toEqual([expect.stringContaining('Unknown job "scren"')]);
 });
 

@@ -41,12 +41,23 @@ test("under serve, a decision gives one draft across a kill and with two servers
   // A second draft with the same words would hide behind the first, so the items and the calls are counted too.
   const { results } = await harness.results("reply");
   expect([drafts().length, letters(), results.map(({ status }) => status)]).toEqual([2, 3, ["done", "done"]]);
-  expect(drafts().map((text) => /It is (\w+)/.exec(text)[1]).sort()).toEqual(["pass", "shortlist"]);
+  expect(
+    drafts()
+      .map((text) => /It is (\w+)/.exec(text)[1])
+      .sort(),
+  ).toEqual(["pass", "shortlist"]);
 }, 90_000);
 
 test("the item is the original, templates see the result, and a draft answers in the thread", async () => {
-  const shown = ["item.key", "item.mail.from", "item.documents.size", "result.stages.screen.scores.ownership.score"];
-  const more = ["verdict", "total", "decision", "note", "by", "sure", "duplicates"].map((name) => `result.${name}`);
+  const shown = [
+    "item.key",
+    "item.mail.from",
+    "item.documents.size",
+    "result.stages.screen.scores.ownership.score",
+  ];
+  const more = ["verdict", "total", "decision", "note", "by", "sure", "duplicates"].map(
+    (name) => `result.${name}`,
+  );
   const output = [...shown, ...more].map((name) => `{{ ${name} }}`).join("|");
   const { harness, decide, drafts } = await screener({
     "jobs/reply.md": taking(undefined, `output: "${output}"\n${DRAFT}`),
@@ -73,27 +84,38 @@ test("a decision that comes back is new only for a job that took another in betw
     for (const verdict of verdicts) await decide(verdict);
     taken.push([(await harness.run("all")).items.length, (await harness.run("invite")).items.length]);
   }
-  expect(taken).toEqual([[1, 1], [1, 0], [1, 0], [0, 0]]);
+  expect(taken).toEqual([
+    [1, 1],
+    [1, 0],
+    [1, 0],
+    [0, 0],
+  ]);
   expect(outputs(await harness.run("all", { again: true }))).toEqual(["inbox/ada.txt shortlist"]);
 });
 
-test.each(["approve", "run"])("an item that waits is withdrawn when its decision changes, found by %s", async (verb) => {
-  const stages = stage("ask", "approval: Invite?") + stage("draft", DRAFT);
-  const { harness, decide, drafts } = await screener({
-    "jobs/invite.md": taking('result.decision == "shortlist"', "", stages),
-  });
-  await harness.run();
-  await decide("shortlist");
-  const { waiting, items } = await harness.run("invite");
-  await decide("pass");
-  await (verb === "approve" ? harness.approve(waiting[0].id) : harness.run("invite"));
-  expect(await harness.show(items[0].run)).toMatchObject({ status: "cancelled", error: expect.stringContaining("decision") });
-  expect([drafts(), await harness.inbox()]).toEqual([[], []]);
+test.each(["approve", "run"])(
+  "an item that waits is withdrawn when its decision changes, found by %s",
+  async (verb) => {
+    const stages = stage("ask", "approval: Invite?") + stage("draft", DRAFT);
+    const { harness, decide, drafts } = await screener({
+      "jobs/invite.md": taking('result.decision == "shortlist"', "", stages),
+    });
+    await harness.run();
+    await decide("shortlist");
+    const { waiting, items } = await harness.run("invite");
+    await decide("pass");
+    await (verb === "approve" ? harness.approve(waiting[0].id) : harness.run("invite"));
+    expect(await harness.show(items[0].run)).toMatchObject({
+      status: "cancelled",
+      error: expect.stringContaining("decision"),
+    });
+    expect([drafts(), await harness.inbox()]).toEqual([[], []]);
 
-  await decide("shortlist");
-  await harness.approve((await harness.run("invite")).waiting[0].id);
-  expect(drafts()).toHaveLength(1);
-});
+    await decide("shortlist");
+    await harness.approve((await harness.run("invite")).waiting[0].id);
+    expect(drafts()).toHaveLength(1);
+  },
+);
 
 test("an item that failed is not tried again with its old decision", async () => {
   let isDown = true;
@@ -122,11 +144,17 @@ test("nil stops nothing, and neither a superseded nor an unfinished result is ta
   write(root, { "inbox/ada.txt": `${RESUME}Edited.` });
   await harness.run();
   expect(outputs(await harness.run("high"))).toEqual([expect.stringContaining("Edited.")]);
-  expect((await harness.run("deep")).items.map(({ key }) => key)).toEqual(["inbox/ada.txt", "inbox/skip.txt"]);
+  expect((await harness.run("deep")).items.map(({ key }) => key)).toEqual([
+    "inbox/ada.txt",
+    "inbox/skip.txt",
+  ]);
 });
 
 test("an idle watch reads no result, even while other jobs write to the store", async () => {
-  const { harness, server, decide, drafts } = await screener({ "jobs/reply.md": taking(), "jobs/other.md": "Go." });
+  const { harness, server, decide, drafts } = await screener({
+    "jobs/reply.md": taking(),
+    "jobs/other.md": "Go.",
+  });
   await harness.run("screen");
   await server.turn();
   const spy = vi.spyOn((await server.runtime.store.open()).database, "query");

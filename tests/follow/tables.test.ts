@@ -2,16 +2,19 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { recordDecision } from "../../src/results/sheet.ts";
 import { call, example, told, turns } from "../examples/example.ts";
 import { rounds } from "../serve/support.ts";
-import { recordDecision } from "../../src/results/sheet.ts";
 import { makeXlsx } from "../support/documents.ts";
 import { write } from "../support/folder.ts";
 import { front, open } from "../support/harness.ts";
 import { resume, screener } from "./support.ts";
 
 const querying = (job = "screen", keys = "") => ({
-  "agents/analyst.md": front(`description: x\ntools: [Sql]\nbind: { Sql: { database: "results:${job}" } }`, "You count."),
+  "agents/analyst.md": front(
+    `description: x\ntools: [Sql]\nbind: { Sql: { database: "results:${job}" } }`,
+    "You count.",
+  ),
   "jobs/summary.md": front(`agent: analyst\n${keys}`, "Go."),
 });
 const asking = (query) => (request) => (request.turn === 0 ? call("Sql", { query }) : told(request));
@@ -28,13 +31,20 @@ test("Sql has the results with their types, and only reads", async () => {
   await harness.run("summary");
   expect(JSON.stringify(requests.at(-1).body.tools)).toMatch(/results\(key TEXT, .*total REAL/);
   expect(told(requests.at(-2))).toContain("Only one SELECT");
-  expect(told(requests.at(-1))).toContain("| inbox/bo.txt | 6 | real | NULL | 0 |\n| inbox/ada.txt | 10 | real | maybe | 0 |");
+  expect(told(requests.at(-1))).toContain(
+    "| inbox/bo.txt | 6 | real | NULL | 0 |\n| inbox/ada.txt | 10 | real | maybe | 0 |",
+  );
 });
 
 test("a row's own cells are typed as those of a file are", async () => {
   const { harness } = await screener(
-    { ...querying("rows"), "rows.csv": "id,amount\n007,9\n008,10\n", "jobs/rows.md": front("for-each: { rows: rows.csv }", "Read.") },
-    (request) => (request.tools.length > 0 ? asking("SELECT min(id), max(amount) FROM results")(request) : "Done."),
+    {
+      ...querying("rows"),
+      "rows.csv": "id,amount\n007,9\n008,10\n",
+      "jobs/rows.md": front("for-each: { rows: rows.csv }", "Read."),
+    },
+    (request) =>
+      request.tools.length > 0 ? asking("SELECT min(id), max(amount) FROM results")(request) : "Done.",
   );
   await harness.run("rows");
   expect((await harness.run("summary")).output).toContain("| 007 | 10 |");
@@ -42,12 +52,17 @@ test("a row's own cells are typed as those of a file are", async () => {
 
 test("a stage reads the results as CSV, in a rehearsal too", async () => {
   const { harness } = await screener(
-    { "jobs/summary.md": front("reads: [results:screen]", "Go."), "evals/summary/one.md": front("checks: [matches: ada.txt]") },
+    {
+      "jobs/summary.md": front("reads: [results:screen]", "Go."),
+      "evals/summary/one.md": front("checks: [matches: ada.txt]"),
+    },
     told,
   );
   expect((await harness.run("summary")).output).toMatch(/<table name="results:screen">\nkey,.*\n<\/table>/);
   await harness.run();
-  expect((await harness.run("summary")).output).toMatch(/\nkey,started,status,verdict,total,Proof of results,Ownership,.*\ninbox\/ada.txt,.*,done,shortlist,10,5,5,/);
+  expect((await harness.run("summary")).output).toMatch(
+    /\nkey,started,status,verdict,total,Proof of results,Ownership,.*\ninbox\/ada.txt,.*,done,shortlist,10,5,5,/,
+  );
   const rehearsed = await harness.eval("summary", { repeats: 1 });
   expect(rehearsed.output.passRate.value).toBe(1);
   expect((await harness.forget("screen", "ada.txt")).emptied).toContain(rehearsed.run);
@@ -62,14 +77,22 @@ test("forget leaves no word of a row in the store, though a summary read only on
   expect(summary.output).toContain("ZANZIBAR");
   expect((await harness.forget("screen", "ada.txt")).emptied).toEqual([summary.run]);
   expect((await harness.show(before.run)).status).toBe("done");
-  const files = readdirSync(join(root, ".pitwall"), { recursive: true, withFileTypes: true }).filter((one) => one.isFile());
-  for (const { parentPath, name } of files) expect(readFileSync(join(parentPath, name), "latin1")).not.toMatch(/zanzibar/i);
+  const files = readdirSync(join(root, ".pitwall"), { recursive: true, withFileTypes: true }).filter((one) =>
+    one.isFile(),
+  );
+  for (const { parentPath, name } of files)
+    expect(readFileSync(join(parentPath, name), "latin1")).not.toMatch(/zanzibar/i);
 });
 
 test("forget keeps another item's result that only counted the rows", async () => {
   const { harness, decide } = await screener(
-    { ...querying("screen", "for-each: asks/*"), "asks/count.txt": "Count them.", "asks/notes.txt": "List the notes." },
-    (request) => asking(`SELECT ${request.text.includes("Count them") ? "count(*)" : "note"} FROM results`)(request),
+    {
+      ...querying("screen", "for-each: asks/*"),
+      "asks/count.txt": "Count them.",
+      "asks/notes.txt": "List the notes.",
+    },
+    (request) =>
+      asking(`SELECT ${request.text.includes("Count them") ? "count(*)" : "note"} FROM results`)(request),
   );
   await harness.run();
   await decide("pass", undefined, "Zanzibar");
@@ -83,7 +106,13 @@ test("a stage reads a CSV file as it is, and each sheet of a workbook", async ()
       "jobs/a.md": front('reads: [a.csv, b.xlsx, "results:2026.csv"]', "Go."),
       "a.csv": 'x;y\n1;"open\n',
       "results:2026.csv": "an,old,file",
-      "b.xlsx": await makeXlsx({ One: [["po", "what"], [1, 'A, "big" one']], Two: [["n"], [2]] }),
+      "b.xlsx": await makeXlsx({
+        One: [
+          ["po", "what"],
+          [1, 'A, "big" one'],
+        ],
+        Two: [["n"], [2]],
+      }),
     },
     told,
   );
@@ -93,27 +122,36 @@ test("a stage reads a CSV file as it is, and each sheet of a workbook", async ()
   expect(output).toContain("an,old,file");
 });
 
-test.each(["big.csv", "big.xlsx", "results:screen"])("%s is refused if it does not fit the window", async (name) => {
-  const rows = Array.from({ length: 2000 }, (_, n) => [`order ${n}`, n]);
-  const { root, harness, requests, read, decide } = await screener({
-    "jobs/a.md": front(`reads: ["${name}"]`, "Go."),
-    "big.csv": rows.join("\n"),
-    "big.xlsx": await makeXlsx(rows),
-  });
-  await harness.run("screen");
-  await decide("pass", undefined, rows.join(" "));
-  write(root, { "HARNESS.md": read("HARNESS.md").replace("    url:", "    window: 4000\n    url:") });
-  const { status, error } = await (await open(root)).run("a");
-  expect([status, requests.length]).toEqual(["blocked", 1]);
-  expect(error).toMatch(new RegExp(`reads ${name}, of about [\\d,]+ tokens.*query it with Sql`));
-});
+test.each(["big.csv", "big.xlsx", "results:screen"])(
+  "%s is refused if it does not fit the window",
+  async (name) => {
+    const rows = Array.from({ length: 2000 }, (_, n) => [`order ${n}`, n]);
+    const { root, harness, requests, read, decide } = await screener({
+      "jobs/a.md": front(`reads: ["${name}"]`, "Go."),
+      "big.csv": rows.join("\n"),
+      "big.xlsx": await makeXlsx(rows),
+    });
+    await harness.run("screen");
+    await decide("pass", undefined, rows.join(" "));
+    write(root, { "HARNESS.md": read("HARNESS.md").replace("    url:", "    window: 4000\n    url:") });
+    const { status, error } = await (await open(root)).run("a");
+    expect([status, requests.length]).toEqual(["blocked", 1]);
+    expect(error).toMatch(new RegExp(`reads ${name}, of about [\\d,]+ tokens.*query it with Sql`));
+  },
+);
 
 test("where the window is unknown, a long CSV file is sent whole, and the server's refusal gets the advice", async () => {
   const { harness, requests } = await screener(
-    { "jobs/a.md": front("reads: [big.csv]", "Go."), "big.csv": `${"one more,12345\n".repeat(60_000)}the,end` },
+    {
+      "jobs/a.md": front("reads: [big.csv]", "Go."),
+      "big.csv": `${"one more,12345\n".repeat(60_000)}the,end`,
+    },
     () => ({ status: 400, message: "This model's maximum context length is 8192 tokens." }),
   );
-  expect(await harness.run("a")).toMatchObject({ status: "blocked", error: expect.stringContaining("query it with Sql") });
+  expect(await harness.run("a")).toMatchObject({
+    status: "blocked",
+    error: expect.stringContaining("query it with Sql"),
+  });
   expect(requests[0].text).toContain("the,end");
 });
 
@@ -123,7 +161,8 @@ test("with the scripted demo, the screener drafts a reply to each decision and s
   expect((await harness.runs()).map(({ name }) => name)).toEqual(["screen"]);
   expect((await harness.run("reply")).items).toEqual([]);
   const { runtime } = rounds(root);
-  const decide = ({ run, output }) => recordDecision(runtime, run, { verdict: output.verdict, note: "", by: "Maya", seen: 0 });
+  const decide = ({ run, output }) =>
+    recordDecision(runtime, run, { verdict: output.verdict, note: "", by: "Maya", seen: 0 });
   await decide(items[0]);
   const summary = read((await harness.run("summary")).report);
   expect(summary).toMatch(/^> \*\*Scripted demo.*\|---\|\n\| shortlist \| 4 \| 4 \| 1 \|/s);
@@ -134,7 +173,10 @@ test("with the scripted demo, the screener drafts a reply to each decision and s
   expect(replies.map(({ status }) => status)).toEqual(items.map(() => "done"));
   expect(readdirSync(join(root, "drafts"))).toHaveLength(12);
   const to = (name) => replies.find(({ key }) => key.includes(name)).output;
-  expect(to("ada")).toMatchObject({ to: ["ada.okafor@example.com"], body: expect.stringMatching(/^Dear Ada Okafor,.*talk with you/s) });
+  expect(to("ada")).toMatchObject({
+    to: ["ada.okafor@example.com"],
+    body: expect.stringMatching(/^Dear Ada Okafor,.*talk with you/s),
+  });
   expect(to("casey").body).toContain("not to go further");
   expect(read(to("tariq").where)).toContain("In-Reply-To: <tariq-mansour.docx@example.com>");
 }, 90_000);

@@ -42,8 +42,7 @@ function tableOn(sheet: Sheet, key: string | undefined): Table {
   if (!headed.ok) throw new Refusal(headed.problem);
   repeatMerged(sheet, headed.value.body);
   const hidden = headed.value.names.filter(
-    (column, index) =>
-      column && sheet.hiddenColumns.some(([first, last]) => first <= index && index <= last),
+    (column, index) => column && sheet.hiddenColumns.some(([first, last]) => first <= index && index <= last),
   );
   const unseen = hidden.length > 0 ? new Map(hidden.map((column) => [column, null])) : undefined;
   return tableOf(headed.value, (row) => rowOf(row, headed.value, unseen));

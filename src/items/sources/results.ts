@@ -33,9 +33,14 @@ export function resultSource(listing: Listing, taker: string): ItemSource {
   };
 }
 
-async function findResults({ database, jobs }: Access, listing: Listing, taker: string): Promise<Candidate[]> {
+async function findResults(
+  { database, jobs }: Access,
+  listing: Listing,
+  taker: string,
+): Promise<Candidate[]> {
   const job = jobs.get(listing.job);
-  if (!job) throw new Error(`The harness no longer has the job ${listing.job}, whose results this job takes.`);
+  if (!job)
+    throw new Error(`The harness no longer has the job ${listing.job}, whose results this job takes.`);
   const table = await (await tables()).openTable(database, job);
   const keys = new Map((await currentKeys(database, job.name)).map(({ origin, key }) => [origin, key]));
   const identify = await identifier(database, taker);
@@ -56,7 +61,10 @@ async function findResults({ database, jobs }: Access, listing: Listing, taker: 
         const item = run && (await readItem(database, run));
         if (now && item) return { identity, item: { ...item, result: await wholeResult(table, now, run) } };
         const gone = failure("The result has changed, or has been erased.");
-        return { identity: `unread:${hashOf(identity)}`, item: itemOfOne({ key, name: key, fields: {} }, gone) };
+        return {
+          identity: `unread:${hashOf(identity)}`,
+          item: itemOfOne({ key, name: key, fields: {} }, gone),
+        };
       },
     });
   }
@@ -93,7 +101,11 @@ function filterOf({ when, at }: Listing, table: Table): (listed: Listed) => Prom
     return (listed) => holds(condition, { result: rowResult(listed) }, "filter");
   return async (listed) => {
     const run = await runOfRow(table.database, listed);
-    return holds(condition, { result: await wholeResult(table, listed, run), item: run.summary.subject }, "filter");
+    return holds(
+      condition,
+      { result: await wholeResult(table, listed, run), item: run.summary.subject },
+      "filter",
+    );
   };
 }
 

@@ -11,7 +11,8 @@ export interface NamedTable extends Table {
 
 export const isWorkbook = (path: string): boolean => /\.xls[xm]$/i.test(path);
 
-export const isTableFile = (path: string): boolean => isWorkbook(path) || /\.(csv|tsv|jsonl|ndjson)$/i.test(path);
+export const isTableFile = (path: string): boolean =>
+  isWorkbook(path) || /\.(csv|tsv|jsonl|ndjson)$/i.test(path);
 
 /** A file's only table is named after the file. If several sheets have data, each is a table under its own name. */
 export async function tablesInFile(path: string, bytes: Uint8Array): Promise<Attempt<NamedTable[]>> {

@@ -31,7 +31,9 @@ export async function locate(database: string, { env, policy, resultsOf }: ToolC
   const filled = expandAddress(database, env);
   if (/^postgres(ql)?:\/\//i.test(filled)) return serverAt(filled);
   if (/\w\w:\/|password=|:.*@/i.test(filled))
-    throw new Error("Sql's database must be the path of a SQLite, CSV or xlsx file, results:<job>, or a postgres:// URL.");
+    throw new Error(
+      "Sql's database must be the path of a SQLite, CSV or xlsx file, results:<job>, or a postgres:// URL.",
+    );
 
   const stats = statSync(resolve(policy.workspace, filled), { bigint: true, throwIfNoEntry: false });
   if (!stats?.isFile())

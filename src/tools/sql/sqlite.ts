@@ -29,7 +29,9 @@ async function inChild<T>(
     driver: createRequire(import.meta.url).resolve("@photostructure/sqlite"),
     parent: process.pid,
     source:
-      typeof source === "string" ? source : source.map(({ rows, ...table }) => ({ ...table, count: rows.length })),
+      typeof source === "string"
+        ? source
+        : source.map(({ rows, ...table }) => ({ ...table, count: rows.length })),
     query,
     limits,
     bytes: MOST_MEGABYTES * 2 ** 20,

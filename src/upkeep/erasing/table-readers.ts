@@ -3,11 +3,11 @@
 import { textsIn } from "../../harness/templates.ts";
 import { recordOf } from "../../records/steps.ts";
 import type { StoredRun, Summary } from "../../records/summary.ts";
+import type { Context } from "../../runtime/runtime.ts";
 import type { Sql } from "../../store/database.ts";
 import { readersOf } from "../../store/links.ts";
 import { findResult } from "../../store/results.ts";
 import { findRun } from "../../store/runs.ts";
-import type { Context } from "../../runtime/runtime.ts";
 
 /** A shorter text, such as "yes", says nothing of whose it is. */
 const SHORTEST = 4;
@@ -36,7 +36,11 @@ export async function tableReaders(context: Context, own: StoredRun[]): Promise<
   return readers;
 }
 
-async function tellingTexts({ database, resultsOf }: Context, job: string, runs: StoredRun[]): Promise<string[]> {
+async function tellingTexts(
+  { database, resultsOf }: Context,
+  job: string,
+  runs: StoredRun[],
+): Promise<string[]> {
   const values: unknown[] = [];
   for (const { origin, summary } of runs) {
     const notes = (await findResult(database, origin))?.decisions.map(({ note }) => note);
@@ -45,7 +49,8 @@ async function tellingTexts({ database, resultsOf }: Context, job: string, runs:
   const texts = new Set(textsIn(values).flatMap(linesOf));
   const { rows = [] } = (await (await resultsOf(job))?.read()) ?? {};
   for (const row of rows)
-    if (!runs.some(({ id }) => row.includes(id))) for (const line of textsIn(row).flatMap(linesOf)) texts.delete(line);
+    if (!runs.some(({ id }) => row.includes(id)))
+      for (const line of textsIn(row).flatMap(linesOf)) texts.delete(line);
   return [...texts].filter((text) => text.length >= SHORTEST);
 }
 
