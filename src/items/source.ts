@@ -30,6 +30,8 @@ export interface ItemSource {
 export interface Watch {
   /** The pause between two looks. It is 0 for a source of files, which is looked at within each round. */
   seconds: number;
+  /** A source on another machine may fail for a while, so a run that fails is started again, ever less often. */
+  isRemote?: boolean;
   /** Returns a text that changes when an item may have arrived. It must cost far less than `find`. */
   stamp(access: Pick<Access, "workspace" | "database" | "mail" | "signal">): Promise<string>;
 }

@@ -3,7 +3,6 @@
 import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { kindOf } from "../control/start-job.ts";
 import type { Job } from "../harness/harness.ts";
-import { errorsIn } from "../harness/problems.ts";
 import { messageOf } from "../journal/stops.ts";
 import { readInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
@@ -68,9 +67,12 @@ export async function runFollowers(runtime: Runtime): Promise<Outcomes> {
 
 /** Runs the followers at the end of a verb, whose own result says nothing of them, and tells the person what came of each. */
 export async function followUp(runtime: Runtime): Promise<void> {
-  // A verb such as `cancel` also works while the harness has errors. What is owed then stays owed.
-  if (runtime.signal.aborted || errorsIn((await runtime.harnesses.today()).problems).length > 0) return;
-  const { runs, problems } = await runFollowers(runtime);
+  if (runtime.signal.aborted) return;
+  // The verb has done its own work, even if the harness has errors now. So nothing here may throw.
+  const { runs, problems } = await runFollowers(runtime).catch((error): Outcomes => {
+    runtime.events.notice(`The jobs with "after" could not be started. ${messageOf(error)}`);
+    return { runs: [], problems: [] };
+  });
   for (const { run, name, status, error, report } of runs) {
     const where = report ? `Its report is ${report}.` : `To see it: pitwall show ${run}`;
     runtime.events.notice([`Run ${run} of ${name}: ${status}.`, error, where].filter(Boolean).join(" "), run);

@@ -66,7 +66,7 @@ export class Watcher {
 
   /** A server can fail to hand an item over while its stamp stays the same, so it is listed again, ever less often. */
   #fail(): void {
-    if (this.#watch.seconds === 0) return;
+    if (!this.#watch.isRemote) return;
     this.#stamp = undefined;
     this.#failures++;
     this.#pause();

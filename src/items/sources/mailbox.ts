@@ -17,6 +17,7 @@ export function mailboxSource(listing: MailboxListing, timezone: string | undefi
     find: (access) => findMessages(access, listing, timezone),
     watch: {
       seconds: SECONDS_BETWEEN_LOOKS,
+      isRemote: true,
       stamp: async ({ mail, signal }) => (await mail()).mailbox(listing.mailbox).stamp(signal),
     },
   };
