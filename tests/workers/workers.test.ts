@@ -44,6 +44,23 @@ describe.skipIf(needsPostgres())("workers", () => {
     return { root, database, requests, effects, hire, harness: await open(root) };
   }
 
+  test("a job follows items that a worker did, and a worker with no checkout reads the results", async () => {
+    const follower = front("after: j\nfor-each: { results: j }\nreads: [results:j]", "Follow up.");
+    const { root, hire, requests } = await team(
+      { ...each(), ...inbox(3), "jobs/k.md": follower },
+      () => "Done.",
+    );
+    await hire("ann");
+    const harness = await open(root);
+    await harness.run();
+    expect((await harness.runs()).map(({ name, status }) => `${name} ${status}`)).toEqual([
+      "k done",
+      "j done",
+    ]);
+    expect(requests.map(({ who }) => who)).toEqual(Array(6).fill("ann"));
+    expect(requests.at(-1).text).toContain("inbox/0.txt,");
+  });
+
   test("without a checkout share a job's items, within its concurrency, and its run writes the report", async () => {
     let [atOnce, most] = [0, 0];
     const report = 'report: { template: context/r.md, to: "r.md" }';
