@@ -100,13 +100,15 @@ export function swapped(item: Item, { rewriter }: Swap, place: number, year: num
 }
 
 /** From a column that is called so, or else the first line. */
-export function nameIn({ fields, documents }: Item): string | undefined {
-  const content = documents[0]?.content;
+export function nameIn({ fields, documents, mail }: Item): string | undefined {
   const columns = Object.keys(fields);
-  const lines = content?.ok && columns.length === 0 ? content.value.text.split("\n") : [];
   const column = columns.find((each) => NAMING_COLUMN.test(each));
-  const line = column ? print(fields[column]) : lines.find((each) => each.trim() && !TITLE.test(each));
-  return NAME.exec(line?.slice(0, 200) ?? "")?.[1];
+  const firstLines = (columns.length === 0 ? documents : []).map(({ content }) =>
+    content.ok ? content.value.text.split("\n").find((each) => each.trim() && !TITLE.test(each)) : undefined,
+  );
+  // Someone else may have forwarded an application, so its documents come before its sender.
+  const lines = column ? [print(fields[column])] : [...firstLines, mail?.name];
+  return lines.map((line = "") => NAME.exec(line.slice(0, 200))?.[1]).find(Boolean);
 }
 
 /** Without `surname`, only the first name changes. */

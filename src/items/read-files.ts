@@ -1,6 +1,7 @@
 // Every source reads its files here, so a zip or a scan is the same item wherever it comes from.
 import { type ReadFile, unpack } from "../documents/containers/unpack.ts";
 import { failure, type Recognition } from "../documents/document.ts";
+import { NOT_RECOGNISED } from "../documents/formats/notation.ts";
 import { type ItemDocument, itemOfOne } from "../documents/item.ts";
 import { isBinaryDocument, nameToReadAs, readDocument } from "../documents/read-document.ts";
 import { readItem } from "../records/run-input.ts";
@@ -16,20 +17,27 @@ const OWNERS_ASKED = 5;
 
 /** `run` is the run that is told how far the recognition of a scan has come. */
 export function fileReader(setup: Setup, run: string, signal: AbortSignal): Access["read"] {
-  const readFile: ReadFile = async (file) => {
-    const name = nameToReadAs(file);
-    const earlier = isBinaryDocument(name) && (await recognisedEarlier(setup, file.bytes));
-    if (earlier) return { content: earlier.content, languages: earlier.languages };
-    const recognition = recognitionOf(setup, run, file.name, signal);
-    const content = await readDocument(name, file.bytes, { recognition });
-    return content.ok && content.value.recognised?.length
-      ? { content, languages: recognition.languages }
-      : { content };
-  };
+  const readerFor =
+    (item: string): ReadFile =>
+    async (file) => {
+      const name = nameToReadAs(file);
+      const earlier = isBinaryDocument(name) && (await recognisedEarlier(setup, file.bytes));
+      if (earlier) return { content: earlier.content, languages: earlier.languages };
+      const recognition = recognitionOf(
+        setup,
+        run,
+        file.name === item ? item : `${file.name} of ${item}`,
+        signal,
+      );
+      const content = await readDocument(name, file.bytes, { recognition });
+      return content.ok && content.value.recognised?.length
+        ? { content, languages: recognition.languages }
+        : { content };
+    };
 
   return async (subject, files) => {
     const problem = await severalItemsIn(subject, files);
-    const unpacked = problem ? failure(problem) : await unpack(files, readFile);
+    const unpacked = problem ? failure(problem) : await unpack(files, readerFor(subject.name));
     if (!unpacked.ok) return { item: itemOfOne(subject, unpacked) };
     const { documents, mail } = unpacked.value;
     const stored = documents.map(({ bytes, ...document }) => ({
@@ -68,7 +76,9 @@ async function recognisedEarlier(
     const run = await findRun(database, id);
     const document =
       run && (await readItem(database, run))?.documents.find(({ original }) => original === hash);
-    if (document?.languages?.join() === today.languages.join()) return document;
+    const hasFailed =
+      document?.content.ok && document.content.value.gaps.some((gap) => gap.includes(NOT_RECOGNISED));
+    if (!hasFailed && document?.languages?.join() === today.languages.join()) return document;
   }
   return undefined;
 }

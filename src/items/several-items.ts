@@ -1,6 +1,7 @@
 // A file that holds the documents of many people must not be scored as one person.
 import type { ItemFile } from "../documents/containers/container.ts";
-import { containerOf, sharedFolder } from "../documents/containers/unpack.ts";
+import { CONTAINERS, containerOf, foldersOf, isMbox, sharedFolder } from "../documents/containers/unpack.ts";
+import { extensionOf } from "../documents/formats/unsupported.ts";
 import type { Subject } from "../documents/item.ts";
 
 /** Says how to split an item that is one such file. */
@@ -21,12 +22,22 @@ export async function severalItemsIn(
 
 async function foldersIn(zip: Uint8Array, key: string): Promise<string | undefined> {
   const entries = await (await import("../documents/containers/zip.ts")).listZip(zip);
-  const paths = entries.ok ? entries.value.map(({ path }) => path) : [];
+  return severalInZip(key, entries.ok ? entries.value.map(({ path }) => path) : []);
+}
+
+/** `paths` are those within the zip. */
+export function severalInZip(zip: string, paths: string[]): string | undefined {
   const top = sharedFolder(paths);
-  const folders = [...new Set(paths.flatMap((path) => /^[^/]+(?=\/)/.exec(path.slice(top.length)) ?? []))];
-  if (folders.length < 2) return undefined;
-  const whole = key.replace(/[^/]*$/, "*.zip/");
-  const each = `${whole}${top.replace(/[^/]+/g, "*")}*/`;
-  const named = `${folders.slice(0, 3).join(", ")}${folders.length > 3 ? ", and more" : ""}`;
-  return `The zip holds ${folders.length} folders (${named}), so it is probably several items. For an item from each folder, write "for-each: ${each}". If it is one item, write "for-each: ${whole}".`;
+  const folders = foldersOf(paths.map((path) => path.slice(top.length)));
+  const containers = paths.filter((path) => CONTAINERS.includes(extensionOf(path)));
+  const whole = zip.replace(/[^/]*$/, "*.zip/");
+  const advice = (holds: string[], each: string, pattern: string): string =>
+    `The zip is probably several items, since it holds ${holds.slice(0, 3).join(", ")}${holds.length > 3 ? ", and more" : ""}. For an item from each ${each}, write "for-each: ${whole}${pattern}". If it is one item, write "for-each: ${whole}". Use a job of its own for that, or this job's other files will not be taken.`;
+  if (folders.length > 1)
+    return advice(
+      folders.map((name) => `${name}/`),
+      "folder",
+      `${top.replace(/[^/]+/g, "*")}*/`,
+    );
+  return containers.length > 1 || paths.some(isMbox) ? advice(paths, "file and message", "**") : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Mail } from "../documents/item.ts";
+import type { Item } from "../documents/item.ts";
 import type { MailSettings } from "../harness/mail.ts";
 import type { MailClient } from "./client.ts";
 
@@ -14,7 +14,7 @@ export interface Desk {
   settings: MailSettings;
   client(): Promise<MailClient>;
   run: string;
-  item: { key: string; mail?: Mail } | undefined;
+  item: Pick<Item, "key" | "mail" | "result"> | undefined;
   /** The run's notes are kept beside its journal, so they also hold when a blocked stage is done again. */
   notes: { has(name: string): Promise<boolean>; set(name: string, holds: boolean): Promise<void> };
 }

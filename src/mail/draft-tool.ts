@@ -38,8 +38,9 @@ export async function draft(desk: Desk, args: LetterArgs, context: ToolContext):
   return saved(file.relative);
 }
 
+/** A changed decision gets a draft of its own, even if the words are the same. */
 function hashOfDraft({ item, run }: Desk, letter: Letter): string {
-  return hashOf(`${item?.key ?? run} ${digestOf(letter)}`);
+  return hashOf(`${item?.key ?? run} ${item?.result?.decision ?? ""} ${digestOf(letter)}`);
 }
 
 function fileOf(desk: Desk, letter: Letter, { policy }: ToolContext): WorkspaceFile {

@@ -59,12 +59,16 @@ export async function writtenBy({ database, workspace }: Context, job: string): 
     .flatMap(({ path, text }) => (text !== undefined && readArtifact(workspace, path) === text ? path : []));
 }
 
-/** Finds a run by its id, by its item's key, or by the item's file name with or without the extension. */
+function senderIn(key: string): string | undefined {
+  return /([^/]+@[^/]+) \w{8}$/.exec(key)?.[1];
+}
+
+/** Finds a run by its id, its item's key, the item's file name with or without the extension, or a message's sender. */
 export function runNamed(runs: StoredRun[], written: string, job: string, remedy?: string): StoredRun {
   const name = written.normalize().replace(/^\.\//, "");
   const exact = runs.find((run) => run.id === name || nameOf(run) === name);
   const near = runs.filter((run) =>
-    [posix.basename(nameOf(run)), posix.parse(nameOf(run)).name].includes(name),
+    [posix.basename(nameOf(run)), posix.parse(nameOf(run)).name, senderIn(nameOf(run))].includes(name),
   );
   const found = exact ?? (near.length === 1 ? near[0] : undefined);
   if (found) return found;

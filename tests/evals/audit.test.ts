@@ -1,13 +1,13 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { plainDocument } from "../../src/documents/document.ts";
 import { itemOfOne } from "../../src/documents/item.ts";
-import { readDocument } from "../../src/documents/read-document.ts";
 import { nameIn, SWAPS, swapped } from "../../src/evals/swaps.ts";
+import { itemsAt } from "../../src/items/sources/given.ts";
 import { PROJECT, pitwall } from "../support/cli.ts";
 import { front, mocked, numberOf, RESUME, scorecard } from "../support/harness.ts";
+import { read } from "../support/reading.ts";
 import { filesIn, screening, seeded } from "./support.ts";
 
 const PEOPLE = ["Ada Okafor", "Ben Ito", "Cleo Marsh", "Dan Weiss", "Eve Novak", "Finn Olsen"];
@@ -121,7 +121,7 @@ test("no part of a name is left in any of the example's resumes, or in its file'
   const keys = globSync("inbox/*", { cwd });
   expect(keys).toHaveLength(12);
   for (const key of keys) {
-    const item = itemOf("", key, await readDocument(key, readFileSync(join(cwd, key))));
+    const { item } = await (await itemsAt(cwd, key, read))[0].read();
     const parts = new RegExp(
       key
         .match(/inbox\/(.*)\./)[1]

@@ -214,3 +214,38 @@ test("a scan is recognised once, whichever item brings it, and its quotes say th
     ["greg.pdf", 1, 1],
   ]);
 });
+
+test.each([
+  ["in/*", { "Ann.zip": zip({ "cv.txt": "Ann's resume." }), "Bob.zip": zip({ "cv.txt": "Bob's resume." }) }],
+  [
+    "in/*",
+    {
+      "Takeout/All.mbox": mbox(
+        "From: ann@example.com\n\nAnn here.\n",
+        "From: bob@example.com\n\nBob here.\n",
+      ),
+    },
+  ],
+  ["in/*.zip/*/", { "export/Ann/cv.txt": "Ann's resume.", "export/Bob/cv.txt": "Bob's resume." }],
+])("under %s, two people in one zip are not taken as one (%#)", async (pattern, files) => {
+  const { harness, root, requests } = await mocked({ ...job(pattern), "in/all.zip": zip(files) }, ok);
+  const [{ error }] = (await harness.run()).items;
+  write(root, job(/"for-each: (.+?)"/.exec(error)[1]));
+  await harness.run();
+  expect(requests.map(({ text }) => ["Ann", "Bob"].filter((name) => text.includes(name))).sort()).toEqual([
+    ["Ann"],
+    ["Bob"],
+  ]);
+});
+
+test("forget finds a message by its sender, and spares an item that is one of its attachments", async () => {
+  const attachments = ["Ann", "Bob"].map((name) => ({
+    filename: `${name}.txt`,
+    content: `${name}'s resume.`,
+  }));
+  const files = { "in/all.mbox": mbox(await eml({ attachments })), "in/bob.txt": "Bob's resume." };
+  const { harness } = await mocked({ ...job("in/*"), ...files }, ok);
+  await harness.run();
+  await harness.forget("read", "ada@example.com");
+  expect((await harness.results("read")).results).toMatchObject([{ key: "in/bob.txt", status: "done" }]);
+});

@@ -2,11 +2,11 @@ import { cpSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { mcpListing } from "../../src/harness/mcp-listing.ts";
-import { fileReader } from "../../src/items/read-files.ts";
 import { fileSource } from "../../src/items/sources/files.ts";
 import { findMcpItems } from "../../src/items/sources/mcp.ts";
 import { folder, write } from "../support/folder.ts";
 import { drive, FILESYSTEM_SERVER, overStdio } from "../support/mcp-servers.ts";
+import { read } from "../support/reading.ts";
 
 const INBOX = join(import.meta.dirname, "../../examples/resume-screener/inbox");
 const LITTER = { "inbox/.DS_Store": "x", "inbox/~$ada.docx": "x", "inbox/old/bo.txt": "Bo" };
@@ -23,11 +23,6 @@ const TREE = {
   read: { tool: "mcp__drive__read_media_file", args: { path: "{{ entry.name }}" } },
 };
 
-const read = fileReader(
-  { folder: ".", events: { tell() {} }, today: { languages: ["eng"] }, store: { openIfAny() {} } },
-  "",
-  new AbortController().signal,
-);
 const findFileItems = (workspace, pattern) => fileSource(pattern).find({ workspace, read });
 const find = (listing, call) =>
   findMcpItems(mcpListing.parse(listing), { file: "jobs/a.md", line: 2 }, { call, read });

@@ -105,3 +105,6 @@ export function tidy(text: string): string {
     .replace(/\n{3,}/g, "\n\n")
     .replace(/^\n+|\n+$/g, "");
 }
+
+/** This gap comes from a fault of the moment, and not from the page, so another try may do better. */
+export const NOT_RECOGNISED = "could not be recognised.";

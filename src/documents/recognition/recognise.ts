@@ -1,5 +1,6 @@
 // Recognises the scanned pages of one file, and words what went wrong.
 import type { Recognition } from "../document.ts";
+import { NOT_RECOGNISED } from "../formats/notation.ts";
 import { Refusal } from "../limits.ts";
 import { languageData } from "./languages.ts";
 import type { Drawing } from "./pictures.ts";
@@ -45,7 +46,7 @@ export async function recognise(pages: Drawing[], recognition: Recognition): Pro
           pending.length = 0;
           throw error;
         }
-        results[index] = { text: "", gap: `could not be recognised. ${error.message.replace(/\.?$/, ".")}` };
+        results[index] = { text: "", gap: `${NOT_RECOGNISED} ${error.message.replace(/\.?$/, ".")}` };
       }
       onProgress(++done, pages.length);
     }

@@ -1,9 +1,13 @@
 // A glob names files or, if it ends in a slash, folders. It reaches into a zip as into a folder.
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
+import { sharedFolder } from "../../documents/containers/unpack.ts";
+import type { Attempt } from "../../documents/document.ts";
+import { failure } from "../../documents/document.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
 import { findFiles } from "../../policy/find-files.ts";
 import { isSecret } from "../../policy/workspace.ts";
+import { severalInZip } from "../several-items.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 import { itemOfFolder, itemsOfFile } from "./file-items.ts";
 import { filesAt, filesInZip, type ListedFile, loaded } from "./listed-files.ts";
@@ -48,7 +52,7 @@ async function findFileItems(access: Access, pattern: string): Promise<Candidate
   const listed = (await onDisk(workspace, files)).flatMap((path) => filesAt(workspace, path));
   const candidates: Candidate[] = [];
   for (const zip of (await onDisk(workspace, zips)).flatMap((path) => filesAt(workspace, path))) {
-    const inside = await filesInZip(zip);
+    const inside = unlessOneFolderOfMany(zip, await filesInZip(zip), inZip);
     if (inside.ok) listed.push(...(await matchingIn(zip, inside.value, inZip, access)));
     else
       candidates.push(
@@ -62,6 +66,18 @@ async function findFileItems(access: Access, pattern: string): Promise<Candidate
     for (const [folder, own] of byFolder(listed, pattern.split("/").length - 1))
       candidates.push(await itemOfFolder(folder, own, read));
   return candidates;
+}
+
+/** A zip that was made from a folder has that folder at its top, and a pattern that misses this would take all its people as one. */
+function unlessOneFolderOfMany(
+  zip: ListedFile,
+  files: Attempt<ListedFile[]>,
+  pattern: string,
+): Attempt<ListedFile[]> {
+  const paths =
+    files.ok && pattern === "*/**/*" ? files.value.map(({ path }) => path.slice(zip.path.length + 1)) : [];
+  const problem = sharedFolder(paths) !== "" && severalInZip(zip.path, paths);
+  return problem ? failure(problem) : files;
 }
 
 async function matchingIn(

@@ -1,5 +1,6 @@
 // A plan says which runs are an item's own, which have read the item, and which may only seem to have read it.
 
+import { isDeepStrictEqual } from "node:util";
 import { type Item, itemText } from "../../documents/item.ts";
 import { PitwallError } from "../../harness/pitwall-error.ts";
 import { requireRun } from "../../records/results.ts";
@@ -116,7 +117,10 @@ export async function planOf(context: Context, named: StoredRun[]): Promise<Eras
       const run = await requireRun(sql, id);
       const theirs = originalsOf(await readItem(sql, run));
       if (!theirs.includes(hash)) plan.readers.push(run);
-      else plan[theirs.every((each) => files.has(each)) ? "own" : "sharing"].push(run);
+      else
+        plan[
+          items.some((item) => isDeepStrictEqual(originalsOf(item).sort(), theirs.sort())) ? "own" : "sharing"
+        ].push(run);
     }
   }
   for (const run of await tableReaders(context, plan.own))
