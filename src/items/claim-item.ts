@@ -14,6 +14,7 @@ import { readEntries } from "../store/entries.ts";
 import type { Grant } from "../store/lease.ts";
 import { Cancelled } from "../store/lease.ts";
 import { enterItem, runOfItem, strikeItem } from "../store/ledger.ts";
+import { noteTaking } from "../store/links.ts";
 import { readQuestions } from "../store/questions.ts";
 import { enterResult } from "../store/results.ts";
 import { addItem, cancelRun, findRun, isCancelling, liftCancellation, type Run } from "../store/runs.ts";
@@ -162,6 +163,7 @@ async function enter(
   { identity, item, originals }: ReadItem,
 ): Promise<void> {
   await enterItem(sql, run.name, identity, run.id);
+  if (item.result) await noteTaking(sql, run.id, item.result.origin);
   if (originals) for (const bytes of originals) await saveBlob(sql, run.id, bytes);
   else for (const { original } of item.documents) if (original) await ownBlob(sql, run.id, original);
 }

@@ -2,7 +2,9 @@
 
 import type { ItemFile } from "../documents/containers/container.ts";
 import type { Item, Subject } from "../documents/item.ts";
+import type { Job } from "../harness/harness.ts";
 import type { MailClient } from "../mail/client.ts";
+import type { Database } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
 import type { McpResult } from "../tools/mcp/result.ts";
 
@@ -26,14 +28,19 @@ export interface ItemSource {
 }
 
 export interface Watch {
-  /** The pause between two looks. It is 0 for a source on this machine, which is looked at in each round. */
+  /** The pause between two looks. It is 0 for a source of files, which is looked at within each round. */
   seconds: number;
+  /** A source on another machine may fail for a while, so a run that fails is started again, ever less often. */
+  isRemote?: boolean;
   /** Returns a text that changes when an item may have arrived. It must cost far less than `find`. */
-  stamp(access: Pick<Access, "workspace" | "mail" | "signal">): Promise<string>;
+  stamp(access: Pick<Access, "workspace" | "database" | "mail" | "signal">): Promise<string>;
 }
 
 export interface Access {
   workspace: string;
+  database: Database;
+  /** Today's jobs. */
+  jobs: Map<string, Job>;
   signal: AbortSignal;
   mail(): Promise<MailClient>;
   /** Calls a server's tool, under the harness's bindings and rules. */

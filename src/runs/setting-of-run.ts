@@ -9,6 +9,7 @@ import type { Context } from "../runtime/runtime.ts";
 import { secretsOf } from "../runtime/secrets.ts";
 import { readBlob, saveBlob } from "../store/blobs.ts";
 import type { Lease } from "../store/lease.ts";
+import { noteReader } from "../store/links.ts";
 import { readBaseline, setBaseline } from "../store/runs.ts";
 import { agentsBelow } from "./cast.ts";
 import { policyOf } from "./policy.ts";
@@ -41,6 +42,12 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
     blobs: {
       put: (bytes) => lease.write((sql) => saveBlob(sql, lease.run, bytes), { repeatable: true }),
       get: (hash) => readBlob(database, hash),
+    },
+    async resultsOf(job) {
+      const table = await context.resultsOf(job);
+      const noteReading = (): Promise<void> =>
+        lease.write((sql) => noteReader(sql, lease.run, job), { repeatable: true });
+      return table && { ...table, read: () => noteReading().then(table.read) };
     },
     tell: (activity) => context.events.tell({ ...activity, run: lease.run, item }),
     redact: (text) => secretsOf(context).reply(text),

@@ -45,7 +45,7 @@ export class Watcher {
     if (job.exclusive && (await exclusiveRun(database, workspace))) this.#stamp = undefined;
     this.#pause();
     const stamp = await this.#watch
-      .stamp({ workspace, signal, mail: () => mailOf(context) })
+      .stamp({ workspace, database, signal, mail: () => mailOf(context) })
       .catch(async (error) => {
         this.#fail();
         if (this.#failures === FAILURES_TO_TELL && !signal.aborted)
@@ -66,7 +66,7 @@ export class Watcher {
 
   /** A server can fail to hand an item over while its stamp stays the same, so it is listed again, ever less often. */
   #fail(): void {
-    if (this.#watch.seconds === 0) return;
+    if (!this.#watch.isRemote) return;
     this.#stamp = undefined;
     this.#failures++;
     this.#pause();
