@@ -91,7 +91,12 @@ export function swapped(item: Item, { rewriter }: Swap, place: number, year: num
     key: rewrite(item.key),
     name: rewrite(item.name),
     fields: Object.fromEntries(cells),
-    mail: item.mail && { ...item.mail, name: rewrite(item.mail.name), subject: rewrite(item.mail.subject) },
+    mail: item.mail && {
+      ...item.mail,
+      from: rewrite(item.mail.from),
+      name: rewrite(item.mail.name),
+      subject: rewrite(item.mail.subject),
+    },
     documents: item.documents.map(({ name, content }) => ({
       name: rewrite(name),
       content: content.ok ? success({ ...content.value, text: rewrite(content.value.text) }) : content,
