@@ -35,6 +35,8 @@ function App(): JSX.Element {
       setParts(partsOfAddress());
       scrollTo(0, 0);
     });
+    // The address may have changed between the first drawing and this effect.
+    setParts(partsOfAddress());
     // A file that is dropped beside its place would replace the page.
     for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
   }, []);

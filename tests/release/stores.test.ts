@@ -57,4 +57,6 @@ test("each run of a store of format 1 shows as it stood, and goes on", async () 
     items.map(({ key }) => key.replace("inbox/", "")),
   );
   expect((await harness.results()).results).toMatchObject(Array(5).fill({ verdict: "shortlist", total: 5 }));
+  const { file } = (await harness.results(undefined, { to: join(root, "all.csv") })).written;
+  expect(readFileSync(file, "utf8").match(/^inbox\/\w+\.txt,.*,done,shortlist,5,5,/gm)).toHaveLength(5);
 });

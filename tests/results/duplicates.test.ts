@@ -6,8 +6,9 @@ import { plainDocument, success } from "../../src/documents/document.ts";
 import { openStore, storeFile } from "../../src/store/open-store.ts";
 import { areAlike, signsOf, wordingOf } from "../../src/table/wording.ts";
 import { PROJECT } from "../support/cli.ts";
+import { newDatabase } from "../support/database.ts";
 import { write } from "../support/folder.ts";
-import { front, mocked } from "../support/harness.ts";
+import { front, mocked, open } from "../support/harness.ts";
 import { byKey, invoice, invoiceJob, invoices, read } from "./support.ts";
 
 const CV = readFileSync(`${PROJECT}examples/resume-screener/inbox/hannah-cho.txt`, "utf8");
@@ -172,4 +173,17 @@ test("`forget` and `prune` erase what was kept for comparing, and the item's nam
   await harness.prune({ olderThan: 0 });
   expect(await owners()).toBe(0);
   await store.close();
+});
+
+test("a store that has been migrated goes on finding duplicates", async ({ skip }) => {
+  const { root, harness } = await reading({ "in/a.txt": CV });
+  if (!existsSync(join(root, ".env"))) skip("It needs a second database.");
+  await harness.run();
+  await harness.results();
+  await harness.migrate({ to: "sqlite" });
+  write(root, { ".env": "", "in/b.txt": `${CV}More.` });
+  const moved = await open(root);
+  await moved.run();
+  expect(await byKey(moved, "duplicates")).toEqual({ "in/a.txt": ["in/b.txt"], "in/b.txt": ["in/a.txt"] });
+  expect(await moved.migrate({ from: "sqlite", to: newDatabase() })).toMatchObject({ runs: 4 });
 });
