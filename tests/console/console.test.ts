@@ -201,6 +201,7 @@ describe.skipIf(needs("chromium"))("the console", () => {
       await seen(page, "Link or token");
       expect(await faultsOf(page)).toEqual([]);
       await page.goto(link);
+      await page.getByRole("navigation", { name: "Main" }).waitFor();
       async function look(pages) {
         for (const [hash, text] of Object.entries(pages)) {
           await page.goto(`${url}/#/${hash}`);
