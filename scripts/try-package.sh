@@ -29,7 +29,7 @@ try() {
   grep -q 'Closed 120% of quota' scans/read.txt
   mkdir others && cd others && git init -q
   git config user.name Tester && git config user.email tester@example.com
-  for example in ticket-triage research assistant delivery bug-fixer; do
+  for example in invoices ticket-triage research assistant delivery bug-fixer; do
     "${clean[@]}" pitwall init "$example" --model script/demo.yaml >/dev/null 2>&1
     git add -A && git commit -qm "Add $example"
     if [[ $example == bug-fixer ]]; then

@@ -8,6 +8,8 @@ import { scratch, write } from "../lift/workspace.mjs";
 import { FIELDS, TASK } from "./receipts.mjs";
 
 const TRIES = 3;
+/** Each side has a context of its own, and three of the default size take 14 GB. */
+const WINDOW = 4096;
 const DESCRIBED = Object.entries(FIELDS)
   .map(([name, { description }]) => `- ${name}: ${description}`)
   .join("\n");
@@ -16,7 +18,7 @@ async function pitwall({ model }) {
   const { openHarness } = await import("../../dist/library/index.js");
   const folder = scratch();
   write(folder, {
-    "HARNESS.md": `---\nmodel: ${JSON.stringify(model)}\n---\n`,
+    "HARNESS.md": `---\nmodel: reader\nmodels: ${JSON.stringify({ reader: { model, window: WINDOW } })}\n---\n`,
     "jobs/read.md": `---\nfor-each: in/*\nfields: ${JSON.stringify(FIELDS)}\nunresolved: continue\n---\n${TASK}\n`,
   });
   const harness = await openHarness(folder);
@@ -45,7 +47,9 @@ async function client(model) {
   async function ask({ system, text, schema, draw }, usages) {
     const messages = [{ role: "user", content: [{ type: "text", text }] }];
     const request = { system, messages, tools: [], schema, temperature: draw && 0.7, draw };
-    const answered = await models.call([{ model }], request, { signal: new AbortController().signal });
+    const answered = await models.call([{ model, window: WINDOW }], request, {
+      signal: new AbortController().signal,
+    });
     if (!answered.reply) throw new Error(answered.error);
     usages.push(answered.usage);
     return answered.reply.text;

@@ -13,7 +13,7 @@ async function started(name) {
 }
 
 describe.skipIf(needs("git", "python3", ...SANDBOX))("the cases that an example ships", () => {
-  test.each(["resume-screener", "ticket-triage", "research", "delivery", "assistant"])(
+  test.each(["resume-screener", "invoices", "ticket-triage", "research", "delivery", "assistant"])(
     "pass with the demo of %s",
     async (name) => {
       const { output, error } = await (await started(name))("eval", "--repeats", "1");
