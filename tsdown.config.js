@@ -27,6 +27,8 @@ export default defineConfig([
     outDir: "dist/library",
     dts: true,
     sourcemap: true,
+    // The maps give a stack trace its files and lines. The code is readable without a second copy in them.
+    outputOptions: { ...shared.outputOptions, sourcemapExcludeSources: true },
     deps: { onlyBundle: ["@types/mdast", "@types/unist"] },
   },
   {
