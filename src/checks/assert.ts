@@ -1,9 +1,9 @@
 import { parseObject } from "../documents/json.ts";
 import { assertingEngine, pathsIn } from "../harness/assertion.ts";
-import { isTrue, Lookup } from "../harness/exact-liquid.ts";
+import { Absent, isTrue, Lookup } from "../harness/exact-liquid.ts";
 import type { Check, Job } from "../harness/harness.ts";
 import { suggest } from "../harness/problems.ts";
-import { type LoadedTable, loadTable } from "./lookup-tables.ts";
+import { folded, type LoadedTable, loadTable } from "./lookup-tables.ts";
 
 type Assert = Check & { kind: "assert" };
 
@@ -14,11 +14,24 @@ export async function assertionProblems(
   { variables, tables, workspace }: { variables: object; tables: Job["tables"]; workspace: string },
 ): Promise<string[]> {
   const misses = new Set<string>();
+  const columns = (await pathsIn(check.expression))
+    .map((path) => path[3])
+    .filter((name) => typeof name === "string");
   const lookups = [...(await tablesUsedBy(check, tables, workspace))].map(([name, table]) => [
     name,
     new Lookup((key, isNeeded) => {
       const row = table.rowOf(key);
-      if (typeof row !== "string") return row;
+      // An assertion may spell a column in another case than the table does.
+      if (typeof row !== "string")
+        return {
+          ...Object.fromEntries(
+            columns.map((one) => [
+              one,
+              Object.entries(row).find(([own]) => folded(own) === folded(one))?.[1],
+            ]),
+          ),
+          ...row,
+        };
       const column = tables[name]?.key;
       if (isNeeded)
         misses.add(
@@ -36,7 +49,9 @@ export async function assertionProblems(
       throw new Error(`${error.message.replace(/, line:.*/s, "")}.`);
     });
   if (isTrue(value)) return [];
-  // The author's sentence is about a row that was found, so it would mislead where there is none.
+  // The author's sentence is about values that were found, so it would mislead where one is missing.
+  if (misses.size === 0 && (value instanceof Absent || value === undefined))
+    return [`This could not be checked, since one of its values is empty: ${check.expression.text}`];
   return misses.size > 0 ? [...misses] : [check.otherwise ?? `This does not hold: ${check.expression.text}`];
 }
 
@@ -51,7 +66,7 @@ export async function tablesUsedBy(
     const written = top === "tables" && typeof name === "string" && tables[name];
     if (!written) continue;
     const table = await loadTable(written, workspace);
-    if (typeof column === "string" && !table.columns.includes(column))
+    if (typeof column === "string" && !table.columns.some((own) => folded(own) === folded(column)))
       throw new Error(`${written.file} has no column "${column}". ${suggest(column, table.columns)}`);
     used.set(name, table);
   }

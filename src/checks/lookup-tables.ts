@@ -49,6 +49,6 @@ async function read({ file, key, sheet }: LookupTable, bytes: Uint8Array): Promi
   return { columns, rowOf: (wanted) => byKey.get(folded(wanted)) ?? "no row" };
 }
 
-function folded(key: string): string {
+export function folded(key: string): string {
   return key.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
 }

@@ -19,8 +19,11 @@ class Cell extends Drop {
   }
 }
 
-/** A row that the table does not have. Each of its cells is as absent as the row, and equals nothing. */
-class Absent extends Drop {
+/**
+ * A row that the table does not have, or a comparison with an empty value. Whatever is worked out from it is as unknown,
+ * so `not` does not make it true.
+ */
+export class Absent extends Drop {
   override liquidMethodMissing(): Absent {
     return this;
   }
@@ -60,19 +63,16 @@ export function exactLiquid(): Liquid {
     locale: "en-US",
     operators: operators(),
   });
-  const exact = (name: string, work: (value: Big, by: Big) => Big): void =>
-    engine.registerFilter(name, (value: unknown, by: unknown = 0) =>
-      [value, by].some(isMissing) ? new Absent() : work(decimalOf(value), decimalOf(by)).toNumber(),
+  const exact = (name: string, work: (value: Big, by: Big) => Big | undefined): void =>
+    engine.registerFilter(
+      name,
+      (value: unknown, by: unknown) => work(decimalOf(value), decimalOf(by))?.toNumber() ?? new Absent(),
     );
   exact("plus", (value, by) => value.plus(by));
   exact("minus", (value, by) => value.minus(by));
   exact("times", (value, by) => value.times(by));
+  exact("divided_by", (value, by) => (by.eq(0) ? undefined : value.div(by)));
   exact("round", (value, places) => value.round(places.toNumber(), Big.roundHalfUp));
-  engine.registerFilter("divided_by", (value: unknown, by: unknown) =>
-    [value, by].some(isMissing) || decimalOf(by).eq(0)
-      ? new Absent()
-      : decimalOf(value).div(decimalOf(by)).toNumber(),
-  );
   engine.registerFilter("sum", (list: unknown, field?: string) =>
     [list ?? []]
       .flat()
@@ -80,6 +80,12 @@ export function exactLiquid(): Liquid {
       .reduce((sum: Big, value) => sum.plus(decimalOf(value)), new Big(0))
       .toNumber(),
   );
+  for (const [name, filter] of Object.entries(engine.filters)) {
+    if (typeof filter !== "function" || name === "default") continue;
+    engine.registerFilter(name, function (value: unknown, ...others: unknown[]) {
+      return [value, ...others].some(isMissing) ? new Absent() : filter.call(this, value, ...others);
+    });
+  }
   return engine;
 }
 
@@ -107,21 +113,41 @@ function operators(): Operators {
       // nil, empty and blank are objects of Liquid's own, and are the only things that an absent row may equal.
       const isKeyword = [a, b].some((one) => one instanceof Drop && !isMissing(one));
       if (isKeyword) return usual[name]?.(isMissing(a) ? null : a, isMissing(b) ? null : b, context);
-      if ([a, b].some(isMissing)) return false;
-      if ([a, b].some((one) => one === null || one === undefined || one === ""))
-        return !/[<>]/.test(name) && ((a ?? "") === (b ?? "")) === (name === "==");
+      if (
+        [a, b].some(
+          (one) =>
+            isMissing(one) || one === null || one === undefined || (one === "" && typeof a !== typeof b),
+        )
+      )
+        return new Absent();
       if (typeof a !== typeof b)
         throw new Error(
-          `It compares the ${typeof a} ${JSON.stringify(a)} with the ${typeof b} ${JSON.stringify(b)}`,
+          `It compares the ${typeof a} ${JSON.stringify(a)} with the ${typeof b} ${JSON.stringify(b)}. If that is a table's cell, write it as a plain number such as 1234.50, or save the table as xlsx`,
         );
       return usual[name]?.(a, b, context);
     };
   const contains: Operator = (left, right, context) =>
-    left instanceof Lookup
-      ? Lookup.has(left, right)
-      : usual.contains?.(left instanceof Cell ? left.text : left, right, context);
+    isMissing(left)
+      ? left
+      : left instanceof Lookup
+        ? Lookup.has(left, right)
+        : usual.contains?.(left instanceof Cell ? left.text : left, right, context);
   const comparisons = ["==", "!=", "<", "<=", ">", ">="].map((name) => [name, comparing(name)]);
-  return { ...usual, ...Object.fromEntries(comparisons), contains };
+  const joining =
+    (decisive: boolean): Operator =>
+    (left, right) => {
+      const known = [left, right].filter((one) => !isMissing(one)).map(isTrue);
+      return known.includes(decisive) ? decisive : known.length === 2 ? !decisive : new Absent();
+    };
+  const not = (value: unknown): unknown => (isMissing(value) ? value : !isTrue(value));
+  return {
+    ...usual,
+    ...Object.fromEntries(comparisons),
+    contains,
+    not,
+    and: joining(false),
+    or: joining(true),
+  };
 }
 
 /** As in Liquid, all is true but false and nil. */

@@ -82,6 +82,10 @@ test.each([
   [{ issued: said("3. November 2026", "2026-03-11") }, "issued: Its quote does not say 2026-03-11."],
   [{ po: said("Bestellung PO-7", "PO-8") }, 'po: Its quote does not hold "PO-8"'],
   [{ kind: said("Rechnung", "invoice") }, "kind: This quote is too short to be evidence."],
+  [
+    { lines: RIGHT.lines.map(({ what }, index) => ({ what, amount: RIGHT.lines[1 - index].amount })) },
+    "lines.1: Its values stand in different rows",
+  ],
   [{ lines: [...RIGHT.lines, RIGHT.lines[1]] }, "lines.2: An earlier record has these values"],
 ])("%j goes back to the agent", async (wrong, told) => {
   const { item, requests } = await read(FIELDS, [wrong, {}]);
@@ -136,6 +140,9 @@ test.each([
   ["tables.orders['PO-9'].amount != 1", ['The table orders has no row whose po is "PO-9".']],
   ["tables.orders[answer.due].amount == answer.due", ["There is no po to look up in the table orders."]],
   ["(tables.orders['PO-9'].amount | times: 0) == 0", ['The table orders has no row whose po is "PO-9".']],
+  ["(tables.orders.none.amount | minus: 1 | abs) <= 0.01", [expect.stringContaining("no row")]],
+  ["not (tables.orders.none.amount < 1)", [expect.stringContaining("no row")]],
+  ["tables.orders['PO-7'].AMOUNT > 1", ["This does not hold: tables.orders['PO-7'].AMOUNT > 1"]],
   ["tables.orders.twice.amount == 1", ['The table orders has several different rows whose po is "twice".']],
   ["answer.due == nil or tables.orders[answer.due].amount == 1", []],
   ["tables.orders contains answer.po and not (tables.orders contains 'PO-9')", []],
@@ -144,7 +151,7 @@ test.each([
     "(0.1 | plus: 0.2) == 0.3 and (1.1 | times: 3) == 3.3 and (0.3 | divided_by: 0.1) == 3 and (1.005 | round: 2) == 1.01",
     [],
   ],
-  ["answer.due > '2026-01-01'", ["This does not hold: answer.due > '2026-01-01'"]],
+  ["answer.due > '2026-01-01'", [expect.stringContaining("one of its values is empty")]],
   ["answer.issued < '2027-01-01' and answer.lines.size == 2 and answer.lines[0].amount == 0.1", []],
 ])("the assertion %s has the findings %j", async (expression, findings) => {
   const keys = `${FIELDS}attempts: 1\nunresolved: continue\nchecks:\n  - assert: ${JSON.stringify(expression)}`;
@@ -309,4 +316,20 @@ test("wherever the seams fall, no record is dropped or doubled, even among rows 
     ),
     { seed: 1, numRuns: 25, endOnFailure: true },
   );
+});
+
+test("a record is refused as a double although another row has its quantity", async () => {
+  const each = ["what", "count", "amount"].map((name) => ({
+    name,
+    type: name === "what" ? "text" : "number",
+  }));
+  const text = "Part A\t2\t600\nPart B\t2\t70\n";
+  const contract = fieldsContract(
+    [{ name: "lines", type: "each", each }],
+    proverOf(plainDocument(text), "quoted"),
+  );
+  const [first] = rowsIn(text).map(recordOf);
+  expect((await contract.check({ lines: [first, first] })).problems).toEqual([
+    expect.stringContaining("lines.1: An earlier"),
+  ]);
 });

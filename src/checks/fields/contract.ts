@@ -18,9 +18,6 @@ export interface Extraction {
   lacking: string[];
 }
 
-const TWICE =
-  "An earlier record has these values, and the item has them only that often. List each record once.";
-
 /** `shown` are the spans that the model saw, if it did not see the whole item. */
 export function fieldsContract(
   fields: Field[],
@@ -62,8 +59,8 @@ export function fieldsContract(
             each.map((field) => [field.name, proofsOf(field, record[field.name], `${path}.${field.name}`)]),
           ),
         );
-        if (!placed) refuse(path, TWICE);
-        return placed && Object.keys(placed).length > 0 ? [placed] : [];
+        if (!placed.ok) refuse(path, placed.problem);
+        return placed.ok && Object.keys(placed.value).length > 0 ? [placed.value] : [];
       });
     }
     for (const field of fields) {

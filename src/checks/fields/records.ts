@@ -1,15 +1,20 @@
 // A record of a list is known by where it stands in the item. So rows that are alike stay apart, and none is given twice.
+import { type Attempt, failure, success } from "../../documents/document.ts";
 import type { Proof, Proven } from "./prove.ts";
 
 /** A field that the item does not have is left out. */
 export type ProvenRecord = Record<string, Proven>;
 
-/**
- * Returns a function that gives each record of one list its place, in turn. It returns undefined for a record whose
- * values all stand only where an earlier record has them.
- */
-export function recordPlacer(): (proofs: Record<string, Proof[]>) => ProvenRecord | undefined {
+const TWICE =
+  "An earlier record has these values, and the item has them only that often. List each record once.";
+const MIXED = "Its values stand in different rows of the item. Give each record the values of one row.";
+
+/** Returns a function that gives each record of one list its place, in turn. A problem is addressed to the model. */
+export function recordPlacer(): (proofs: Record<string, Proof[]>) => Attempt<ProvenRecord> {
   const used = new Map<string, Set<number | undefined>>();
+  const met = new Set<string>();
+  /** Where the last record has each value that stands only once in the item. */
+  let before = new Map<string, number>();
   let last = -1;
   return (proofs) => {
     const fields = Object.entries(proofs)
@@ -24,7 +29,22 @@ export function recordPlacer(): (proofs: Record<string, Proof[]>) => ProvenRecor
       .map(({ free }) => free)
       .filter(({ length }) => length > 0)
       .sort((a, b) => a.length - b.length);
-    if (!anchors && fields.some(({ choices }) => choices[0]?.at !== undefined)) return undefined;
+    const placed = fields.filter(({ choices }) => choices[0]?.at !== undefined);
+    const spent = placed.filter(({ free }) => free.length === 0).length;
+    const values = JSON.stringify(fields.map(({ name, choices }) => [name, choices[0]?.proven().value]));
+    if (spent * 2 > placed.length || (spent > 0 && spent * 2 === placed.length && met.has(values)))
+      return failure(TWICE);
+    const own = new Map(
+      placed.flatMap(({ name, free: [only] }) =>
+        only?.at !== undefined && proofs[name]?.length === 1 ? [[name, only.at]] : [],
+      ),
+    );
+    const ways = new Set(
+      [...own].flatMap(([name, at]) => (before.has(name) ? at > (before.get(name) ?? 0) : [])),
+    );
+    before = own;
+    met.add(values);
+    if (ways.size > 1) return failure(MIXED);
     let best = { at: last, lines: Number.POSITIVE_INFINITY, chosen: fields.map(({ choices }) => choices[0]) };
     // Of the places where its values stand closest together, it takes the first after the record before.
     for (const anchor of anchors?.toSorted(
@@ -45,7 +65,7 @@ export function recordPlacer(): (proofs: Record<string, Proof[]>) => ProvenRecor
       used.set(name, (used.get(name) ?? new Set<number | undefined>()).add(proof.at));
       record[name] = proof.proven();
     }
-    return record;
+    return success(record);
   };
 }
 

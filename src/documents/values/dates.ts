@@ -7,12 +7,13 @@ type Order = "dmy" | "mdy" | "ymd";
 
 const REACH = 60;
 const IN_FIGURES =
-  /(?<!\d|\d[./-])(\d{1,4})\p{Cf}?( ?[./–-] ?)(\d{1,2})\p{Cf}?(?:\2|[ -](?=\d{4}))(\d{1,4})(?!\d|\2\d)/gu;
+  /(?<!\d|\d[./])(\d{1,4})\p{Cf}?( ?[./–-] ?)(\d{1,2})\p{Cf}?(?:\2|[ -](?=\d{4}))(\d{1,4})(?!\d|[./]\d(?<=\2\d))/gu;
 const EAST_ASIAN = /(?<!\d)(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?)(?!\d)/g;
 const SPACED = /(?<!\d ?)(\d\d?)( )(\d\d) ((?:19|20)\d\d)(?! ?\d)/g;
 const UNBROKEN = /(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)/g;
 /** A name has up to this many words, and so many more may stand between the parts of a date, as in "3rd day of May". */
 const [NAME_WORDS, WORDS_BETWEEN] = [4, 3];
+const NEAR_WORDS = 2 * (WORDS_BETWEEN + 1);
 /** A year of two digits is in this century, unless it is above this. */
 const LATEST_SHORT_YEAR = 49;
 
@@ -84,7 +85,7 @@ function dateOf(written: string, month: number, day: number): string[] {
   const year = written.length === 2 ? century + given : given > 2400 ? given - 543 : given;
   const date = new Date(Date.UTC(year, month - 1, day));
   const exists = date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
-  return exists && year >= 1000 && year < 2400 ? [date.toISOString().slice(0, 10)] : [];
+  return exists && year >= 1800 && year < 2400 ? [date.toISOString().slice(0, 10)] : [];
 }
 
 interface Word extends Span {
@@ -93,7 +94,7 @@ interface Word extends Span {
 
 /** Finds the names of months within the span, and then the day and the year beside each. */
 function withNamedMonth(text: string, span: Span): Written<string>[] {
-  const words = [...text.matchAll(/\d+|[\p{L}\p{M}]+/gu)].map(({ 0: own, index }) => ({
+  const words = [...text.matchAll(/\d+(?:[.,]\d\d(?![\d.]))?|[\p{L}\p{M}]+/gu)].map(({ 0: own, index }) => ({
     text: own,
     from: index,
     to: index + own.length,
@@ -109,8 +110,8 @@ function withNamedMonth(text: string, span: Span): Written<string>[] {
         .map((word) => word.text)
         .join("");
       const [before, after] = [
-        figuresFrom(words.slice(0, first).reverse()),
-        figuresFrom(words.slice(last + 1)),
+        figuresFrom(words.slice(Math.max(first - NEAR_WORDS, 0), first).reverse()),
+        figuresFrom(words.slice(last + 1, last + 1 + NEAR_WORDS)),
       ];
       if (!/\p{L}/u.test(name) || before.length + after.length < 2) continue;
       // Hebrew joins a word to the start of the name, and Basque and Kurdish join an ending.
@@ -148,7 +149,7 @@ function datesAround(
     { day: next, year: near },
     { day: near, year: far },
   ].flatMap(({ day, year }) =>
-    day && year && day.text.length <= 2 && /^(\d\d){1,2}$/.test(year.text) ? { day, year } : [],
+    day && year && day.text.length <= 2 && /^(1[89]|2[015])?\d\d$/.test(year.text) ? { day, year } : [],
   );
   // A year in full wins, so that "No. 12, Nov 3, 2026" is not the 12th. Among those, the commonest order does.
   const chosen = orders.find(({ year }) => year.text.length === 4) ?? orders[0];

@@ -40,8 +40,11 @@ const MOST_PLACES = 2000;
 /** A quote that code chooses has up to so many characters on each side of its value. */
 const AROUND = 60;
 const LETTER = `(?![${UNSPACED}])[\\p{L}\\p{M}]`;
-/** The NUL stands for an edge of a text. That edge is in a word, in a figure, or between the figures of one code. */
-const CUT = new RegExp(String.raw`${LETTER}\0${LETTER}|\p{N}(?:\0[.,/-]?|[.,/-]\0)\p{N}`, "u");
+/** The NUL stands for an edge of a text. That edge is in a word, in a figure, or between the parts of one code. */
+const CUT = new RegExp(
+  String.raw`${LETTER}\0${LETTER}|\p{N}(?:\0[.,/-]?|[.,/-]\0)\p{N}|\p{L}(?:\0-|-\0)\p{N}`,
+  "u",
+);
 
 export function valueFinder(document: Document): ValueFinder {
   const { text } = document;

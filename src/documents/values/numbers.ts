@@ -13,14 +13,15 @@ const FIGURE = new RegExp(
 /** So much of the text on each side of a quote is read, so that a figure which the quote cuts is seen whole. */
 const REACH = 60;
 
-const CURRENCY = String.raw`(?:(?:\p{Lu}{1,3}[^\S\n\t]?)?\p{Sc}(?:[^\S\n\t]?\p{Lu}{2})?|\p{Lu}{3})`;
+const CODES = Intl.supportedValuesOf("currency").join("|");
+const CURRENCY = String.raw`(?:(?:\p{Lu}{1,3}[^\S\n\t]?)?\p{Sc}(?:[^\S\n\t]?\p{Lu}{2})?|(?<!\p{L})(?:${CODES})(?!\p{L}))`;
 /** What may stand between a sign and its figure: a currency, whether it is a symbol or an abbreviation. */
 const UNIT = String.raw`(?:${CURRENCY}|[\p{L}\p{M}./]{1,6})?[^\S\n\t]?`;
 const MINUS_BEFORE = new RegExp(
-  String.raw`(?:(?<![\p{L}\d%)-])|(?<=(?<!\p{L})(?:${Intl.supportedValuesOf("currency").join("|")})))(?:[-–](?=\S|$)|−)${UNIT}$`,
+  String.raw`(?:(?<![\p{L}\d%)-])|(?<=(?<!\p{L})(?:${CODES})))(?:[-‐‑‒–－](?=\S|$)|−)${UNIT}$`,
   "u",
 );
-const MINUS_AFTER = /^(?:\s?\p{Sc})?[-−](?![\p{L}\d-])/u;
+const MINUS_AFTER = /^(?:\s?\p{Sc})?[-‐‑‒–−](?![\p{L}\d-])/u;
 const OPENS = new RegExp(String.raw`\(${UNIT}$`, "u");
 const CLOSES = new RegExp(String.raw`^[^\S\n\t]?(?:${CURRENCY}|[\p{L}\p{M}.]{1,6})?\)`, "u");
 const IS_MONEY = new RegExp(String.raw`${CURRENCY}\s?-?\0|\0\p{L}{0,2}\s?${CURRENCY}`, "u");
@@ -40,13 +41,16 @@ export function numberReader(original: string): (span: Span) => Written<number>[
     .flatMap((figure) => figure.split(" "))
     .flatMap(tellingReading);
   const decimal = agreed(plainCases.flatMap((reading) => reading.decimal ?? []));
-  const groupsOtherwise = plainCases.some(({ group, plain }) =>
-    group ? /\S/.test(group) : /^\d{4,}\./.test(plain),
+  const groupsOtherwise = plainCases.some(({ group, plain, decimal: mark }) =>
+    group ? /\S/.test(group) : mark === "." && /^\d{4,}\./.test(plain),
   );
 
   function meaningsOf(figure: string, from: number, isDoubtful: boolean): Meaning<number>[] {
     const all = parse(figure);
-    const fitting = all.length > 1 && decimal ? all.filter((reading) => reading.decimal === decimal) : all;
+    // A dash after the mark stands for no cents, as in "1.500,-".
+    const mark =
+      /^[.,](?=[-–])/.exec(text.slice(from + figure.length, from + figure.length + 2))?.[0] ?? decimal;
+    const fitting = all.length > 1 && mark ? all.filter((reading) => reading.decimal === mark) : all;
     const seen = (part: string): string => part.replace(/\p{Cf}/gu, "");
     const before = seen(text.slice(Math.max(from - 20, 0), from));
     const after = seen(text.slice(from + figure.length, from + figure.length + 30));
@@ -135,7 +139,10 @@ function signsOf(before: string, after: string, isAmount: boolean): Meaning<numb
   if (minus)
     return /\n\s*$/.test(before.slice(0, minus.index)) ? either(-1) : [{ value: -1, isAmbiguous: false }];
   if (isAmount && MINUS_AFTER.test(after)) return either(-1);
-  return /[-–] \p{Sc}?$/u.test(before) && isAmount ? either(1) : [{ value: 1, isAmbiguous: false }];
+  // A dash may only part an amount from its label, and a credit may be either party's.
+  const isOpen =
+    isAmount && (/(?:(?<![\d%]\s?\p{Sc}?\s?)[-–] |\p{L}[-–])\p{Sc}?$/u.test(before) || /^ ?CR\b/.test(after));
+  return (isOpen ? [1, -1] : [1]).map((value) => ({ value, isAmbiguous: isOpen }));
 }
 
 /** Each value is a power of ten. */

@@ -18,12 +18,13 @@ let table: Map<string, Set<number>> | undefined;
 
 /** `after` is the text that follows the figure. `isMoney` says that a currency stands beside it. */
 export function scaleOf(after: string, isMoney: boolean): Scale | undefined {
-  const [, gap, written = ""] = /^([^\S\n\t]?)\p{Cf}*([\p{L}\p{M}]+)/u.exec(after) ?? [];
+  const [, gap, written = ""] =
+    /^([^\S\n\t]?)\p{Cf}*([\p{L}\p{M}]+)(?![\p{L}\p{M}]|(?<=[a-z])\d)/iu.exec(after) ?? [];
   const word = written.toLowerCase();
   if (word === "") return undefined;
   if (Object.hasOwn(ENGLISH, word)) return { powers: [ENGLISH[word] ?? 0], isFirm: true };
   if (Object.hasOwn(OF_MONEY, word) && (isMoney || (gap === "" && /^[kKMB]$/.test(written))))
-    return { powers: [OF_MONEY[word] ?? 0], isFirm: true };
+    return { powers: [OF_MONEY[word] ?? 0], isFirm: gap === "" || !/^mm?$/.test(written) };
   table ??= compactSuffixes();
   // Chinese, Japanese and Korean put no space between the scale and the unit.
   const unspaced = /^[\p{sc=Han}\p{sc=Hangul}]/u.exec(word)?.[0];
