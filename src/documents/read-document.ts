@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { CONTAINERS, containerOf, unpack } from "./containers/unpack.ts";
+import { CONTAINERS, containerOf } from "./containers/open-all.ts";
+import { unpack } from "./containers/unpack.ts";
 import {
   type Attempt,
   type Document,

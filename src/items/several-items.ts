@@ -1,6 +1,12 @@
 // A file that holds the documents of many people must not be scored as one person.
 import type { ItemFile } from "../documents/containers/container.ts";
-import { CONTAINERS, containerOf, foldersOf, isMbox, sharedFolder } from "../documents/containers/unpack.ts";
+import {
+  CONTAINERS,
+  containerOf,
+  foldersOf,
+  isMbox,
+  sharedFolder,
+} from "../documents/containers/open-all.ts";
 import { extensionOf } from "../documents/formats/unsupported.ts";
 import type { Subject } from "../documents/item.ts";
 

@@ -10,19 +10,16 @@ import { checkText } from "../checks/run-checks.ts";
 import type { Scorecard } from "../checks/scorecard.ts";
 import { describeRubric } from "../checks/scorecard.ts";
 import { partsOf } from "../documents/parts.ts";
-import { textShower } from "../documents/shown-text.ts";
 import type { Owed, Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
-import { passagesAround } from "./long/passages.ts";
-import { roomIfLong } from "./long/room.ts";
 import { pagesFor } from "./pages.ts";
 import { adviceOn } from "./read-tables.ts";
 import type { Reading } from "./reading.ts";
 import { gatherReads } from "./reads.ts";
-import { strongestFirst } from "./scoring/gather.ts";
+import { quotedIfLong } from "./scoring/long-review.ts";
 import { runScoreStage } from "./scoring/score-stage.ts";
 import { shortReview } from "./scoring/short-review.ts";
 import {
@@ -154,24 +151,6 @@ async function runOnReadings(
     if (refusal) throw new Blocked(refusal);
   }
   return output;
-}
-
-/** The reviewer of an item that is too long for its window is shown the passages that the scores rest on. */
-async function quotedIfLong(
-  card: Scorecard,
-  bare: Task,
-  work: Work,
-  setting: Setting,
-): Promise<Paragraph[] | undefined> {
-  if (!work.item) return undefined;
-  const { document } = work.item;
-  const show = textShower(document, false);
-  const room = await roomIfLong(show(), bare, setting);
-  if (room === undefined) return undefined;
-  return [
-    ...materialOf(work, show(passagesAround(document, strongestFirst([card]), room).spans)),
-    words.ONLY_QUOTED,
-  ];
 }
 
 function contractOf(owes: Owed): Task["contract"] {

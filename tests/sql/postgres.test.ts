@@ -140,7 +140,10 @@ describe.skipIf(needsPostgres())("Postgres, as a superuser", () => {
     expect(await query("SELECT 7", { database }, { env: { PASSWORD } })).toContain("| 7 |");
     expect(await query("SELECT 7", { database: "${URL}" }, { env: { URL: server.url } })).toContain("| 7 |");
     await expect(query("SELECT 7", { database })).rejects.toThrow("PASSWORD is not set");
-    const plan = sql.plan({ query: "SELECT 7", database }, contextIn(server.folder, { env: { PASSWORD } }));
+    const plan = await sql.plan(
+      { query: "SELECT 7", database },
+      contextIn(server.folder, { env: { PASSWORD } }),
+    );
     expect(await plan.show()).toBe(`SELECT 7\n\non postgres://127.0.0.1:${server.port}/postgres`);
   });
 

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { type ItemFile, tooMuchForOneItem } from "../../documents/containers/container.ts";
-import { isMbox } from "../../documents/containers/unpack.ts";
+import { isMbox } from "../../documents/containers/open-all.ts";
 import { failure, success } from "../../documents/document.ts";
 import type { Subject } from "../../documents/item.ts";
 import { tooLarge } from "../../documents/limits.ts";

@@ -1,7 +1,7 @@
 // A glob names files or, if it ends in a slash, folders. It reaches into a zip as into a folder.
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { sharedFolder } from "../../documents/containers/unpack.ts";
+import { sharedFolder } from "../../documents/containers/open-all.ts";
 import type { Attempt } from "../../documents/document.ts";
 import { failure } from "../../documents/document.ts";
 import { isPassedOver } from "../../documents/passed-over.ts";
