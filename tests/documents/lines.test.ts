@@ -9,7 +9,9 @@ const document = {
 };
 
 test("empty lines are not shown, and keep their numbers", () => {
-  expect(textShower(document, true)()).toBe("1| ## 1. Work Experience\n3| Closed $2M\tin a year\n4| End");
+  expect(textShower(document, true)()).toBe(
+    "[page 1]\n1| ## 1. Work Experience\n[page 2]\n3| Closed $2M\tin a year\n4| End",
+  );
   expect(lineCount(document)).toBe(4);
 });
 
