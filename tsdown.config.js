@@ -3,7 +3,7 @@ import { forLauncher, licences } from "./scripts/build-plugins.mjs";
 
 /** Loading these file by file would cost more than all else before a command's first request. */
 const BEFORE_THE_FIRST_REQUEST =
-  /^(@ai-sdk\/|@exodus\/bytes|(ajv|ajv-formats|commander|croner|eventsource-parser|fastest-levenshtein|ignore|liquidjs|mdast-util-from-markdown|tinyglobby|yaml|zod)(\/|$))/;
+  /^(@ai-sdk\/|@exodus\/bytes|(ajv|ajv-formats|commander|croner|eventsource-parser|fastest-levenshtein|ignore|liquidjs|mdast-util-from-markdown|picomatch|tinyglobby|yaml|zod)(\/|$))/;
 
 const shared = {
   fixedExtension: false,
