@@ -1,9 +1,9 @@
 // The pages of a document as pictures, for a model that takes them.
 import { extensionOf } from "./formats/unsupported.ts";
 import { badSize, Refusal } from "./limits.ts";
+import { PICTURES } from "./read-document.ts";
 import type { Drawing } from "./recognition/pictures.ts";
 
-const PICTURES = ["png", "jpg", "jpeg", "tif", "tiff", "heic", "heif", "webp", "gif"];
 /** Hosted models shrink a larger picture to about this size. */
 const LONG_SIDE = 1500;
 

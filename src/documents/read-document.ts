@@ -30,6 +30,8 @@ interface Format {
   isMarkup?: true;
 }
 
+export const PICTURES = ["png", "jpg", "jpeg", "tif", "tiff", "heic", "heif", "webp", "gif"];
+
 /** Each format is loaded on first use, with its libraries, which take longer to import than Pitwall to start. */
 const FORMATS: Format[] = [
   {
@@ -39,7 +41,7 @@ const FORMATS: Format[] = [
       (await import("./formats/pdf/read-pdf.ts")).readPdf(bytes, recognition),
   },
   {
-    extensions: ["png", "jpg", "jpeg", "tif", "tiff", "heic", "heif", "webp", "gif"],
+    extensions: PICTURES,
     mediaTypes: ["image/png", "image/jpeg", "image/tiff", "image/heic", "image/webp", "image/gif"],
     read: async (bytes, { recognition }) =>
       (await import("./formats/read-picture.ts")).readPicture(bytes, recognition),

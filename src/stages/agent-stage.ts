@@ -97,13 +97,13 @@ async function runOnReadings(
   ];
   const standing = standingOf(work, rubric && describeRubric(rubric));
   const card = reviewed && rubric && (work.progress.outputs[reviewed.name] as Scorecard | null);
-  const bare = {
+  const bare = (): Task => ({
     agent,
     standing,
     contract,
     prompt: partsOf(joinParagraphs([...before, ...materialOf(work, ""), ...after])),
-  };
-  const material = (card && (await quotedIfLong(card, bare, work, setting))) || materialOf(work);
+  });
+  const material = (card && (await quotedIfLong(card, bare(), work, setting))) || materialOf(work);
   const prompt = joinParagraphs([...before, ...material, pages.note, ...after]);
 
   const checking = checkingOf(stage, work, setting);

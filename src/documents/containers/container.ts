@@ -22,11 +22,11 @@ export interface Message {
 
 const MB = 1024 * 1024;
 
-export const MAX_FILES = 200;
+const MAX_FILES = 200;
 export const MAX_DEPTH = 5;
-export const MAX_ITEM_BYTES: number = 200 * MB;
+const MAX_ITEM_BYTES: number = 200 * MB;
 
-export const TOO_MANY_FILES = `It holds over ${MAX_FILES} files, which is the limit for one item. Split it.`;
+const TOO_MANY_FILES = `It holds over ${MAX_FILES} files, which is the limit for one item. Split it.`;
 export const TOO_DEEP = `Its messages and zips are nested over ${MAX_DEPTH} deep, which is the limit. Take the files out.`;
 export const TOO_LARGE = `Its files come to over ${MAX_ITEM_BYTES / MB} MB, which is the limit for one item. Split it.`;
 

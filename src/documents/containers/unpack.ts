@@ -1,5 +1,5 @@
 // This file turns an item's files into its documents.
-import { createHash } from "node:crypto";
+import { hashOf } from "../../store/ids.ts";
 import { type Attempt, type Document, failure, success } from "../document.ts";
 import type { ItemDocument, Mail } from "../item.ts";
 import { Refusal } from "../limits.ts";
@@ -63,7 +63,7 @@ function withoutCopies(files: Found[]): Found[] {
   const seen = new Set<string>();
   return files.filter(({ bytes }) => {
     if (files.length === 1 || !bytes.ok || bytes.value.length === 0) return true;
-    const hash = createHash("sha256").update(bytes.value).digest("hex");
+    const hash = hashOf(bytes.value);
     return !seen.has(hash) && seen.add(hash);
   });
 }

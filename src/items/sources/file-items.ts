@@ -52,13 +52,14 @@ async function itemsOfMbox({ path, location, load }: ListedFile, read: Read): Pr
     const excess = tooLarge(end - start);
     const opening = (): Promise<Uint8Array> =>
       buffer(Readable.from(chunks(start, excess ? start + 65_536 : end))).then(asReceived);
+    const asLoaded = (message: Uint8Array): Loaded =>
+      loaded(path, excess ? failure(excess) : success(message), excess && hashOf(message));
     const loadMessage = (): Promise<Loaded> =>
-      opening().then(
-        (message) => loaded(path, excess ? failure(excess) : success(message), excess && hashOf(message)),
-        () => loaded(path, failure("There is no such file.")),
-      );
-    const subject = messageSubject(path, senderOf(await opening()), (await loadMessage()).identity);
-    candidates.push(await candidateOf(subject, asOne("message.eml", loadMessage), read));
+      opening().then(asLoaded, () => loaded(path, failure("There is no such file.")));
+    const message = await opening();
+    const { identity } = asLoaded(message);
+    const subject = messageSubject(path, senderOf(message), identity);
+    candidates.push(await candidateOf(subject, asOne("message.eml", loadMessage), read, identity));
   }
   return candidates;
 }
@@ -75,10 +76,10 @@ function asOne(name: string, load: () => Promise<Loaded>): Load {
 }
 
 /** The bytes are loaded twice and not kept, because a source may be larger than memory and few of its items are new. */
-async function candidateOf(subject: Subject, load: Load, read: Read): Promise<Candidate> {
+async function candidateOf(subject: Subject, load: Load, read: Read, known?: string): Promise<Candidate> {
   return {
     key: subject.key,
-    identity: (await load()).identity,
+    identity: known ?? (await load()).identity,
     async read() {
       const { identity, files } = await load();
       return { identity, ...(await read(subject, files)) };

@@ -4,13 +4,10 @@ import { join, posix } from "node:path";
 import { sharedFolder } from "../../documents/containers/open-all.ts";
 import type { Attempt } from "../../documents/document.ts";
 import { failure } from "../../documents/document.ts";
-import { isPassedOver } from "../../documents/passed-over.ts";
-import { findFiles } from "../../policy/find-files.ts";
-import { isSecret } from "../../policy/workspace.ts";
 import { severalInZip } from "../several-items.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 import { itemOfFolder, itemsOfFile } from "./file-items.ts";
-import { filesAt, filesInZip, type ListedFile, loaded } from "./listed-files.ts";
+import { filesAt, filesInZip, type ListedFile, loaded, onDisk } from "./listed-files.ts";
 
 export function fileSource(written: string): ItemSource {
   const pattern = written.replace(/^(\.\/)+(?=.)/, "");
@@ -31,11 +28,6 @@ function partsOf(pattern: string): { files: string; zips?: string; inZip?: strin
   const files = pattern.endsWith("/") ? `${pattern}**/*` : pattern;
   const [, zips, inZip] = /^(.*?\.zip)\/(.+)$/is.exec(files) ?? [];
   return { files, zips, inZip };
-}
-
-async function onDisk(workspace: string, pattern: string | undefined): Promise<string[]> {
-  const paths = pattern === undefined ? [] : await findFiles(workspace, pattern);
-  return [...new Set(paths)].filter((path) => !isPassedOver(path) && !isSecret(path));
 }
 
 /** Throws if the pattern's folder does not exist, so that a misspelt folder is not mistaken for an empty one. */

@@ -3,14 +3,12 @@ import { statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { plainName } from "../../documents/containers/container.ts";
 import { success } from "../../documents/document.ts";
-import { isPassedOver } from "../../documents/passed-over.ts";
 import { isPlainText } from "../../documents/read-document.ts";
 import { PitwallError } from "../../harness/pitwall-error.ts";
-import { findFiles } from "../../policy/find-files.ts";
 import { isSecret, realPath, within } from "../../policy/workspace.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 import { itemOfFolder, itemsOfFile } from "./file-items.ts";
-import { filesAt, loaded } from "./listed-files.ts";
+import { filesAt, loaded, onDisk } from "./listed-files.ts";
 
 /** A `path` names a file or a folder. With `bytes`, the extension of `name` says what format they are in. */
 export type GivenItem =
@@ -50,7 +48,7 @@ async function atPath(written: string, workspace: string): Promise<Finder> {
   const inside = within(workspace, real);
   if (isSecret(written) || isSecret(inside ?? real)) throw new PitwallError(`${written} is protected.`);
   const [root, key] = inside ? [workspace, inside] : [dirname(real), basename(real)];
-  if (statSync(real).isDirectory() && (await filesBelow(real)).length === 0)
+  if (statSync(real).isDirectory() && (await onDisk(real, "**/*")).length === 0)
     throw new PitwallError(`The folder ${written} has no files in it.`);
   return (read) => itemsAt(root, key, read);
 }
@@ -60,10 +58,6 @@ export async function itemsAt(root: string, path: string, read: Access["read"]):
   const place = join(root, path);
   if (!statSync(place, { throwIfNoEntry: false })?.isDirectory())
     return (await Promise.all(filesAt(root, path).map((file) => itemsOfFile(file, read)))).flat();
-  const files = (await filesBelow(place)).flatMap((inner) => filesAt(root, `${path}/${inner}`));
+  const files = (await onDisk(place, "**/*")).flatMap((inner) => filesAt(root, `${path}/${inner}`));
   return files.length > 0 ? [await itemOfFolder(path.normalize(), files, read)] : [];
-}
-
-async function filesBelow(folder: string): Promise<string[]> {
-  return (await findFiles(folder, "**/*")).filter((path) => !isPassedOver(path) && !isSecret(path));
 }

@@ -2,7 +2,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Attempt, failure } from "../../documents/document.ts";
 import { tooLarge } from "../../documents/limits.ts";
-import { placeInWorkspace } from "../../policy/workspace.ts";
+import { isPassedOver } from "../../documents/passed-over.ts";
+import { findFiles } from "../../policy/find-files.ts";
+import { isSecret, placeInWorkspace } from "../../policy/workspace.ts";
 import { hashOf } from "../../store/ids.ts";
 import { filesListedAs } from "./legacy-names.ts";
 
@@ -80,4 +82,10 @@ export function readBytes(workspace: string, path: string, location?: Buffer): L
       code === "ENOENT" ? "There is no such file." : `It cannot be opened (${code}). Check its permissions.`;
     return loaded(path, failure(problem));
   }
+}
+
+/** Returns the paths that match, without secrets and the litter that programs leave. */
+export async function onDisk(workspace: string, pattern: string | undefined): Promise<string[]> {
+  const paths = pattern === undefined ? [] : await findFiles(workspace, pattern);
+  return [...new Set(paths)].filter((path) => !isPassedOver(path) && !isSecret(path));
 }
