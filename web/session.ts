@@ -11,7 +11,9 @@ export const SessionContext = createContext<Session>(null as never);
 
 export const useSession = (): Session => useContext(SessionContext);
 
+const RANKS: Record<Role, number> = { read: 0, run: 1, decide: 2, edit: 3 };
+
 /** Only to hide what the server would refuse. */
 export function useMay(role: Exclude<Role, "read">): boolean {
-  return [role, "decide"].includes(useSession().me.role);
+  return RANKS[useSession().me.role] >= RANKS[role];
 }

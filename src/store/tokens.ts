@@ -5,7 +5,7 @@ import { hashOf } from "./ids.ts";
 import { isAlive } from "./owner.ts";
 
 /** Each may do what those before it may. */
-export const ROLES = ["read", "run", "decide"] as const;
+export const ROLES = ["read", "run", "decide", "edit"] as const;
 export type Role = (typeof ROLES)[number];
 
 export interface Bearer {
