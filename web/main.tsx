@@ -15,7 +15,8 @@ function partsOfAddress(): string[] {
     signIn(token);
   }
   try {
-    return location.hash.split("/").slice(1).map(decodeURIComponent);
+    // What follows a "?" belongs to the page, such as a table's sort and filters.
+    return location.hash.replace(/\?.*/, "").split("/").slice(1).map(decodeURIComponent);
   } catch {
     return ["unknown"];
   }
