@@ -27,6 +27,11 @@ export function firstUnset(text: string, env: Environment): string | undefined {
   )?.[1];
 }
 
+/** The names of the variables in the text, whether or not they are set. */
+export function namesIn(text: string): string[] {
+  return [...text.matchAll(VARIABLE)].map(([, name = ""]) => name);
+}
+
 export function notSet(name: string): string {
   return `${name} is not set. Set it in the environment, or in .env in the harness folder`;
 }

@@ -18,6 +18,7 @@ import { CONVERSATIONS } from "./routes/conversations.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
+import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
 
@@ -43,6 +44,7 @@ export const ROUTES: Route[] = [
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
   ...[HARNESS, INBOX, RUNS, JOBS, RESULTS, CONVERSATIONS].flat(),
+  ...KEYS,
 ];
 
 export interface Hosting extends Site {

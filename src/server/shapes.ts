@@ -132,6 +132,7 @@ export const SHAPES = {
     versions: array(object({ version: text, since: time })),
   }),
   Changes: object({ files: texts, diff: text }),
+  Keys: object({ keys: array(object({ name: text, source: z.enum(["file", "environment"]).nullable() })) }),
   InboxPage: object({ waiting: array(waiting), next, total: number() }),
   Run: run,
   RunPage: object({ runs: array(object(heading)), next }),

@@ -15,7 +15,7 @@ import { front, mocked, RESUME, RUBRIC } from "../support/harness.ts";
 import { scoring, screening, served, setClock, until } from "./support.ts";
 
 const GATE = { "jobs/gate.md": front("approval: Ship it?") };
-const ROLES = ["read", "run", "decide"];
+const ROLES = ["read", "run", "decide", "edit"];
 
 async function site(files = {}, keys = undefined) {
   const made = await mocked({ ...screening(), ...GATE, ...files }, scoring, keys);
@@ -38,7 +38,7 @@ describe("who may call", () => {
           .status;
       expect([await call(undefined), await call("pw_wrong")], path).toEqual([401, 401]);
       for (const lesser of tokens.slice(0, ROLES.indexOf(role))) expect(await call(lesser), path).toBe(403);
-      expect(role === "read", path).toBe(method === "get");
+      if (role !== "edit") expect(role === "read", path).toBe(method === "get");
     }
     expect([await harness.runs(), requests]).toEqual([[], []]);
   });
@@ -307,7 +307,8 @@ test("a run is answered as soon as it has begun, and its events are live, also f
 });
 
 test("each route answers as the OpenAPI document says", async () => {
-  const { root, api } = await site({ "jobs/team/a b.md": "Go." });
+  const { root, as, tokenFor } = await site({ "jobs/team/a b.md": "Go." });
+  const api = as(await tokenFor("Mira", "edit"));
   const document = (await api("GET", "/openapi.json")).json;
   const ajv = formats(new Ajv({ strict: false })).addSchema(document, "api");
   const tried = new Set([
@@ -330,6 +331,8 @@ test("each route answers as the OpenAPI document says", async () => {
     return json;
   }
   const wait = { wait: true };
+  await call("put /keys/{name}", ["SOME_KEY"], { value: "a-long-secret" });
+  await call("get /keys");
   await call("put /jobs/{job}/files/{name}", ["screen", "b.txt"], `${RESUME}B.`);
   const [{ run }] = (await call("post /jobs/{job}/runs", ["screen"], wait)).items;
   expect((await call("post /jobs/{job}/runs", ["team/a b"], wait)).status).toBe("done");
