@@ -84,7 +84,7 @@ function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
           <List title="To follow up" texts={sheet.followups} />
           <List title="What was missing" texts={sheet.gaps} />
         </div>
-        {source && <Source source={source} quotes={quotes} shown={shown} />}
+        {source && <Source run={run} source={source} quotes={quotes} shown={shown} />}
       </div>
     </>
   );

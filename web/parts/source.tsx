@@ -28,6 +28,7 @@ export function Source({
   quotes,
   shown,
 }: {
+  run: string;
   source: Document;
   quotes: Quote[];
   shown?: Quote;
