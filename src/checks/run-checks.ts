@@ -149,17 +149,18 @@ async function checkCommand(
   if (ran.kind === "not-run") return { ok: false, notRun: ran.cause };
   if (ran.timedOut && check.optional) return { ok: false, notRun: ran.output };
   const command = check.command.text;
+  const { spelled = command } = ran;
   const earlier = check.baseline ? (checking.before[keyOf(check)] as Ran | undefined) : undefined;
   // A command that was stopped has shown nothing, then or now.
   if (earlier?.kind !== "ran" || earlier.code === 0 || earlier.timedOut || ran.timedOut)
     return ran.code === 0
       ? { ok: true, value: null }
-      : { ok: false, problems: [`The check \`${command}\` failed:\n${ran.output}`] };
+      : { ok: false, problems: [`The check \`${spelled}\` failed:\n${ran.output}`] };
   // An empty text takes back what an earlier attempt found.
   const text =
     ran.code === 0
       ? ""
-      : `The check \`${command}\` fails, and it failed before this run changed anything.\nBefore:\n${earlier.output}\nNow:\n${ran.output}`;
+      : `The check \`${spelled}\` fails, and it failed before this run changed anything.\nBefore:\n${earlier.output}\nNow:\n${ran.output}`;
   await leaveMark(scope, { kind: "old-failure", command, text });
   return { ok: true, value: null };
 }

@@ -22,6 +22,10 @@ export function describeCheck(result: CheckResult): string {
             jobs.map(({ name, stages }) => [name, stages.join(" → ")]),
           ),
           table(
+            ["job", "runs by itself"],
+            jobs.flatMap(({ name, starts }) => starts.map((words) => [name, words])),
+          ),
+          table(
             ["skill", "description"],
             skills.map(({ name, description }) => [name, oneLine(description, 100)]),
           ),

@@ -17,8 +17,8 @@ export function describeWaiting(waiting: Waiting[], command: string): string {
 }
 
 /** Its text stands behind a margin, so that no line of it can pass for one of Pitwall's own. */
-export function describeOne({ id, kind, run, name, key, text }: Waiting): string {
-  const origin = [name, key, run && `run ${run}`].filter(Boolean).join(", ");
+export function describeOne({ id, kind, run, name, key, about, text }: Waiting): string {
+  const origin = [name, key, about && JSON.stringify(about), run && `run ${run}`].filter(Boolean).join(", ");
   return `${kind} ${id}${origin && ` (${oneLine(origin)})`}\n${text.trimEnd().replace(/^/gm, "│ ")}`;
 }
 

@@ -4,21 +4,21 @@ import { settle, settleTakers } from "../items/settle.ts";
 import { requireRun } from "../records/results.ts";
 import type { RunResult } from "../records/shown.ts";
 import { namedRun, resultOf } from "../runs/result-of.ts";
+import { currentUser } from "../runtime/person.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 import { anySetup } from "../runtime/setup.ts";
-import { Cancelled } from "../store/lease.ts";
 import { cancelRun, openItemsOf, WITH_ITS_JOB } from "../store/runs.ts";
 
 const CANCEL_WAIT_MS = 5000;
 
-export async function cancel(runtime: Runtime, id: string): Promise<RunResult> {
+export async function cancel(runtime: Runtime, id: string, by = currentUser()): Promise<RunResult> {
   const run = await namedRun(runtime.store, id);
   const store = await runtime.store.open();
   const { database } = store;
   if (run.status === "done") throw new PitwallError(`Run ${id} is done, so there is nothing to cancel.`);
   const items = await database.transaction(async (sql) => {
     const open = (await openItemsOf(sql, id)).map((item) => item.id);
-    const { message } = new Cancelled();
+    const message = `${by} cancelled it.`;
     await cancelRun(sql, id, message);
     for (const item of open) await cancelRun(sql, item, message, WITH_ITS_JOB);
     return open;

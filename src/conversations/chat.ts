@@ -9,12 +9,13 @@ import { inputToday, startRunIn } from "../runs/claims.ts";
 import { execute } from "../runs/execute.ts";
 import { resultOf } from "../runs/result-of.ts";
 import { endChatSession } from "../runs/session.ts";
+import { currentUser } from "../runtime/person.ts";
 import type { Runtime, Setup } from "../runtime/runtime.ts";
 import { anySetup, validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
 import { newOwner } from "../store/owner.ts";
 import { NEWEST } from "../store/runs.ts";
-import { addTurn, NO_ENDING, turnsBefore } from "../store/turns.ts";
+import { addTurn, NO_ENDING, turnsBefore, turnWithKey } from "../store/turns.ts";
 import { endConversation, runOwedEndings } from "./endings.ts";
 import { isEndPhrase } from "./routing.ts";
 
@@ -34,11 +35,20 @@ export interface Addressed {
   conversation?: string;
 }
 
+/** `person` is by default the system's user. A message whose `key` the conversation has had is not taken again. */
+type Sent = Addressed & { person?: string; key?: string };
+
 export async function ask(runtime: Runtime, prompt: string, to: Addressed): Promise<RunResult> {
-  const setup = await checked(runtime, to);
+  await checked(runtime, to);
   requireWords(prompt);
-  await runOwedEndings(runtime);
-  return (await takeTurn(setup, prompt, to, null)).result;
+  // An ending that has failed may well fail again, slowly, so it holds up no other conversation's message.
+  await runOwedEndings(runtime, (status, its) => status === "running" || its === to.conversation);
+  return say(runtime, prompt, to);
+}
+
+/** Takes one turn, and does nothing else. */
+export async function say(runtime: Runtime, prompt: string, to: Sent): Promise<RunResult> {
+  return (await takeTurn(await checked(runtime, to), requireWords(prompt), to, null)).result;
 }
 
 export async function chat(runtime: Runtime, { agent, conversation = newId() }: Addressed): Promise<Chat> {
@@ -58,22 +68,19 @@ export async function chat(runtime: Runtime, { agent, conversation = newId() }: 
     get isEnded() {
       return isEnded;
     },
-    say: (message) =>
-      runtime.call(async () => {
+    async say(message) {
         if (isEnded) throw new PitwallError("This chat has ended. Open another.");
-        runtime.modelPool.wake();
         const to = { agent, conversation };
         const turn = await takeTurn(await checked(runtime, to), requireWords(message), to, owner);
         isEnded = turn.isClosing;
         if (isEnded) await leave();
         else lastRun = turn.result.run;
         return turn.result;
-      }),
-    end: () =>
-      runtime.call(async () => {
+    },
+    end() {
         isEnded = true;
         return endConversation(runtime, conversation).finally(leave);
-      }),
+    },
   };
 }
 
@@ -99,7 +106,7 @@ function agentNamed({ today }: Setup, name: string | undefined): Agent {
 async function takeTurn(
   setup: Setup,
   prompt: string,
-  { agent, conversation }: Addressed,
+  { agent, conversation, person = currentUser(), key }: Sent,
   owner: string | null,
 ): Promise<{ result: RunResult; isClosing: boolean }> {
   const { today } = setup;
@@ -117,14 +124,17 @@ async function takeTurn(
     isClosing,
   };
   const grant = await context.database.transaction(async (sql) => {
+    const known = conversation !== undefined && key !== undefined && (await turnWithKey(sql, conversation, key));
+    if (known) return known;
     const [last] = conversation === undefined ? [] : await turnsBefore(sql, conversation, NEWEST, 1);
     const before = last === undefined || agent !== undefined ? undefined : await requireRun(sql, last);
     const current = today.agents.get(before?.summary.agent ?? before?.name ?? "") ?? agentNamed(setup, agent);
     const started = await startRunIn(sql, context, current.name, input);
     const ending = today.conversation.onEnd === undefined ? NO_ENDING : null;
-    if (conversation !== undefined) await addTurn(sql, { run: started.run, conversation, owner, ending });
+    if (conversation !== undefined) await addTurn(sql, { run: started.run, conversation, owner, ending, person, key: key ?? null });
     return started;
   });
+  if (typeof grant === "string") return { result: await resultOf(setup, grant), isClosing };
   await execute(context, grant);
   const ending = isClosing ? await endConversation(setup, conversation) : null;
   return { result: ending ?? (await resultOf(setup, grant.run)), isClosing };

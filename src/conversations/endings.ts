@@ -74,10 +74,13 @@ async function baselineFrom(
   return (await import("../tools/git/inherit-changes.ts")).inheritChanges(place, earlier);
 }
 
-/** Finishes the endings that were cut short, and ends each conversation that is idle or whose chat's process died. */
+/**
+ * Finishes the endings that were interrupted or have failed, and ends each conversation that is idle or whose chat's
+ * process died. `isWanted` chooses among the first kind.
+ */
 export async function runOwedEndings(
   runtime: Runtime,
-  cutShort: Status[] = ["running", "failed"],
+  isWanted: (status: Status, conversation: string) => boolean = () => true,
 ): Promise<void> {
   const { onEnd, idleMinutes = Number.POSITIVE_INFINITY } = (await runtime.harnesses.today()).harness
     .conversation;
@@ -100,7 +103,8 @@ export async function runOwedEndings(
 
   for (const run of await unfinishedRuns<Summary>(database, "job", onEnd)) {
     const conversation = conversationOf(await readInput(database, run));
-    if (conversation !== undefined && !run.held && cutShort.includes(run.status))
+    const isCutShort = !run.held && (run.status === "running" || run.status === "failed");
+    if (conversation !== undefined && isCutShort && isWanted(run.status, conversation))
       await attempt(conversation, run.id, async () => (await (await takeOver(runtime, run))?.()) ?? null);
   }
   const lastTurns = new Map((await openTurns(database)).map((turn) => [turn.conversation, turn]));

@@ -1,10 +1,7 @@
 import { requireRun } from "../records/results.ts";
 import { readInput } from "../records/run-input.ts";
 import { recordOf } from "../records/steps.ts";
-import type { StoreKeeper } from "../runtime/store-keeper.ts";
 import type { Sql } from "../store/database.ts";
-import { NEWEST } from "../store/runs.ts";
-import { turnsBefore } from "../store/turns.ts";
 import type { Said } from "./transcript.ts";
 
 const [ARGUMENTS, RESULT] = [300, 200];
@@ -29,25 +26,4 @@ export async function saidAndDoneIn(sql: Sql, id: string): Promise<Said> {
     return `${tool} ${brief(args, ARGUMENTS)} (${status}) ${brief(text ?? "", RESULT)}`;
   });
   return { ...(await saidIn(sql, id)), calls };
-}
-
-export interface ShownTurn extends Omit<Said, "calls"> {
-  run: string;
-  error: string | null;
-}
-
-/** The newest turn comes first. */
-export async function turnsOf(
-  store: StoreKeeper,
-  conversation: string,
-  limit: number,
-  before = NEWEST,
-): Promise<ShownTurn[]> {
-  const { database } = await store.open();
-  const turns: ShownTurn[] = [];
-  for (const run of await turnsBefore(database, conversation, before, limit)) {
-    const { calls: _calls, ...said } = await saidIn(database, run);
-    turns.unshift({ run, ...said, error: (await requireRun(database, run)).error });
-  }
-  return turns;
 }

@@ -26,6 +26,8 @@ export async function readInputs(
       problems.push(
         `The job ${job.name} needs the input "${name}"${input.description ? ` (${input.description})` : ""}. Add --input ${name}=…`,
       );
+    else if (input.default === undefined && typeof written === "string" && /^\s+$/.test(written))
+      problems.push(`The input "${name}" is blank. Write something in it.`);
     values[name] = null;
     if (written === undefined || written === null) continue;
     const parsed = parseInput(input, written);

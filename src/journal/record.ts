@@ -50,6 +50,11 @@ export function* entriesUnder(place: JournalNode): Generator<JournalEntry> {
   for (const child of place.children.values()) yield* entriesUnder(child);
 }
 
+/** Returns the name of a path's outermost scope, such as `score` for `score:2/turn`. In a job's run that is the stage. */
+export function firstNameIn(path: string): string {
+  return decodeURIComponent(path.split(/[/:]/)[0] ?? "");
+}
+
 /** `turn`, then `turn:2`. The name is escaped, so no two places share a path. */
 export function segmentOf(name: string, occurrence: number): string {
   const escaped = name.replace(/[%/:\0]/g, encodeURIComponent);

@@ -2,7 +2,7 @@
 import { CHECK_STEP, type Checked } from "../checks/contract.ts";
 import type { Review } from "../checks/findings.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
-import type { JournalEntry } from "../journal/record.ts";
+import { firstNameIn, type JournalEntry } from "../journal/record.ts";
 import type { Asked } from "../store/questions.ts";
 
 const [MOST_TROUBLES, MOST_CASES, LONGEST_CASE] = [10, 10, 400];
@@ -49,17 +49,16 @@ export function troublesIn(past: Past[], harness: LoadedHarness): Trouble[] {
 }
 
 function mishapsIn({ blockedBy, entries, asked }: Past): { what: string; text: string }[] {
-  const stageOf = (path: string): string => decodeURIComponent(path.split(/[/:]/)[0] ?? "");
   const findings = entries.flatMap((entry) => {
     if (entry.type !== "result" || entry.data.tag !== CHECK_STEP) return [];
     const checked = entry.data.value as Checked<Partial<Review> | null> | undefined;
     const found = checked?.ok && Array.isArray(checked.value?.findings) ? checked.value.findings : [];
-    const what = `The stage ${stageOf(entry.path)} found a blocking fault`;
+    const what = `The stage ${firstNameIn(entry.path)} found a blocking fault`;
     return found.flatMap((finding) => (finding?.severity === "blocking" ? { what, text: finding.text } : []));
   });
   const rejections = asked.flatMap(({ kind, answer, path, text, stages }) => {
     if (kind !== "approval" || answer?.decision !== "rejected") return [];
-    const what = `A person rejected ${stages ? `the stage ${stageOf(path)}` : `a call of ${text.split("\n")[0]}`}`;
+    const what = `A person rejected ${stages ? `the stage ${firstNameIn(path)}` : `a call of ${text.split("\n")[0]}`}`;
     return { what, text: `${answer.text && `Their note: ${answer.text} `}They were shown: ${text}` };
   });
   const cause = blockedBy

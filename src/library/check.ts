@@ -17,6 +17,7 @@ import { firstUnset, notSet } from "../harness/variables.ts";
 import { sourceOf } from "../items/source-of.ts";
 import { checkTables } from "../jobs/check-tables.ts";
 import { reportPath } from "../jobs/write-report.ts";
+import { describeStarts } from "../harness/describe-starts.ts";
 import { inspectModel } from "../models/inspect.ts";
 import { within } from "../policy/workspace.ts";
 import { PROPOSE } from "../proposals/propose-tool.ts";
@@ -61,11 +62,12 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     })),
     skills: [...skills.values()].map(({ name, description }) => ({ name, description })),
     trusted: trustedPrograms(today.harness),
-    jobs: [...jobs.values()].map(({ name, description, stages }) => ({
-      name,
-      description,
-      stages: stages.map((stage) => stage.name),
-    })),
+    jobs: await Promise.all([...jobs.values()].map(async (job) => ({
+      name: job.name,
+      description: job.description,
+      stages: job.stages.map((stage) => stage.name),
+      starts: await describeStarts(job),
+    }))),
     rules,
     problems: problems.list(),
   };

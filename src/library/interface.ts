@@ -73,7 +73,7 @@ export interface Harness {
   reject(id: string, options?: { note?: string; to?: string; by?: string }): Promise<RunResult>;
   answer(id: string, text: string, options?: { by?: string }): Promise<RunResult>;
   resume(run: string, options?: { from?: string }): Promise<RunResult>;
-  cancel(run: string): Promise<RunResult>;
+  cancel(run: string, options?: { by?: string }): Promise<RunResult>;
   /** Lists runs, newest first, without the runs of items. `after` is the last run of the previous page. */
   runs(options?: { limit?: number; status?: Status; after?: string }): Promise<RunHeading[]>;
   /** Returns a job's results across all its runs. Each item appears once, with its newest result. */
@@ -100,7 +100,8 @@ export interface CheckResult {
   version: string;
   agents: { name: string; description: string; tools: string[] }[];
   skills: { name: string; description: string }[];
-  jobs: { name: string; description: string; stages: string[] }[];
+  /** `starts` says in words when the job runs by itself. */
+  jobs: { name: string; description: string; stages: string[]; starts: string[] }[];
   rules: GradedRule[];
   trusted: TrustedProgram[];
   problems: Problem[];

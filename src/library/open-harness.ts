@@ -6,14 +6,13 @@ import { ask, chat } from "../conversations/chat.ts";
 import { runOwedEndings } from "../conversations/endings.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { decide, inbox } from "../inbox/inbox.ts";
-import { headingOf } from "../records/results.ts";
+import { listHeadings } from "../records/results.ts";
 import { recordOf } from "../records/steps.ts";
-import type { Summary } from "../records/summary.ts";
 import { namedRun, resultOf } from "../runs/result-of.ts";
 import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { SORTS } from "../store/results.ts";
-import { listRuns, STATUSES } from "../store/runs.ts";
+import { STATUSES } from "../store/runs.ts";
 import { definitionFault } from "../tools/code-tool.ts";
 import type { Harness, HarnessOptions } from "./interface.ts";
 import { openRuntime } from "./open-runtime.ts";
@@ -101,7 +100,10 @@ export function verbsOf(runtime: Runtime): Harness {
       return (await import("../unattended/run-due.ts")).runDue(runtime, mayCreate);
     }),
     ask: telling((prompt, options) => ask(runtime, textOf(prompt, "prompt"), optionsOf(options, addressed))),
-    chat: verb((options) => chat(runtime, optionsOf(options, addressed))),
+    chat: telling(async (options) => {
+      const opened = await chat(runtime, optionsOf(options, addressed));
+      return Object.assign(opened, { say: telling(opened.say), end: telling(opened.end) });
+    }),
     harden: verb(async () => (await learning()).startHarden(runtime)),
     calibrate: verb(async (job, item, feedback, options) =>
       (await learning()).startCalibrate(runtime, {
@@ -152,11 +154,11 @@ export function verbsOf(runtime: Runtime): Harness {
     resume: telling((id, options) =>
       resume(runtime, textOf(id, "run"), optionsOf(options, { from: word }).from),
     ),
-    cancel: telling((id) => cancel(runtime, textOf(id, "run"))),
+    cancel: telling((id, options) => cancel(runtime, textOf(id, "run"), optionsOf(options, { by: word }).by)),
     runs: verb(async (options) => {
       const { limit = LISTED_RUNS, ...query } = optionsOf(options, RUN_QUERY);
       const store = await runtime.store.openIfAny();
-      return store ? (await listRuns<Summary>(store.database, { ...query, limit })).map(headingOf) : [];
+      return store ? listHeadings(store.database, { ...query, limit }) : [];
     }),
     results: verb(async (job, options) =>
       (await import("../results/table.ts")).results(

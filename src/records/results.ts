@@ -7,7 +7,8 @@ import { openFindings } from "../stages/progress.ts";
 import type { Sql } from "../store/database.ts";
 import { openProposals } from "../store/proposals.ts";
 import type { Listed } from "../store/results.ts";
-import { eachItemOf, findRun } from "../store/runs.ts";
+import { eachItemOf, findRun, listRuns } from "../store/runs.ts";
+import { aboutOf } from "./about.ts";
 import { readInput } from "./run-input.ts";
 import type { ItemResult, RunHeading, Waiting } from "./shown.ts";
 import type { StoredRun, Summary } from "./summary.ts";
@@ -42,8 +43,9 @@ export async function waitingOf(
 ): Promise<Waiting[]> {
   const waiting: Waiting[] = [];
   for (const { id, kind, text, run } of asked) {
-    const { name, summary } = await requireRun(sql, run);
-    waiting.push({ id, kind, text, run, name: summary.agent ?? name, key: summary.subject?.key ?? null });
+    const stored = await requireRun(sql, run);
+    const { name, key } = headingOf(stored);
+    waiting.push({ id, kind, text, run, name, key, about: await aboutOf(sql, stored) });
   }
   return waiting;
 }
@@ -70,7 +72,14 @@ export async function tallyItems(sql: Sql, run: string): Promise<{ items: ItemSt
   return { items, spend };
 }
 
-export function headingOf(run: StoredRun): RunHeading {
+export async function listHeadings(sql: Sql, query: Parameters<typeof listRuns>[1]): Promise<RunHeading[]> {
+  const headings: RunHeading[] = [];
+  for (const run of await listRuns<Summary>(sql, query))
+    headings.push({ ...headingOf(run), about: await aboutOf(sql, run) });
+  return headings;
+}
+
+export function headingOf(run: StoredRun): Omit<RunHeading, "about"> {
   return {
     ...standingOf(run),
     // An examination exists only in a rehearsal's store, which is never shown to anyone.

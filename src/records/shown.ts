@@ -52,6 +52,8 @@ export interface RunHeading extends Standing {
   name: string;
   /** The item's key, or null if this is not the run of an item. */
   key: string | null;
+  /** What was asked, in one line: the message, or the job's inputs. It is null if the run was given nothing. */
+  about: string | null;
   /** `started` and `ended` are times in ISO 8601. */
   started: string;
   ended: string | null;
@@ -82,6 +84,8 @@ export interface Waiting {
   run: string;
   name: string;
   key: string | null;
+  /** What that run was asked, in one line. */
+  about: string | null;
 }
 
 export interface RunRecord {
@@ -91,6 +95,9 @@ export interface RunRecord {
     decision: "approved" | "rejected" | "answered";
     /** The answer to a question, or the note that came with an approval or a rejection. */
     note: string;
+    /** The stage that asked, and the stage that the person chose to send the run back to. */
+    stage: string | null;
+    to: string | null;
     by: string;
     at: string;
   })[];

@@ -3,7 +3,7 @@ import { JUDGE_SCOPE } from "../agent/helpers.ts";
 import { PROMPT_STEP } from "../agent/loop.ts";
 import { MODEL_STEP } from "../agent/meter.ts";
 import { CHECK_STEP, type Checked } from "../checks/contract.ts";
-import { type JournalEntry, segmentOf } from "../journal/record.ts";
+import { firstNameIn, type JournalEntry, segmentOf } from "../journal/record.ts";
 import type { Answered } from "../models/model.ts";
 import { describeLevels, LEVELS_STEP, type Levels } from "../stages/scoring/levels.ts";
 import type { Sql } from "../store/database.ts";
@@ -31,10 +31,11 @@ export async function recordOf(sql: Sql, run: StoredRun): Promise<RunRecord> {
       if (isOpen || entry.type === "result" || entry.type === "failure")
         steps.push(fitToShow({ ...stepOf(revision, entry), ...endOfEntered(entry, last, waiting) }, entry));
     }
-    for (const { id, kind, text, answer } of asked) {
+    for (const { id, kind, text, path, answer } of asked) {
       if (!answer) continue;
-      const { decision, text: note, by, at } = answer;
-      decisions.push({ id, kind, text, decision, note, by, at });
+      const { decision, text: note, to = null, by, at } = answer;
+      const stage = Object.hasOwn(run.summary.progress.passes, firstNameIn(path)) ? firstNameIn(path) : null;
+      decisions.push({ id, kind, text, decision, note, stage, to, by, at });
     }
   }
   return { steps, decisions };

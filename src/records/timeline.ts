@@ -1,7 +1,7 @@
 // A timeline is a run's steps as a tree of stages, their agents and their calls. Traces and the console both show it.
-import { segmentOf } from "../journal/record.ts";
-import { insideOf } from "../tools/call-tool.ts";
-import type { Step } from "./shown.ts";
+import { firstNameIn, segmentOf } from "../journal/record.ts";
+import { insideOf, REJECTED } from "../tools/call-tool.ts";
+import type { RunRecord, Step } from "./shown.ts";
 
 export interface Branch {
   kind: "stage" | "agent" | "model" | "tool" | "check";
@@ -14,10 +14,12 @@ export interface Branch {
   /** The step that this branch shows. An agent's step is its prompt, and a stage has none. */
   step: Step | null;
   branches: Branch[];
+  /** The person whose rejection made this check fail, as when they would not have the answer saved. */
+  by?: string;
 }
 
 /** `stages` are the names of the job's stages. */
-export function timelineOf(steps: Step[], stages: string[]): Branch[] {
+export function timelineOf(steps: Step[], stages: string[], decisions: RunRecord["decisions"] = []): Branch[] {
   const top: Branch[] = [];
   /** Maps a revision and a path to the chain of branches, outermost first, that holds the steps below that path. */
   const holders = new Map<string, Branch[]>();
@@ -29,13 +31,13 @@ export function timelineOf(steps: Step[], stages: string[]): Branch[] {
     let depth = segments.length - 1;
     while (depth > 0 && !holders.has(placeOf(depth))) depth--;
     let chain = holders.get(placeOf(depth)) ?? [];
-    function add(kind: Branch["kind"], name: string, id: string, own: Step | null): Branch[] {
-      const branch = { kind, name, id, start, end, step: own, branches: [] };
+    function add(kind: Branch["kind"], name: string, id: string, own: Step | null, by?: string): Branch[] {
+      const branch = { kind, name, id, start, end, step: own, branches: [], ...(by && { by }) };
       (chain.at(-1)?.branches ?? top).push(branch);
       return [...chain, branch];
     }
 
-    const stage = decodeURIComponent(segments[0]?.replace(/:\d+$/, "") ?? "");
+    const stage = firstNameIn(step.path);
     if (depth === 0 && segments.length > 1 && stages.includes(stage)) {
       chain = add("stage", stage, placeOf(1), null);
       holders.set(placeOf(1), chain);
@@ -52,8 +54,13 @@ export function timelineOf(steps: Step[], stages: string[]): Branch[] {
         add("tool", tool, id, step),
       );
     } else if (step.kind === "model") add("model", step.model ?? "", id, step);
-    else if (step.kind === "check") add("check", "check", id, step);
+    else if (step.kind === "check") add("check", "check", id, step, rejecterOf(step, decisions));
     for (const above of chain) above.end = Math.max(above.end, end);
   }
   return top;
+}
+
+function rejecterOf({ text, started }: Step, decisions: RunRecord["decisions"]): string | undefined {
+  if (!text?.includes(REJECTED)) return undefined;
+  return decisions.findLast(({ decision, at }) => decision === "rejected" && at <= started)?.by;
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { addSpend, NO_SPEND } from "../agent/meter.ts";
+import { aboutOf } from "../records/about.ts";
 import {
   headingOf,
   itemResultOf,
@@ -42,6 +43,7 @@ export async function resultOf(
   return {
     ...headingOf({ ...run, summary }),
     ...produceOf(summary),
+    about: await aboutOf(sql, run),
     workspace,
     items,
     remaining: run.summary.remaining ?? 0,

@@ -47,6 +47,8 @@ export interface JobOutline {
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
   jobs: JobOutline[];
+  /** The job that runs when a conversation ends. */
+  ending: string | null;
   /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
   /** The harness's versions, newest first by when a run first used them. */
@@ -60,6 +62,7 @@ export async function overview(runtime: Serving): Promise<Overview> {
     ...(await check(runtime)),
     name: basename(runtime.folder),
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
+    ending: harness.conversation.onEnd ?? null,
     errors: runtime.errors(),
     versions: versions.map(({ hash, saved }) => ({ version: hash, since: new Date(saved).toISOString() })),
   };

@@ -21,7 +21,17 @@ const waiting = object({
   run: text,
   name: text,
   key: maybe,
+  about: maybe,
 });
+const card = waiting.extend({
+  since: time,
+  runKind: text,
+  conversation: maybe,
+  person: maybe,
+  asking: object({ kind: z.enum(["stage", "call", "listing", "question", "proposal"]) }),
+});
+const miss = object({ job: text, cause: z.enum(["schedule", "watch", "after", "monitor"]), error: text, since: time });
+const usage = object({ input: number(), output: number(), usd: number() });
 const standing = {
   run: text,
   key: maybe,
@@ -29,12 +39,12 @@ const standing = {
   error: maybe,
   version: text,
   interrupted: boolean(),
-  usage: object({ input: number(), output: number(), usd: number() }),
+  usage,
   models: texts,
   unpriced: texts,
   fallback: boolean(),
 };
-const heading = { ...standing, kind: text, name: text, started: time, ended: time.nullable(), report: maybe };
+const heading = { ...standing, kind: text, name: text, about: maybe, started: time, ended: time.nullable(), report: maybe };
 const produce = {
   output: z.unknown(),
   stages: byName(z.unknown()),
@@ -133,12 +143,23 @@ export const SHAPES = {
   }),
   Changes: object({ files: texts, diff: text }),
   Keys: object({ keys: array(object({ name: text, source: z.enum(["file", "environment"]).nullable() })) }),
-  InboxPage: object({ waiting: array(waiting), next, total: number() }),
+  InboxPage: object({ waiting: array(card), next, total: number(), misses: array(miss) }),
+  Fate: object({ decided: object({ decision: text, by: text, at: time, note: text }).nullable() }),
+  StageTotals: object({
+    stages: array(object({ stage: text, items: number(), passes: number(), usage, unpriced: texts, ms: number() })),
+  }),
+  JobStanding: object({
+    next: time.nullable(),
+    misses: array(miss),
+    last: object({ run: text, status, started: time, foundNothing: boolean() }).nullable(),
+    report: object({ run: text, path: text, started: time }).nullable(),
+  }),
   Run: run,
   RunPage: object({ runs: array(object(heading)), next }),
   ShownRun: run.extend({
+    waiting: array(card),
     timeline: array(branch),
-    decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
+    decisions: array(object({ id: text, text, decision: text, note: text, stage: maybe, to: maybe, by: text, at: time })),
   }),
   Dropped: object({ path: text }),
   ResultPage: object({
@@ -175,8 +196,13 @@ export const SHAPES = {
     ),
     changes: array(object({ date: text, kind: z.enum(["harness", "model"]), to: text })),
   }),
+  ConversationPage: object({
+    conversations: array(object({ id: text, title: maybe, last: text, at: time, isWaiting: boolean() })),
+    next,
+  }),
   TurnPage: object({
-    turns: array(object({ run: text, prompt: text, agent: text, status, reply: maybe, error: maybe })),
+    turns: array(object({ run: text, prompt: text, agent: text, status, reply: maybe, error: maybe, interrupted: boolean(), person: maybe, key: maybe, isClosing: boolean(), waiting: array(card),
+ ending: object({ run: text, name: text, status, error: maybe, waiting: array(card) }).nullable() })),
     next,
   }),
   Ending: object({ ending: run.nullable() }),

@@ -18,8 +18,8 @@ const CHANGED = "This was approved before. What it showed has changed since, so 
 export type Decided =
   | { kind: "approved"; output: { approved: true; note: string; by: string; at: string }; shown: Shown }
   | { kind: "rejected"; by: string; note: string; to: string | undefined }
-  /** An artifact, or something that the approval showed, changed while the approval was waiting. */
-  | { kind: "lapsed" };
+  /** An artifact, or something that the approval showed, changed while the approval was waiting. Release 0.1.0 did not record what. */
+  | { kind: "lapsed"; by?: string; changed?: string[] };
 
 export async function runApprovalStage(
   scope: Scope,
@@ -33,11 +33,9 @@ export async function runApprovalStage(
   const gather = (): Promise<Reading[]> => gatherReads(scope, stage, work, setting);
   const readings = await gather();
   const warnings = [
-    ...(progress.shown[stage.name] ? [CHANGED] : []),
+    ...lapseOf(stage, progress),
     ...openFindings(progress).map((finding) => `Disputed: ${finding}`),
-    ...Object.values(progress.oldFailures)
-      .flat()
-      .map((failure) => failure.split("\nBefore:")[0]),
+    ...Object.values(progress.oldFailures).flat().map(describeOldFailure),
     ...Object.values(progress.gaps)
       .flat()
       .map((gap) => `Degraded: ${gap}`),
@@ -54,10 +52,31 @@ export async function runApprovalStage(
   const note = answer.text;
   if (decision !== "approved") return { kind: "rejected", by, note, to: to ?? doer.backTo };
 
-  const isEdited = (await editedArtifacts(scope, progress, setting.workspace)).length > 0;
-  if (isEdited || JSON.stringify(await gather(), SHOWN) !== JSON.stringify(readings, SHOWN))
-    return { kind: "lapsed" };
+  const edited = await editedArtifacts(scope, progress, setting.workspace);
+  const changed = edited.length > 0 ? edited : differing(readings, await gather());
+  if (changed.length > 0) return { kind: "lapsed", by, changed };
   return { kind: "approved", output: { approved: true, note, by, at }, shown: hashesOf(readings) };
+}
+
+function lapseOf({ name }: Stage, { lapse, shown }: Progress): string[] {
+  if (lapse?.stage !== name) return shown[name] ? [CHANGED] : [];
+  return [`${lapse.by} approved this, but ${lapse.changed.join(", ")} had changed since it was shown, so that approval lapsed.`];
+}
+
+/** A person needs only the check's present output, which is indented so that it stands apart. */
+function describeOldFailure(failure: string): string {
+  const [sentence, ...rest] = failure.split("\nBefore:");
+  const output = rest.join("\nBefore:").split("\nNow:\n").at(-1) ?? "";
+  return `${sentence} It now gives:\n\n${output.replace(/^/gm, "    ")}\n`;
+}
+
+/** Returns the names of the readings that are not the same in both lists. */
+function differing(before: Reading[], now: Reading[]): string[] {
+  const missingFrom = (others: Reading[], readings: Reading[]): string[] =>
+    readings.flatMap((reading, index) =>
+      JSON.stringify(reading, SHOWN) === JSON.stringify(others[index], SHOWN) ? [] : reading.name,
+    );
+  return [...new Set([...missingFrom(now, before), ...missingFrom(before, now)])];
 }
 
 /** Returns the first approval stage that showed something other than what a later stage would now act on. */

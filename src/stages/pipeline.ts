@@ -54,6 +54,7 @@ export async function runPipeline(
       const passed = await scope.child(next.name, (inner) =>
         onStage().then(() => runStage(inner, next, work, setting)),
       );
+      noteLapse(next, passed, progress);
       if (lapsed && passed.kind === "lapsed") continue;
       if (!lapsed) passes.set(name, progress.pass);
       if (passed.kind === "done") {
@@ -84,6 +85,12 @@ export function startOf(job: Job, progress: Progress): number {
     ({ name }) => name === progress.stage || !Object.hasOwn(progress.outputs, name),
   );
   return index < 0 ? job.stages.length : index;
+}
+
+function noteLapse({ name }: Stage, passed: StageOutcome, progress: Progress): void {
+  if (passed.kind === "lapsed" && passed.by && passed.changed)
+    progress.lapse = { stage: name, by: passed.by, changed: passed.changed };
+  else if (progress.lapse?.stage === name) delete progress.lapse;
 }
 
 /** A command or a skipped stage cannot act on findings that were sent back to it, so the next stage gets them. */

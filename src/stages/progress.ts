@@ -26,6 +26,8 @@ export interface Progress {
   returned: Record<string, { findings: string[]; previous: unknown; by: string }>;
   /** For each given approval, the hashes of the outputs that it showed and of its files as the run last left them. */
   shown: Record<string, { outputs: string; files: string }>;
+  /** An approval that lapsed as it was given, until it is decided again. `changed` names what had changed. */
+  lapse?: { stage: string; by: string; changed: string[] };
   /** The blocking findings of each review, and the failed assertions of each stage, with which the run went on. */
   open: Record<string, string[]>;
   /** Each stage's checks that fail now and also failed before the run. A reviewer weighs them. */

@@ -1,7 +1,7 @@
 // One writer a run. Each write checks the lease's fencing token in its own transaction.
 import type { Database, Sql, TransactionOptions } from "./database.ts";
 import { readQuestions } from "./questions.ts";
-import type { Status } from "./runs.ts";
+import { type Status, whyCancelled } from "./runs.ts";
 import { pack } from "./texts.ts";
 
 /** The share of its term that is left when a write also renews it. */
@@ -106,7 +106,9 @@ export class Lease {
   release(stop: Stop): Promise<boolean> {
     return this.#end(async (sql, { cancelled }) => {
       if (!cancelled && (await this.#isAnswered(sql, stop.waitingOn))) return false;
-      const { status, error } = cancelled ? { status: "cancelled", error: new Cancelled().message } : stop;
+      const { status, error } = cancelled
+        ? { status: "cancelled", error: new Cancelled(await whyCancelled(sql, this.run)).message }
+        : stop;
       await sql.query(
         `UPDATE runs SET status = ?, error = ?, summary = ?, ended = ?, owner = NULL, fence = fence + 1,
           deaths = 0, queued = queued * ? WHERE id = ?`,

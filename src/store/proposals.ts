@@ -65,6 +65,11 @@ export async function openProposals<P>(sql: Sql, runs?: Set<string>): Promise<Of
   return found;
 }
 
+/** Those that a run has made, whether or not they have been decided. */
+export function proposalIdsOf(sql: Sql, run: string): Promise<string[]> {
+  return textsOf(sql, "SELECT id FROM proposals WHERE run = ?", run);
+}
+
 export function proposalsFrom<P>(sql: Sql, origin: string): Promise<Offered<P>[]> {
   return select(sql, "origin = ?", origin);
 }

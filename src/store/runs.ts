@@ -1,5 +1,6 @@
 import type { Sql, SqlValue } from "./database.ts";
 import { textsOf } from "./database.ts";
+import { readNote, writeNote } from "./notes.ts";
 import { isHeld } from "./owner.ts";
 import { pack, unpack } from "./texts.ts";
 
@@ -85,12 +86,16 @@ export async function findRun<S>(sql: Sql, id: string): Promise<Run<S> | undefin
   return (await select<S>(sql, "WHERE id = ?", id))[0];
 }
 
-/** Newest first, without the items' runs. */
+const FOUND_NOTHING = `kind = 'for-each' AND status = 'done'
+  AND NOT EXISTS (SELECT 1 FROM run_items WHERE run_items.run = id)`;
+
+/** Newest first, without the items' runs. `withEmpty: false` also leaves out the runs that found no new item. */
 export function listRuns<S>(
   sql: Sql,
-  { limit, status, after = NEWEST }: { limit: number; status?: Status; after?: string },
+  query: { limit: number; status?: Status; after?: string; withEmpty?: boolean },
 ): Promise<Run<S>[]> {
-  const rest = "id < ? ORDER BY id DESC LIMIT ?";
+  const { limit, status, after = NEWEST, withEmpty = true } = query;
+  const rest = `${withEmpty ? "" : `NOT (${FOUND_NOTHING}) AND `}id < ? ORDER BY id DESC LIMIT ?`;
   return status
     ? select(sql, `WHERE kind <> 'item' AND status = ? AND ${rest}`, status, after, limit)
     : select(sql, `WHERE kind <> 'item' AND ${rest}`, after, limit);
@@ -109,6 +114,18 @@ export function runningRuns<S>(sql: Sql): Promise<Run<S>[]> {
 export async function lastStart(sql: Sql, kind: RunKind, name: string): Promise<number | undefined> {
   const where = "WHERE kind <> 'item' AND kind = ? AND name = ? ORDER BY id DESC LIMIT 1";
   return (await sql.query<{ started: number }>(`SELECT started FROM runs ${where}`, kind, name))[0]?.started;
+}
+
+/** Returns the newest run of a job itself, and not of an item, or the newest that has a report. */
+export async function newestRun(sql: Sql, job: string, having?: "report"): Promise<Run | undefined> {
+  const own = `kind <> 'item' AND kind IN ('job', 'for-each') AND name = ?${having ? " AND report IS NOT NULL" : ""}`;
+  return (await select(sql, `WHERE ${own} ORDER BY id DESC LIMIT 1`, job))[0];
+}
+
+/** Oldest first: those that carry out a decision on this proposal. Each has a later id than the proposal. */
+export function rulingsAbout<S>(sql: Sql, proposal: string): Promise<Run<S>[]> {
+  const where = "WHERE kind <> 'item' AND kind = 'ruling' AND id > ? AND name = ? ORDER BY id";
+  return select(sql, where, proposal, proposal);
 }
 
 /** Newest first: those in which agents did the harness's own work. */
@@ -148,6 +165,10 @@ export async function* eachItemOf<S>(sql: Sql, run: string): AsyncGenerator<Run<
     yield* items;
     after = items.at(-1)?.id;
   }
+}
+
+export async function hasItems(sql: Sql, run: string): Promise<boolean> {
+  return (await sql.query("SELECT 1 FROM run_items WHERE run = ? LIMIT 1", run)).length > 0;
 }
 
 export function itemIdsOf(sql: Sql, run: string): Promise<string[]> {
@@ -227,11 +248,17 @@ export async function cancelRun(sql: Sql, id: string, reason: string, how = BY_I
      AND (status <> 'cancelled' OR cancelling <> 0) RETURNING owner, expires, status`,
     ...[how, id],
   );
-  if (!lease || lease.status === "cancelled" || isHeld(lease)) return;
+  if (!lease || lease.status === "cancelled") return;
+  if (isHeld(lease)) return writeNote(sql, `${id} cancelled`, reason);
   await sql.query(
     "UPDATE runs SET status = 'cancelled', error = ?, ended = ?, owner = NULL, fence = fence + 1 WHERE id = ?",
     ...[reason, Date.now(), id],
   );
+}
+
+/** Returns the reason that was left for the writer of a run that has been cancelled. */
+export function whyCancelled(sql: Sql, id: string): Promise<string | undefined> {
+  return readNote(sql, `${id} cancelled`);
 }
 
 export async function isCancelling(sql: Sql, id: string): Promise<boolean> {

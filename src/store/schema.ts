@@ -68,6 +68,8 @@ const MIGRATIONS: string[][] = [
     "CREATE TABLE blobs (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
     "CREATE TABLE blob_owners (hash TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (hash, run)) WITHOUT ROWID",
     "CREATE INDEX blob_owners_run ON blob_owners (run)",
+    ...["person", "key"].map((column) => `ALTER TABLE turns ADD COLUMN ${column} TEXT`),
+    "CREATE INDEX turns_person ON turns (person, conversation, run)",
     "ALTER TABLE runs ADD COLUMN origin TEXT",
     "CREATE INDEX runs_origin ON runs (origin) WHERE origin IS NOT NULL",
     "ALTER TABLE results ADD COLUMN origin TEXT NOT NULL DEFAULT ''",

@@ -13,12 +13,42 @@ export interface StoredTurn {
   owner: string | null;
   /** Null while its conversation is open. */
   ending: string | null;
+  /** Who said it. Format 1 did not record that. */
+  person: string | null;
+  /** The sender's own name for the message, by which it is known if it is sent again. */
+  key: string | null;
 }
 
-export async function addTurn(sql: Sql, { run, conversation, owner, ending }: StoredTurn): Promise<void> {
+const SELECT = "SELECT run, conversation, owner, ending, person, key FROM turns";
+
+export async function addTurn(sql: Sql, turn: StoredTurn): Promise<void> {
+  const { run, conversation, owner, ending, person, key } = turn;
   await sql.query(
-    "INSERT INTO turns (run, conversation, owner, ending) VALUES (?, ?, ?, ?)",
-    ...[run, conversation, owner, ending],
+    "INSERT INTO turns (run, conversation, owner, ending, person, key) VALUES (?, ?, ?, ?, ?, ?)",
+    ...[run, conversation, owner, ending, person, key],
+  );
+}
+
+export async function findTurn(sql: Sql, run: string): Promise<StoredTurn | undefined> {
+  return (await sql.query<StoredTurn>(`${SELECT} WHERE run = ?`, run))[0];
+}
+
+export async function turnWithKey(sql: Sql, conversation: string, key: string): Promise<string | undefined> {
+  return (await textsOf(sql, "SELECT run FROM turns WHERE conversation = ? AND key = ?", conversation, key))[0];
+}
+
+/** Returns a person's first and last turn in each conversation, and how many wait. The most recent comes first. */
+export function conversationsOf(
+  sql: Sql,
+  person: string,
+  before: string,
+  limit: number,
+): Promise<{ conversation: string; first: string; last: string; waits: number }[]> {
+  return sql.query(
+    `SELECT conversation, MIN(run) AS first, MAX(run) AS last,
+      COUNT(CASE WHEN run IN (SELECT id FROM runs WHERE kind <> 'item' AND status = 'waiting') THEN 1 END) AS waits
+      FROM turns WHERE person = ? GROUP BY conversation HAVING MAX(run) < ? ORDER BY MAX(run) DESC LIMIT ?`,
+    ...[person, before, limit],
   );
 }
 
@@ -35,7 +65,7 @@ export async function turnsBefore(
 
 /** Those that no ending has been given, oldest first. */
 export function openTurns(sql: Sql, conversation?: string): Promise<StoredTurn[]> {
-  const select = "SELECT run, conversation, owner, ending FROM turns WHERE ending IS NULL";
+  const select = `${SELECT} WHERE ending IS NULL`;
   return conversation === undefined
     ? sql.query(`${select} ORDER BY run`)
     : sql.query(`${select} AND conversation = ? ORDER BY run`, conversation);

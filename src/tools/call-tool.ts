@@ -21,6 +21,7 @@ export type Attempted =
 const UNKNOWN =
   "This call was interrupted, so its outcome is unknown: it may or may not have taken effect. Do not simply repeat it. Find out first, or report it.";
 
+export const REJECTED = "A person rejected this call.";
 const LAPSED = "This call was approved before. What it would do has changed since, so that approval lapsed.";
 
 /** Refusals that quote a rule, and nothing of the call. */
@@ -72,7 +73,7 @@ async function pass(scope: Scope, call: Call, caller: Caller, passed: Passed): P
       const shown = passed.approved === undefined ? attempted.text : `${attempted.text}\n\n${LAPSED}`;
       const { decision, text } = await scope.ask("approval", { kind: "approval", text: shown });
       if (decision !== "approved")
-        return { text: `A person rejected this call.${text && ` Their note: ${text}`}`, failed: true };
+        return { text: `${REJECTED}${text && ` Their note: ${text}`}`, failed: true };
       passed.approved = attempted.text;
     } else {
       for (const flag of attempted.flags ?? []) await leaveMark(scope, flag);

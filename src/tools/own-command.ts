@@ -3,15 +3,17 @@
 import type { Template } from "../harness/templates.ts";
 import type { Effect, Scope } from "../journal/scope.ts";
 import { callTool } from "./call-tool.ts";
-import { type Command, fillCommand } from "./fill-command.ts";
+import { type Command, fillCommand, spellOut } from "./fill-command.ts";
 import type { AnyTool } from "./scoped-tool.ts";
 import { keepEnds } from "./shell/excerpt.ts";
 import type { Caller } from "./vet-call.ts";
 
 const DEFAULT_SECONDS = 600;
+const LONGEST_SPELLED = 500;
 
 export type Ran =
-  | { kind: "ran"; code: number | null; stdout: string; output: string; timedOut: boolean }
+  /** `spelled` is the command with its values in place, for a message. */
+  | { kind: "ran"; spelled?: string; code: number | null; stdout: string; output: string; timedOut: boolean }
   | { kind: "not-run"; cause: string };
 
 export async function runOwnCommand(
@@ -55,5 +57,5 @@ export async function runOwnCommand(
   const { text, failed, value } = await callTool(scope, call, { ...caller, tools: [tool] });
   return failed
     ? { kind: "not-run", cause: text }
-    : { ...(value as Ran & { kind: "ran" }), kind: "ran", output: text };
+    : { ...(value as Ran & { kind: "ran" }), kind: "ran", output: text, spelled: caller.redact(spellOut(call.args) ?? template.text).slice(0, LONGEST_SPELLED) };
 }

@@ -2,16 +2,17 @@
 
 import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { kindOf } from "../control/start-job.ts";
-import type { Job } from "../harness/harness.ts";
 import { messageOf } from "../journal/stops.ts";
 import { readInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import { type OwedRun, owedRuns } from "../store/links.ts";
-import { fire } from "./duties.ts";
+import { type Duty, fire } from "./duties.ts";
 
 type Work = () => Promise<RunResult>;
+
+type Follower = Duty & { owed: OwedRun };
 
 interface Outcomes {
   runs: RunResult[];
@@ -19,21 +20,22 @@ interface Outcomes {
 }
 
 /** Returns each follower that is owed a run in this process's workspace, with the oldest such run. */
-export async function owedNow({ database, today, overrides }: Context): Promise<[Job, OwedRun][]> {
-  const found: [Job, OwedRun][] = [];
+export async function followersOwed({ database, today, overrides }: Context): Promise<Follower[]> {
+  const found: Follower[] = [];
   for (const job of today.jobs.values()) {
     const owed = (job.after ? await owedRuns(database, job.name, job.after.job) : []).find(
       (each) => overrides.workspace === undefined || each.overrides.workspace === overrides.workspace,
     );
-    if (owed) found.push([job, owed]);
+    if (owed) found.push({ job, kind: kindOf(job), owed });
   }
   return found;
 }
 
 /** Returns the run's work, or undefined if the job is busy or another process was quicker. Throws if it cannot start. */
-export async function startFollower(runtime: Runtime, job: Job, owed: OwedRun): Promise<Work | undefined> {
+export async function startFollower(runtime: Runtime, follower: Follower): Promise<Work | undefined> {
+  const { job, owed } = follower;
   const context = await withStore(await validSetup(runtime, owed.overrides));
-  const firing = await fire(context, { job, kind: kindOf(job), owed });
+  const firing = await fire(context, follower);
   if (firing.kind !== "fired") return undefined;
   runtime.events.notice(`The job ${job.name} runs now, after ${job.after?.job}.`, owed.after);
   return firing.carryOut;
@@ -59,8 +61,8 @@ export async function runFollowers(runtime: Runtime): Promise<Outcomes> {
   }
   for (let before = -1; before < outcomes.runs.length; ) {
     before = outcomes.runs.length;
-    for (const [job, owed] of await owedNow(context))
-      await attempt(job.name, () => startFollower(runtime, job, owed));
+    for (const follower of await followersOwed(context))
+      await attempt(follower.job.name, () => startFollower(runtime, follower));
   }
   return outcomes;
 }

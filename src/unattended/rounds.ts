@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { interruptedRuns, takeOver } from "../control/interrupted.ts";
 import { runOwedEndings } from "../conversations/endings.ts";
+import { describeStarts } from "../harness/describe-starts.ts";
 import { publish } from "../items/dispatch.ts";
 import { sourceOf } from "../items/source-of.ts";
 import { messageOf } from "../journal/stops.ts";
@@ -12,7 +13,9 @@ import { validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
 import { deliverNotices } from "./deliver.ts";
 import { adopt, type Duty, dutiesOf, fire } from "./duties.ts";
-import { owedNow, startFollower } from "./followers.ts";
+import { followersOwed, startFollower } from "./followers.ts";
+import { notingMiss } from "./misses.ts";
+import { Repeats } from "./repeats.ts";
 import { Watcher } from "./watches.ts";
 
 const PAUSE_MS = 1000;
@@ -21,11 +24,11 @@ const ROUNDS_BETWEEN_ENDINGS = 30;
 export class Rounds {
   readonly #runtime: Runtime;
   readonly #watchers = new Map<string, Watcher>();
-  /** The last error that was reported for each task, so that the same error is not reported twice. */
-  readonly #faults = new Map<string, string>();
+  readonly #repeats = new Repeats();
   readonly #atWork = new Map<string, Promise<void>>();
   #count = 0;
   #published = "";
+  #timetable = "";
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -35,6 +38,7 @@ export class Rounds {
   async keep(): Promise<void> {
     const { signal } = this.#runtime;
     while (!signal.aborted) {
+      await this.#guarded("timetable", () => this.#announceTimetable());
       await this.round();
       await sleep(PAUSE_MS, undefined, { signal }).catch(() => {});
     }
@@ -48,11 +52,11 @@ export class Rounds {
       for (const run of await interruptedRuns(context))
         await this.#guarded(run.id, async () => this.#carry(await takeOver(runtime, run)));
       for (const duty of dutiesOf(context)) await this.#attend(context, duty);
-      for (const [job, owed] of await owedNow(context))
+      for (const follower of await followersOwed(context))
         await this.#guarded(
-          `after ${job.name}`,
-          async () => this.#carry(await startFollower(runtime, job, owed)),
-          `The job ${job.name} could not start. `,
+          `after ${follower.job.name}`,
+          async () => this.#carry(await notingMiss(context, follower, () => startFollower(runtime, follower))),
+          `The job ${follower.job.name} could not start. `,
         );
       await remind(context);
       if (context.database.dialect === "postgres" && context.today.version !== this.#published)
@@ -60,7 +64,7 @@ export class Rounds {
       this.#published = context.today.version;
       // A failed ending is left to a person, because the rounds would otherwise retry it for ever.
       if (this.#count++ % ROUNDS_BETWEEN_ENDINGS === 0)
-        this.#aside("endings", () => runOwedEndings(runtime, []));
+        this.#aside("endings", () => runOwedEndings(runtime, () => false));
       this.#aside("notices", () => deliverNotices(runtime));
     });
   }
@@ -70,16 +74,27 @@ export class Rounds {
     while (this.#atWork.size > 0) await Promise.all(this.#atWork.values());
   }
 
+  /** Says when each job runs by itself: at the start, and whenever that changes. */
+  async #announceTimetable(): Promise<void> {
+    const lines: string[] = [];
+    for (const job of (await this.#runtime.harnesses.today()).harness.jobs.values())
+      for (const words of await describeStarts(job)) lines.push(`  ${job.name}: ${words}`);
+    const timetable = lines.join("\n");
+    if (timetable === this.#timetable) return;
+    this.#timetable = timetable;
+    this.#runtime.events.notice(timetable ? `These jobs run by themselves:\n${timetable}` : "No job runs by itself any more.");
+  }
+
   async #attend(context: Context, duty: Duty): Promise<void> {
     const { job, kind, schedule } = duty;
     const name = `${kind === "monitor" ? "Monitoring" : "The job"} ${job.name}`;
     const [task, lead] = [`${name} ${!schedule}`, `${name} could not start. `];
     const watch = !schedule && sourceOf(job)?.watch;
-    if (!watch) return this.#guarded(task, () => this.#fire(context, duty), lead);
+    if (!watch) return this.#guarded(task, () => notingMiss(context, duty, () => this.#fire(context, duty)), lead);
     const known = this.#watchers.get(job.name);
     const watcher = known?.isFor(context) ? known : new Watcher(context, duty, watch);
     this.#watchers.set(job.name, watcher);
-    const look = async (): Promise<void> => this.#carry(await watcher.look(context));
+    const look = async (): Promise<void> => this.#carry(await notingMiss(context, duty, () => watcher.look(context)));
     if (watch.seconds === 0) await this.#guarded(task, look, lead);
     // A server elsewhere may hang, and a long table takes time to read, so the round does not wait for it.
     else if (watcher.isDue()) this.#aside(task, look, lead);
@@ -114,10 +129,9 @@ export class Rounds {
     const runtime = this.#runtime;
     try {
       await runtime.call(work);
-      this.#faults.delete(task);
+      this.#repeats.forget(task);
     } catch (error) {
-      if (runtime.signal.aborted || this.#faults.get(task) === messageOf(error)) return;
-      this.#faults.set(task, messageOf(error));
+      if (runtime.signal.aborted || this.#repeats.isRepeat(task, messageOf(error))) return;
       runtime.events.notice(lead + messageOf(error));
     }
   }

@@ -17,6 +17,7 @@ const SCORING = `- when: Score it
 async function moveToPostgres(root, address) {
   const [file, postgres] = [await openSqlite(storeFile(root)), await openStore(address)];
   await postgres.query("DROP TABLE blobs, blob_owners, signs");
+  await postgres.query("ALTER TABLE turns DROP COLUMN person, DROP COLUMN key");
   await postgres.query("ALTER TABLE runs DROP COLUMN origin");
   for (const column of ["origin", "done_in", "restored", "compared", "item", "same", "alike", "layout"])
     await postgres.query(`ALTER TABLE results DROP COLUMN ${column}`);

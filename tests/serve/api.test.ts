@@ -317,6 +317,7 @@ test("each route answers as the OpenAPI document says", async () => {
     "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
     "post /inbox/{id}/answer",
+    "post /conversations/{id}/answers",
   ]);
   async function call(route, parts = [], body = undefined) {
     const [method, path] = route.split(" ");
@@ -342,7 +343,9 @@ test("each route answers as the OpenAPI document says", async () => {
     await call(route, [run]);
   for (const verb of ["approve", "reject"]) {
     await call("post /jobs/{job}/runs", ["gate"], wait);
-    await call(`post /inbox/{id}/${verb}`, [(await call("get /inbox")).waiting[0].id], wait);
+    const [{ id }] = (await call("get /inbox")).waiting;
+    await call(`post /inbox/{id}/${verb}`, [id], wait);
+    await call("get /inbox/{id}", [id]);
   }
   await call("post /runs/{run}/cancel", [(await call("post /jobs/{job}/runs", ["gate"], wait)).run]);
   write(root, { "context/rubric.md": RUBRIC.replace("some", "a little") });
@@ -355,6 +358,8 @@ test("each route answers as the OpenAPI document says", async () => {
   await call("post /conversations/{id}/messages", ["c"], { text: "Hello." });
   expect((await call("get /conversations/{id}", ["c"])).turns).toMatchObject([{ prompt: "Hello." }]);
   await call("post /conversations/{id}/end", ["c"]);
+  await call("get /conversations");
+  await call("get /runs/{run}/stages", [(await call("get /jobs/{job}/standing", ["screen"])).last.run]);
   for (const route of ["get /me", "get /runs", "get /openapi.json"]) await call(route);
   expect([...tried].sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
 });

@@ -1,4 +1,7 @@
 import * as z from "zod";
+import { cardsOf, fateOf } from "../../inbox/cards.ts";
+import { anySetup, withStore } from "../../runtime/setup.ts";
+import { missesOf } from "../../unattended/misses.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait, words } from "./shared.ts";
 
@@ -10,14 +13,23 @@ export const INBOX: Route[] = [
     path: "/inbox",
     role: "read",
     gives: "InboxPage",
-    summary: "What waits for a person, oldest first",
+    summary: "What waits for a person, oldest first, and the jobs that were due but cannot start",
     query: z.strictObject({ limit, after }),
-    async handle({ harness, query }) {
+    async handle({ runtime, harness, query }) {
       const all = await harness.inbox();
       const later = all.filter(({ id }) => id > (query.after ?? ""));
       const [waiting, next] = pageOf(later, query.limit, ({ id }) => id);
-      return { waiting, next, total: all.length };
+      const misses = await missesOf(await withStore(await anySetup(runtime)));
+      return { waiting: await cardsOf(runtime, waiting), next, total: all.length, misses };
     },
+  }),
+  route({
+    method: "get",
+    path: "/inbox/{id}",
+    role: "read",
+    gives: "Fate",
+    summary: "Who decided on something that waited, and how",
+    handle: ({ runtime, part }) => fateOf(runtime, part("id")),
   }),
   route({
     method: "post",

@@ -1,4 +1,11 @@
 import * as z from "zod";
+import { cardsOf, revisedProposalsOf } from "../../inbox/cards.ts";
+import { listHeadings } from "../../records/results.ts";
+import { stageTotalsOf } from "../../records/stage-totals.ts";
+import { findJob } from "../../runs/find-job.ts";
+import { namedRun } from "../../runs/result-of.ts";
+import { anySetup, withStore } from "../../runtime/setup.ts";
+import { standingOf } from "../../unattended/standing.ts";
 import { readReport } from "../../jobs/read-report.ts";
 import { RUN_QUERY } from "../../library/open-harness.ts";
 import { timelineOf } from "../../records/timeline.ts";
@@ -12,9 +19,11 @@ export const RUNS: Route[] = [
     role: "read",
     gives: "RunPage",
     summary: "Runs, newest first, without the items' own",
-    query: z.strictObject({ limit, after, status: RUN_QUERY.status.optional() }),
-    async handle({ harness, query }) {
-      const found = await harness.runs({ ...query, limit: query.limit + 1 });
+    query: z.strictObject({ limit, after, status: RUN_QUERY.status.optional(),
+      empty: z.enum(["show", "hide"]).default("show").describe("Whether to list the runs that found no new item.") }),
+    async handle({ runtime, query: { empty, ...query } }) {
+      const { database } = await runtime.store.open();
+      const found = await listHeadings(database, { ...query, limit: query.limit + 1, withEmpty: empty === "show" });
       const [runs, next] = pageOf(found, query.limit, ({ run }) => run);
       return { runs, next };
     },
@@ -25,9 +34,36 @@ export const RUNS: Route[] = [
     role: "read",
     gives: "ShownRun",
     summary: "A run, with its items or its timeline",
-    async handle({ harness, part }) {
+    async handle({ runtime, harness, part }) {
       const { steps, ...shown } = await harness.show(part("run"));
-      return { ...shown, timeline: timelineOf(steps, Object.keys(shown.passes)) };
+      const revised = await revisedProposalsOf((await runtime.store.open()).database, shown.run);
+      return {
+        ...shown,
+        waiting: await cardsOf(runtime, [...shown.waiting, ...revised]),
+        timeline: timelineOf(steps, Object.keys(shown.passes), shown.decisions),
+      };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/runs/{run}/stages",
+    role: "read",
+    gives: "StageTotals",
+    summary: "The cost and time of each stage, over all the items of a job's run",
+    async handle({ runtime, part }) {
+      const { id } = await namedRun(runtime.store, part("run"));
+      return { stages: await stageTotalsOf((await runtime.store.open()).database, id) };
+    },
+  }),
+  route({
+    method: "get",
+    path: "/jobs/{job}/standing",
+    role: "read",
+    gives: "JobStanding",
+    summary: "When a job runs next, what keeps it from starting, its last run and its newest report",
+    async handle({ runtime, part }) {
+      const context = await withStore(await anySetup(runtime));
+      return standingOf(context, findJob(context.today, part("job")));
     },
   }),
   route({
@@ -57,6 +93,6 @@ export const RUNS: Route[] = [
     role: "run",
     gives: "Run",
     summary: "Stop a run for good",
-    handle: ({ harness, part }) => harness.cancel(part("run")),
+    handle: ({ harness, part, bearer }) => harness.cancel(part("run"), { by: bearer.name }),
   }),
 ];
