@@ -16,7 +16,7 @@ export function Result({ run }: { run: string }): JSX.Element {
 }
 
 function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
-  const { run, job, key, status, source, scorecards } = sheet;
+  const { run, job, key, status, scorecards } = sheet;
   const [shown, setShown] = useState<Quote>();
   const action = useAction();
   const may = useMay("run");
@@ -49,7 +49,7 @@ function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
         <p class="notice warn">It seems to be the same as {sheet.duplicates.join(", ")}.</p>
       )}
       <Verdict sheet={sheet} />
-      <div class={source ? "beside" : "narrow"}>
+      <div class={key ? "beside" : "narrow"}>
         <div class="stack">
           {sheet.findings.length > 0 && (
             <div class="notice warn">
@@ -84,7 +84,7 @@ function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
           <List title="To follow up" texts={sheet.followups} />
           <List title="What was missing" texts={sheet.gaps} />
         </div>
-        {source && <Source run={run} source={source} quotes={quotes} shown={shown} />}
+        {key && <Source run={run} quotes={quotes} shown={shown} />}
       </div>
     </>
   );

@@ -3,6 +3,8 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { type Document, type Quote, quoteAt } from "../../src/documents/document.ts";
 import { spanOfQuote } from "../../src/documents/shown-text.ts";
+import { path, type Sheet } from "../api.ts";
+import { useApi } from "../live.ts";
 import { Scroller } from "./basics.tsx";
 
 type Range = [start: number, end: number];
@@ -24,11 +26,22 @@ function titleOf(source: Document, index: number): string {
 
 /** `shown` is a new object for each click, so that a second click comes back to it. */
 export function Source({
+  run,
+  ...rest
+}: {
+  run: string;
+  quotes: Quote[];
+  shown?: Quote;
+}): JSX.Element | null {
+  const source = useApi<Sheet>(path`/results/${run}`, "nothing").data?.source;
+  return source ? <SourceText source={source} {...rest} /> : null;
+}
+
+function SourceText({
   source,
   quotes,
   shown,
 }: {
-  run: string;
   source: Document;
   quotes: Quote[];
   shown?: Quote;
