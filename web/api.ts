@@ -1,11 +1,14 @@
 // Calls to the server. The token comes in a link, and is kept in this browser.
 
+import type { Card } from "../src/inbox/cards.ts";
 import type { RunRecord, RunResult } from "../src/records/shown.ts";
 import type { Branch } from "../src/records/timeline.ts";
 import { eraseKept, keep, kept } from "./kept.ts";
 
-export type { ShownTurn } from "../src/conversations/read-turn.ts";
+export type { ListedConversation, ShownTurn } from "../src/server/conversations.ts";
+export type { Fate } from "../src/inbox/cards.ts";
 export type { RunHeading, RunResult, Waiting } from "../src/records/shown.ts";
+export type { StageTotal } from "../src/records/stage-totals.ts";
 export type { Sheet } from "../src/results/sheet.ts";
 export type { ResultPage } from "../src/results/table.ts";
 export type { Day, Trend } from "../src/results/trend.ts";
@@ -13,8 +16,11 @@ export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";
 export type { ResultRow } from "../src/table/table.ts";
-export type { Branch };
-export type ShownRun = RunResult & Pick<RunRecord, "decisions"> & { timeline: Branch[] };
+export type { Miss } from "../src/unattended/misses.ts";
+export type { JobStanding } from "../src/unattended/standing.ts";
+export type { Branch, Card };
+export type ShownRun = Omit<RunResult, "waiting"> &
+  Pick<RunRecord, "decisions"> & { timeline: Branch[]; waiting: Card[] };
 
 export function signIn(token: string | null): void {
   keep("token", token);
@@ -26,6 +32,11 @@ export function signOut(): void {
   eraseKept();
   signIn(null);
   location.replace("#/");
+}
+
+/** Returns a name that nothing else has. `crypto.randomUUID` would need HTTPS. */
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(2)).join("");
 }
 
 /** For a path with names in it, each of which stays one part. */

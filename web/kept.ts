@@ -2,7 +2,7 @@
 
 const PREFIX = "pitwall-";
 
-type Name = "token" | "person" | "conversation";
+type Name = "token" | "person" | "conversation" | `draft ${string}`;
 
 export function kept(name: Name): string | null {
   return localStorage.getItem(PREFIX + name);

@@ -20,7 +20,8 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
   const isLost = useStream();
   const me = useApi<Bearer>("/me", "harness");
   const overview = useApi<Overview>("/harness", "harness");
-  const waiting = useApi<{ total: number }>("/inbox?limit=1").data?.total ?? 0;
+  const inbox = useApi<{ total: number; misses: unknown[] }>("/inbox?limit=1").data;
+  const waiting = inbox ? inbox.total + inbox.misses.length : 0;
   const harness = overview.data;
   const person = me.data?.name;
   // This cannot be an effect, since a page reads what is kept when it is first drawn.
@@ -32,7 +33,8 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
       </main>
     );
 
-  const [first] = harness.jobs;
+  // A conversation's ending is not a job that a person comes to work on.
+  const first = harness.jobs.find(({ name }) => name !== harness.ending);
   const parts = given[0] ? given : first ? ["jobs", first.name] : ["chat"];
   return (
     <SessionContext.Provider value={{ me: me.data, harness }}>
@@ -94,10 +96,10 @@ function link([page, name]: [string, string?], parts: string[], label: Children[
 function pageAt([page, name, tab]: string[], { jobs }: Overview): JSX.Element {
   const job = page === "jobs" && jobs.find((each) => each.name === name);
   if (job) return <Job job={job} tab={tab} />;
-  if (page === "runs") return name ? <Run run={name} /> : <Runs />;
+  if (page === "runs") return name ? <Run run={name} part={tab} /> : <Runs />;
   if (page === "results" && name) return <Result run={name} />;
   if (page === "inbox") return <Inbox />;
-  if (page === "chat") return <Chat />;
+  if (page === "chat") return <Chat named={name} />;
   if (page === "harness") return <Harness />;
   return (
     <>

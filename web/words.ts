@@ -20,9 +20,24 @@ export function dollars(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
-export function spend({ input, output, usd }: { input: number; output: number; usd: number | null }): string {
+/** `unpriced` are the models whose calls are left out of `usd`, because their price is not known. */
+export function spend(
+  { input, output, usd }: { input: number; output: number; usd: number | null },
+  unpriced: string[] = [],
+): string {
   if (input + output === 0) return "";
-  return `${(input + output).toLocaleString()} tokens${usd ? `, ${dollars(usd)}` : ""}`;
+  const tokens = `${(input + output).toLocaleString()} tokens`;
+  if (unpriced.length === 0) return usd ? `${tokens}, ${dollars(usd)}` : tokens;
+  return usd
+    ? `${tokens}, ${dollars(usd)} without ${unpriced.join(", ")} (price not known)`
+    : `${tokens}, price not known`;
+}
+
+/** Returns the start of a text, as one short line. */
+export function gistOf(text: string): string {
+  const [first = ""] = text.trim().split(/\n\s*\n|\n(?=--- |diff )/, 1);
+  const letters = [...first.slice(0, 1000).replace(/\s+/g, " ")];
+  return letters.length > 100 ? `${letters.slice(0, 99).join("")}…` : letters.join("");
 }
 
 export function count(number: number, noun: string): string {
@@ -45,7 +60,17 @@ const KINDS: Record<string, string> = {
   monitor: "Monitoring",
 };
 
-export function titleOf({ kind, name, key }: { kind: string; name: string; key: string | null }): string {
-  if (kind === "job" || kind === "for-each" || kind === "item") return key ? nameOf(key) : `Run of ${name}`;
-  return `${KINDS[kind] ?? heading(kind)}${name && kind !== "ruling" ? `: ${name}` : ""}`;
+export function titleOf(run: {
+  kind: string;
+  name: string;
+  key: string | null;
+  about: string | null;
+}): string {
+  const { kind, name, key, about } = run;
+  if (key) return nameOf(key);
+  const subject = about && gistOf(about);
+  if (kind === "job" || kind === "for-each")
+    return subject ? `${heading(name)}: ${subject}` : `Run of ${name}`;
+  const what = subject ?? (kind === "ruling" ? "" : name);
+  return `${KINDS[kind] ?? heading(kind)}${what && `: ${what}`}`;
 }

@@ -64,7 +64,7 @@ export function describeEnd(result: RunResult, command: string): string {
 export function describeRuns(runs: RunHeading[]): string {
   if (runs.length === 0) return "No runs yet.";
   return table(
-    ["run", "started", "what", "status", "tokens", "cost", "report"],
+    ["run", "started", "what", "status", "tokens", "cost", "report", "about"],
     runs.map((run) => [
       run.run,
       timeOf(run.started),
@@ -73,6 +73,7 @@ export function describeRuns(runs: RunHeading[]): string {
       tokensOf(run.usage),
       costOf(run),
       run.report ?? "",
+      oneLine(run.about ?? "", 60),
     ]),
   );
 }
@@ -87,6 +88,7 @@ export function describeShown(result: RunResult & RunRecord, command: string): s
   return paragraphs([
     lines([
       `${titleOf(result)}, started ${timeOf(started)}${took}, harness version ${result.version}`,
+      result.about && `About: ${result.about}`,
       conversation && `${result.kind === "ask" ? "A turn" : "Part"} of the conversation ${conversation}.`,
       describeEnd(result, command),
       describeNext(result),

@@ -69,17 +69,17 @@ export async function chat(runtime: Runtime, { agent, conversation = newId() }: 
       return isEnded;
     },
     async say(message) {
-        if (isEnded) throw new PitwallError("This chat has ended. Open another.");
-        const to = { agent, conversation };
-        const turn = await takeTurn(await checked(runtime, to), requireWords(message), to, owner);
-        isEnded = turn.isClosing;
-        if (isEnded) await leave();
-        else lastRun = turn.result.run;
-        return turn.result;
+      if (isEnded) throw new PitwallError("This chat has ended. Open another.");
+      const to = { agent, conversation };
+      const turn = await takeTurn(await checked(runtime, to), requireWords(message), to, owner);
+      isEnded = turn.isClosing;
+      if (isEnded) await leave();
+      else lastRun = turn.result.run;
+      return turn.result;
     },
     end() {
-        isEnded = true;
-        return endConversation(runtime, conversation).finally(leave);
+      isEnded = true;
+      return endConversation(runtime, conversation).finally(leave);
     },
   };
 }
@@ -124,14 +124,16 @@ async function takeTurn(
     isClosing,
   };
   const grant = await context.database.transaction(async (sql) => {
-    const known = conversation !== undefined && key !== undefined && (await turnWithKey(sql, conversation, key));
+    const known =
+      conversation !== undefined && key !== undefined && (await turnWithKey(sql, conversation, key));
     if (known) return known;
     const [last] = conversation === undefined ? [] : await turnsBefore(sql, conversation, NEWEST, 1);
     const before = last === undefined || agent !== undefined ? undefined : await requireRun(sql, last);
     const current = today.agents.get(before?.summary.agent ?? before?.name ?? "") ?? agentNamed(setup, agent);
     const started = await startRunIn(sql, context, current.name, input);
     const ending = today.conversation.onEnd === undefined ? NO_ENDING : null;
-    if (conversation !== undefined) await addTurn(sql, { run: started.run, conversation, owner, ending, person, key: key ?? null });
+    if (conversation !== undefined)
+      await addTurn(sql, { run: started.run, conversation, owner, ending, person, key: key ?? null });
     return started;
   });
   if (typeof grant === "string") return { result: await resultOf(setup, grant), isClosing };

@@ -63,7 +63,12 @@ export async function cardsOf(runtime: Reader, waiting: Waiting[]): Promise<Card
   return cards;
 }
 
-async function askingOf({ harnesses }: Reader, sql: Sql, { id, kind }: Waiting, run: StoredRun): Promise<Asking> {
+async function askingOf(
+  { harnesses }: Reader,
+  sql: Sql,
+  { id, kind }: Waiting,
+  run: StoredRun,
+): Promise<Asking> {
   if (kind === "question") return { kind };
   if (kind === "proposal") {
     const title = (await findProposal<Proposal>(sql, id))?.proposal.title ?? "";
@@ -86,7 +91,8 @@ async function revisionOf(sql: Sql, proposal: string): Promise<Revision | null> 
   const input = run && (await readInput(sql, run));
   if (!run || input?.kind !== "ruling") return null;
   const { output } = run.summary;
-  const outcome = run.status === "running" ? null : (run.error ?? (typeof output === "string" ? output : null));
+  const outcome =
+    run.status === "running" ? null : (run.error ?? (typeof output === "string" ? output : null));
   return { run: run.id, by: input.ruling.by, note: input.ruling.note, status: run.status, outcome };
 }
 
@@ -112,7 +118,12 @@ export async function cardsOfRun(runtime: Reader, run: string): Promise<Card[]> 
 
 /** What has become of a card. `decided` is null while it waits, and if its run has stopped waiting for it. */
 export interface Fate {
-  decided: { decision: "approved" | "rejected" | "answered" | "revised"; by: string; at: string; note: string } | null;
+  decided: {
+    decision: "approved" | "rejected" | "answered" | "revised";
+    by: string;
+    at: string;
+    note: string;
+  } | null;
 }
 
 export async function fateOf({ store }: Reader, id: string): Promise<Fate> {

@@ -4,6 +4,7 @@ import { join, posix } from "node:path";
 import { usdCannotHold } from "../agent/call-model.ts";
 import { languageData } from "../documents/recognition/languages.ts";
 import { checkCases } from "../evals/cases.ts";
+import { describeStarts } from "../harness/describe-starts.ts";
 import type { ModelChoice } from "../harness/engines.ts";
 import type { Agent, LoadedHarness } from "../harness/harness.ts";
 import { scriptsOfHook } from "../harness/hook-scripts.ts";
@@ -17,7 +18,6 @@ import { firstUnset, notSet } from "../harness/variables.ts";
 import { sourceOf } from "../items/source-of.ts";
 import { checkTables } from "../jobs/check-tables.ts";
 import { reportPath } from "../jobs/write-report.ts";
-import { describeStarts } from "../harness/describe-starts.ts";
 import { inspectModel } from "../models/inspect.ts";
 import { within } from "../policy/workspace.ts";
 import { PROPOSE } from "../proposals/propose-tool.ts";
@@ -62,12 +62,14 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     })),
     skills: [...skills.values()].map(({ name, description }) => ({ name, description })),
     trusted: trustedPrograms(today.harness),
-    jobs: await Promise.all([...jobs.values()].map(async (job) => ({
-      name: job.name,
-      description: job.description,
-      stages: job.stages.map((stage) => stage.name),
-      starts: await describeStarts(job),
-    }))),
+    jobs: await Promise.all(
+      [...jobs.values()].map(async (job) => ({
+        name: job.name,
+        description: job.description,
+        stages: job.stages.map((stage) => stage.name),
+        starts: await describeStarts(job),
+      })),
+    ),
     rules,
     problems: problems.list(),
   };

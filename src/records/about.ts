@@ -2,7 +2,7 @@
 import type { Proposal } from "../proposals/proposal.ts";
 import type { Sql } from "../store/database.ts";
 import { findProposal } from "../store/proposals.ts";
-import { findRun, takersOf } from "../store/runs.ts";
+import { countItems, findRun, takersOf } from "../store/runs.ts";
 import { readInput } from "./run-input.ts";
 import type { StoredRun, Summary } from "./summary.ts";
 
@@ -32,7 +32,9 @@ async function requestOf(sql: Sql, run: StoredRun): Promise<string> {
         ? describeInputs(input.input)
         : `After the conversation: ${/^Person: (.*)/.exec(String(input.input.transcript))?.[1] ?? input.conversation}`;
     case "for-each":
-      return [input.rescore && "Scoring again", describeInputs(input.input)].filter(Boolean).join(" · ");
+      return [describeInputs(input.input), await describeItems(sql, run), input.rescore && "scored again"]
+        .filter(Boolean)
+        .join(" · ");
     case "calibrate":
       return input.request.feedback;
     case "ruling":
@@ -40,6 +42,13 @@ async function requestOf(sql: Sql, run: StoredRun): Promise<string> {
     default:
       return "";
   }
+}
+
+async function describeItems(sql: Sql, { id, status }: StoredRun): Promise<string> {
+  const { count, first } = await countItems(sql, id);
+  if (first === null) return status === "done" ? "nothing new" : "";
+  const key = (await findRun<Summary>(sql, first))?.summary.subject?.key ?? "an item";
+  return count > 1 ? `${key} and ${count - 1} more` : key;
 }
 
 /** The first input is usually the request itself, so it goes without its name. */

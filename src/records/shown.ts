@@ -52,7 +52,7 @@ export interface RunHeading extends Standing {
   name: string;
   /** The item's key, or null if this is not the run of an item. */
   key: string | null;
-  /** What was asked, in one line: the message, or the job's inputs. It is null if the run was given nothing. */
+  /** What was asked, in one line: the message, or the job's inputs and items. It is null if the run was given nothing. */
   about: string | null;
   /** `started` and `ended` are times in ISO 8601. */
   started: string;

@@ -24,7 +24,8 @@ export async function stageTotalsOf(sql: Sql, run: string): Promise<StageTotal[]
   for await (const item of eachItemOf<Summary>(sql, run)) {
     const entries: JournalEntry[] = [];
     for (let revision = 1; revision <= item.revision; revision++)
-      for (const entry of await readEntries<JournalEntry>(sql, { run: item.id, revision })) entries.push(entry);
+      for (const entry of await readEntries<JournalEntry>(sql, { run: item.id, revision }))
+        entries.push(entry);
     for (const [stage, passes] of Object.entries(item.summary.progress.passes)) {
       const own = entries.filter(({ path }) => path.includes("/") && firstNameIn(path) === stage);
       const total = totals.get(stage) ?? { items: 0, passes: 0, ms: 0, spend: NO_SPEND };

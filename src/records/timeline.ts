@@ -19,7 +19,11 @@ export interface Branch {
 }
 
 /** `stages` are the names of the job's stages. */
-export function timelineOf(steps: Step[], stages: string[], decisions: RunRecord["decisions"] = []): Branch[] {
+export function timelineOf(
+  steps: Step[],
+  stages: string[],
+  decisions: RunRecord["decisions"] = [],
+): Branch[] {
   const top: Branch[] = [];
   /** Maps a revision and a path to the chain of branches, outermost first, that holds the steps below that path. */
   const holders = new Map<string, Branch[]>();

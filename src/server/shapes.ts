@@ -30,7 +30,12 @@ const card = waiting.extend({
   person: maybe,
   asking: object({ kind: z.enum(["stage", "call", "listing", "question", "proposal"]) }),
 });
-const miss = object({ job: text, cause: z.enum(["schedule", "watch", "after", "monitor"]), error: text, since: time });
+const miss = object({
+  job: text,
+  cause: z.enum(["schedule", "watch", "after", "monitor"]),
+  error: text,
+  since: time.nullable(),
+});
 const usage = object({ input: number(), output: number(), usd: number() });
 const standing = {
   run: text,
@@ -44,7 +49,15 @@ const standing = {
   unpriced: texts,
   fallback: boolean(),
 };
-const heading = { ...standing, kind: text, name: text, about: maybe, started: time, ended: time.nullable(), report: maybe };
+const heading = {
+  ...standing,
+  kind: text,
+  name: text,
+  about: maybe,
+  started: time,
+  ended: time.nullable(),
+  report: maybe,
+};
 const produce = {
   output: z.unknown(),
   stages: byName(z.unknown()),
@@ -146,7 +159,9 @@ export const SHAPES = {
   InboxPage: object({ waiting: array(card), next, total: number(), misses: array(miss) }),
   Fate: object({ decided: object({ decision: text, by: text, at: time, note: text }).nullable() }),
   StageTotals: object({
-    stages: array(object({ stage: text, items: number(), passes: number(), usage, unpriced: texts, ms: number() })),
+    stages: array(
+      object({ stage: text, items: number(), passes: number(), usage, unpriced: texts, ms: number() }),
+    ),
   }),
   JobStanding: object({
     next: time.nullable(),
@@ -159,7 +174,9 @@ export const SHAPES = {
   ShownRun: run.extend({
     waiting: array(card),
     timeline: array(branch),
-    decisions: array(object({ id: text, text, decision: text, note: text, stage: maybe, to: maybe, by: text, at: time })),
+    decisions: array(
+      object({ id: text, text, decision: text, note: text, stage: maybe, to: maybe, by: text, at: time }),
+    ),
   }),
   Dropped: object({ path: text }),
   ResultPage: object({
@@ -201,8 +218,22 @@ export const SHAPES = {
     next,
   }),
   TurnPage: object({
-    turns: array(object({ run: text, prompt: text, agent: text, status, reply: maybe, error: maybe, interrupted: boolean(), person: maybe, key: maybe, isClosing: boolean(), waiting: array(card),
- ending: object({ run: text, name: text, status, error: maybe, waiting: array(card) }).nullable() })),
+    turns: array(
+      object({
+        run: text,
+        prompt: text,
+        agent: text,
+        status,
+        reply: maybe,
+        error: maybe,
+        interrupted: boolean(),
+        person: maybe,
+        key: maybe,
+        isClosing: boolean(),
+        waiting: array(card),
+        ending: object({ run: text, name: text, status, error: maybe, waiting: array(card) }).nullable(),
+      }),
+    ),
     next,
   }),
   Ending: object({ ending: run.nullable() }),

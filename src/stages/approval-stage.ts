@@ -60,7 +60,9 @@ export async function runApprovalStage(
 
 function lapseOf({ name }: Stage, { lapse, shown }: Progress): string[] {
   if (lapse?.stage !== name) return shown[name] ? [CHANGED] : [];
-  return [`${lapse.by} approved this, but ${lapse.changed.join(", ")} had changed since it was shown, so that approval lapsed.`];
+  return [
+    `${lapse.by} approved this, but ${lapse.changed.join(", ")} had changed since it was shown, so that approval lapsed.`,
+  ];
 }
 
 /** A person needs only the check's present output, which is indented so that it stands apart. */

@@ -167,8 +167,11 @@ export async function* eachItemOf<S>(sql: Sql, run: string): AsyncGenerator<Run<
   }
 }
 
-export async function hasItems(sql: Sql, run: string): Promise<boolean> {
-  return (await sql.query("SELECT 1 FROM run_items WHERE run = ? LIMIT 1", run)).length > 0;
+/** Returns how many items a job's run has taken, and the run of the first. */
+export async function countItems(sql: Sql, run: string): Promise<{ count: number; first: string | null }> {
+  const statement = "SELECT COUNT(*) AS count, MIN(item) AS first FROM run_items WHERE run = ?";
+  const [row] = await sql.query<{ count: number; first: string | null }>(statement, run);
+  return row ?? { count: 0, first: null };
 }
 
 export function itemIdsOf(sql: Sql, run: string): Promise<string[]> {

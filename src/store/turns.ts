@@ -34,7 +34,9 @@ export async function findTurn(sql: Sql, run: string): Promise<StoredTurn | unde
 }
 
 export async function turnWithKey(sql: Sql, conversation: string, key: string): Promise<string | undefined> {
-  return (await textsOf(sql, "SELECT run FROM turns WHERE conversation = ? AND key = ?", conversation, key))[0];
+  return (
+    await textsOf(sql, "SELECT run FROM turns WHERE conversation = ? AND key = ?", conversation, key)
+  )[0];
 }
 
 /** Returns a person's first and last turn in each conversation, and how many wait. The most recent comes first. */

@@ -57,5 +57,10 @@ export async function runOwnCommand(
   const { text, failed, value } = await callTool(scope, call, { ...caller, tools: [tool] });
   return failed
     ? { kind: "not-run", cause: text }
-    : { ...(value as Ran & { kind: "ran" }), kind: "ran", output: text, spelled: caller.redact(spellOut(call.args) ?? template.text).slice(0, LONGEST_SPELLED) };
+    : {
+        ...(value as Ran & { kind: "ran" }),
+        kind: "ran",
+        output: text,
+        spelled: caller.redact(spellOut(call.args) ?? template.text).slice(0, LONGEST_SPELLED),
+      };
 }

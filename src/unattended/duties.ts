@@ -32,7 +32,7 @@ interface Fired extends Schedule {
   at: number;
 }
 
-export function dutiesOf({ today }: Context): Duty[] {
+export function dutiesOf({ today }: Pick<Context, "today">): Duty[] {
   return [...today.jobs.values()].flatMap((job): Duty[] => [
     ...(job.schedule ? [{ job, kind: kindOf(job), schedule: job.schedule }] : []),
     ...(job.watch ? [{ job, kind: kindOf(job) }] : []),

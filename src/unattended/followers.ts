@@ -20,7 +20,11 @@ interface Outcomes {
 }
 
 /** Returns each follower that is owed a run in this process's workspace, with the oldest such run. */
-export async function followersOwed({ database, today, overrides }: Context): Promise<Follower[]> {
+export async function followersOwed({
+  database,
+  today,
+  overrides,
+}: Pick<Context, "database" | "today" | "overrides">): Promise<Follower[]> {
   const found: Follower[] = [];
   for (const job of today.jobs.values()) {
     const owed = (job.after ? await owedRuns(database, job.name, job.after.job) : []).find(

@@ -1,6 +1,7 @@
 // A miss is the reason why a job that should run by itself could not start. It is kept until the job starts.
 import { messageOf } from "../journal/stops.ts";
-import type { Context } from "../runtime/runtime.ts";
+import type { Context, Runtime } from "../runtime/runtime.ts";
+import { anySetup } from "../runtime/setup.ts";
 import { readNote, writeNote } from "../store/notes.ts";
 import { type Duty, dutiesOf } from "./duties.ts";
 import { followersOwed } from "./followers.ts";
@@ -10,7 +11,7 @@ export interface Miss {
   /** What should have started it. */
   cause: "schedule" | "watch" | "after" | "monitor";
   error: string;
-  since: string;
+  since: string | null;
 }
 
 function causeOf({ kind, schedule, owed }: Duty): Miss["cause"] {
@@ -38,10 +39,16 @@ export async function notingMiss<T>(
 }
 
 /** Only today's duties count, so the miss of a schedule that has been removed is not shown. */
-export async function missesOf(context: Context): Promise<Miss[]> {
+export async function missesOf(runtime: Runtime): Promise<Miss[]> {
+  const [{ database }, { harness }] = [await runtime.store.open(), await runtime.harnesses.today()];
+  const context = { database, today: harness, overrides: {} };
+  // Without a workspace, for one, no duty is even tried.
+  const error = await anySetup(runtime).then(() => undefined, messageOf);
   const misses: Miss[] = [];
   for (const duty of [...dutiesOf(context), ...(await followersOwed(context))]) {
-    const miss = await readNote<Miss | null>(context.database, noteOf(duty));
+    const miss = error
+      ? { job: duty.job.name, cause: causeOf(duty), error, since: null }
+      : await readNote<Miss | null>(database, noteOf(duty));
     if (miss) misses.push(miss);
   }
   return misses;

@@ -55,7 +55,8 @@ export class Rounds {
       for (const follower of await followersOwed(context))
         await this.#guarded(
           `after ${follower.job.name}`,
-          async () => this.#carry(await notingMiss(context, follower, () => startFollower(runtime, follower))),
+          async () =>
+            this.#carry(await notingMiss(context, follower, () => startFollower(runtime, follower))),
           `The job ${follower.job.name} could not start. `,
         );
       await remind(context);
@@ -82,7 +83,9 @@ export class Rounds {
     const timetable = lines.join("\n");
     if (timetable === this.#timetable) return;
     this.#timetable = timetable;
-    this.#runtime.events.notice(timetable ? `These jobs run by themselves:\n${timetable}` : "No job runs by itself any more.");
+    this.#runtime.events.notice(
+      timetable ? `These jobs run by themselves:\n${timetable}` : "No job runs by itself any more.",
+    );
   }
 
   async #attend(context: Context, duty: Duty): Promise<void> {
@@ -90,11 +93,13 @@ export class Rounds {
     const name = `${kind === "monitor" ? "Monitoring" : "The job"} ${job.name}`;
     const [task, lead] = [`${name} ${!schedule}`, `${name} could not start. `];
     const watch = !schedule && sourceOf(job)?.watch;
-    if (!watch) return this.#guarded(task, () => notingMiss(context, duty, () => this.#fire(context, duty)), lead);
+    if (!watch)
+      return this.#guarded(task, () => notingMiss(context, duty, () => this.#fire(context, duty)), lead);
     const known = this.#watchers.get(job.name);
     const watcher = known?.isFor(context) ? known : new Watcher(context, duty, watch);
     this.#watchers.set(job.name, watcher);
-    const look = async (): Promise<void> => this.#carry(await notingMiss(context, duty, () => watcher.look(context)));
+    const look = async (): Promise<void> =>
+      this.#carry(await notingMiss(context, duty, () => watcher.look(context)));
     if (watch.seconds === 0) await this.#guarded(task, look, lead);
     // A server elsewhere may hang, and a long table takes time to read, so the round does not wait for it.
     else if (watcher.isDue()) this.#aside(task, look, lead);

@@ -1,8 +1,8 @@
 // How a job stands: when it runs next, what keeps it from starting, and what it last did.
 import type { Job } from "../harness/harness.ts";
 import { clockOf } from "../harness/schedule.ts";
-import type { Context } from "../runtime/runtime.ts";
-import { hasItems, newestRun, type Status } from "../store/runs.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { countItems, newestRun, type Status } from "../store/runs.ts";
 import { type Miss, missesOf } from "./misses.ts";
 
 export interface JobStanding {
@@ -14,15 +14,18 @@ export interface JobStanding {
   report: { run: string; path: string; started: string } | null;
 }
 
-export async function standingOf(context: Context, job: Job): Promise<JobStanding> {
-  const { database } = context;
-  const [last, reported] = [await newestRun(database, job.name), await newestRun(database, job.name, "report")];
+export async function standingOf(runtime: Runtime, job: Job): Promise<JobStanding> {
+  const { database } = await runtime.store.open();
+  const [last, reported] = [
+    await newestRun(database, job.name),
+    await newestRun(database, job.name, "report"),
+  ];
   const timeOf = ({ started }: { started: number }): string => new Date(started).toISOString();
   const foundNothing =
-    last?.kind === "for-each" && last.status === "done" && !(await hasItems(database, last.id));
+    last?.kind === "for-each" && last.status === "done" && (await countItems(database, last.id)).count === 0;
   return {
     next: (job.schedule && (await clockOf(job.schedule)).nextRun()?.toISOString()) ?? null,
-    misses: (await missesOf(context)).filter((miss) => miss.job === job.name),
+    misses: (await missesOf(runtime)).filter((miss) => miss.job === job.name),
     last: last ? { run: last.id, status: last.status, started: timeOf(last), foundNothing } : null,
     report: reported?.report ? { run: reported.id, path: reported.report, started: timeOf(reported) } : null,
   };

@@ -1,168 +1,116 @@
+// One conversation, beside the list of this person's others.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { path, post, type RunResult, type ShownRun, type ShownTurn } from "../api.ts";
+import { type ListedConversation, newKey, path, post, type ShownTurn } from "../api.ts";
 import { keep, kept } from "../kept.ts";
-import { useApi, useEvents } from "../live.ts";
-import { Await, Empty, Fault, submitted, Title, useAction } from "../parts/basics.tsx";
+import { useApi } from "../live.ts";
+import { Await, Badge, Empty, Fault, Title, useAction } from "../parts/basics.tsx";
+import { Composer } from "../parts/composer.tsx";
 import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
-import { WaitingCard } from "../parts/waiting.tsx";
+import { Turn } from "../parts/turn.tsx";
 import { useMay, useSession } from "../session.ts";
+import { day } from "../words.ts";
 
-/** It is kept only from its first message, so that a tab which is merely open replaces no other tab's. */
-function newConversation(): string {
-  return `console-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
-}
+const newConversation = (): string => `console-${newKey()}`;
 
-export function Chat(): JSX.Element {
-  const [id, setId] = useState(() => kept("conversation") ?? newConversation());
-  const [ending, setEnding] = useState<RunResult | null>(null);
-  const paging = usePaging(id);
+/** Without an id in the address, it opens the conversation that this person last wrote in. */
+export function Chat({ named }: { named?: string }): JSX.Element {
+  const [id] = useState(() => named || (kept("conversation") ?? newConversation()));
+  const paging = usePaging();
   const page = useApi<{ turns: ShownTurn[]; next: string | null }>(
     path`/conversations/${id}` + queryOf({ after: paging.after }),
   );
-  const { agents } = useSession().harness;
-  const may = useMay("run");
-  const action = useAction();
-  const form = useRef<HTMLFormElement>(null);
+  const { me, harness } = useSession();
   const newest = page.data?.turns[0];
+  const other = newest?.person !== me.name && newest?.person;
+  const may = useMay("run") && !other;
+  const action = useAction();
+  const foot = useRef<HTMLDivElement>(null);
+  const isOver = !!newest && (newest.isClosing || newest.ending !== null);
   useEffect(
-    () => void (newest && form.current?.scrollIntoView({ block: "nearest" })),
-    [newest?.run, newest?.status],
+    () => void (newest && foot.current?.scrollIntoView({ block: "nearest" })),
+    [newest?.run, newest?.status, isOver],
   );
+  // Once something has been said, the address names the conversation, so that it can be bookmarked.
+  useEffect(() => {
+    if (newest && /^(#\/(chat\/?)?)?$/.test(location.hash))
+      history.replaceState(null, "", path`#/chat/${id}`);
+  });
 
-  const say = submitted(({ text = "", agent }, own) =>
-    action.start(async () => {
-      const field = own.elements.namedItem("text") as HTMLTextAreaElement;
-      field.value = "";
-      keep("conversation", id);
-      const result = await post<RunResult>(path`/conversations/${id}/messages`, {
-        text,
-        agent: agent || undefined,
-      }).catch((error) => {
-        field.value ||= text;
-        throw error;
-      });
-      // An end phrase gives the run of the ending.
-      if (result.kind === "job") startAnew(result);
-    }),
-  );
-  async function end(): Promise<void> {
-    startAnew((await post<{ ending: RunResult | null }>(path`/conversations/${id}/end`)).ending);
-  }
-  function startAnew(ended: RunResult | null): void {
-    if (kept("conversation") === id) keep("conversation", null);
-    setEnding(ended);
-    setId(newConversation());
-  }
-  function sendOnEnter(event: KeyboardEvent): void {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    form.current?.requestSubmit();
+  function startAnew(): void {
+    keep("conversation", null);
+    location.hash = path`#/chat/${newConversation()}`;
   }
   return (
     <>
       <Title text="Chat">
-        {may && newest && (
-          <button type="button" onClick={() => action.start(end)}>
-            End, and start anew
+        {may && newest && harness.ending && !isOver && (
+          <button
+            type="button"
+            aria-disabled={action.isBusy}
+            onClick={() => action.start(() => post(path`/conversations/${id}/end`))}
+          >
+            End, and run {harness.ending}
+          </button>
+        )}
+        {useMay("run") && newest && (
+          <button type="button" onClick={startAnew}>
+            New conversation
           </button>
         )}
       </Title>
-      <div class="stack narrow">
-        {ending && !newest && (
-          <p class="notice">
-            The conversation has ended.{" "}
-            <a href={path`#/runs/${ending.run}`}>
-              Its job {ending.name}: {ending.status}
-            </a>
-          </p>
-        )}
-        <Await of={page}>
-          {({ turns, next }) => (
-            <>
-              <Pager paging={paging} next={next} />
-              {turns.length === 0 && (
-                <Empty title="Ask the harness">It answers with its own agents, tools and rules.</Empty>
-              )}
-              <div class="stack" role="log">
-                {turns.toReversed().map((turn) => (
-                  <Turn key={turn.run} turn={turn} isNewest={turn === newest} />
-                ))}
-              </div>
-            </>
-          )}
-        </Await>
-        <Fault text={action.error} />
-        {may ? (
-          <form ref={form} class="card stack" onSubmit={say}>
-            <label>
-              Message
-              <textarea name="text" rows={2} required onKeyDown={sendOnEnter} />
-            </label>
-            <div class="row">
-              {agents.length > 0 && (
-                <select name="agent" aria-label="Who answers">
-                  <option value="">Whoever fits</option>
-                  {agents.map(({ name }) => (
-                    <option key={name}>{name}</option>
+      <div class="chat">
+        <div class="stack">
+          <Await of={page}>
+            {({ turns, next }) => (
+              <>
+                <Pager paging={paging} next={next} />
+                {turns.length === 0 && (
+                  <Empty title="Ask the harness">It answers with its own agents, tools and rules.</Empty>
+                )}
+                <div class="stack" role="log">
+                  {turns.toReversed().map((turn) => (
+                    <Turn key={turn.run} turn={turn} isMine={may} />
                   ))}
-                </select>
-              )}
-              <span class="grow" />
-              <button type="submit" class="main" aria-disabled={action.isBusy}>
-                Send
-              </button>
-            </div>
-          </form>
-        ) : (
-          <p class="quiet">It takes the role “run” to chat.</p>
-        )}
+                </div>
+              </>
+            )}
+          </Await>
+          <Fault text={action.error} />
+          <div ref={foot}>
+            {may ? (
+              <Composer conversation={id} turns={page.data?.turns ?? []} onSent={() => paging.go([])} />
+            ) : (
+              <p class="quiet">
+                {other ? `This is ${other}'s conversation.` : "It takes the role “run” to chat."}
+              </p>
+            )}
+          </div>
+        </div>
+        <Conversations open={id} />
       </div>
     </>
   );
 }
 
-function Turn({
-  turn: { run, prompt, agent, status, reply, error },
-  isNewest,
-}: {
-  turn: ShownTurn;
-  isNewest: boolean;
-}): JSX.Element {
-  const [streamed, setStreamed] = useState("");
-  useEvents((event) => {
-    if (!("run" in event) || event.run !== run) return;
-    if (event.type === "text") setStreamed((before) => before + event.text);
-    if (event.type === "turn" || event.type === "miss") setStreamed("");
-  });
+function Conversations({ open }: { open: string }): JSX.Element | null {
+  const paging = usePaging();
+  const { data } = useApi<{ conversations: ListedConversation[]; next: string | null }>(
+    `/conversations${queryOf({ after: paging.after, limit: "15" })}`,
+  );
+  if (!data?.conversations.length) return null;
   return (
-    <>
-      <p class="bubble mine prose">{prompt}</p>
-      <div class="bubble">
-        <a class="small" href={path`#/runs/${run}`}>
-          {agent || "The harness"}
+    <nav class="conversations" aria-label="Your conversations">
+      <h2>Your conversations</h2>
+      {data.conversations.map(({ id, title, at, isWaiting }) => (
+        <a key={id} href={path`#/chat/${id}`} aria-current={id === open ? "page" : undefined}>
+          <span class="cut">{title ?? "A conversation"}</span>
+          <span class="row tight quiet small">
+            {day(at)} {isWaiting && <Badge text="waiting" />}
+          </span>
         </a>
-        <p class="prose">
-          {reply ??
-            (status === "running"
-              ? streamed || "…"
-              : status === "waiting"
-                ? "It needs a person first."
-                : (error ?? status))}
-        </p>
-      </div>
-      {(isNewest || status === "waiting") && <Asked run={run} />}
-    </>
-  );
-}
-
-function Asked({ run }: { run: string }): JSX.Element {
-  const waiting = useApi<ShownRun>(path`/runs/${run}`).data?.waiting ?? [];
-  return (
-    <>
-      {waiting.map((each) => (
-        <WaitingCard key={each.id} of={each} />
       ))}
-    </>
+      <Pager paging={paging} next={data.next} />
+    </nav>
   );
 }

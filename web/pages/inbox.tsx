@@ -1,43 +1,29 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { path, type Waiting } from "../api.ts";
+import type { Card, Miss } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Empty, Title } from "../parts/basics.tsx";
 import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
-import { type Decided, WaitingCard } from "../parts/waiting.tsx";
+import { Misses } from "../parts/standing.tsx";
+import { WaitingList } from "../parts/waiting-list.tsx";
 
 export function Inbox(): JSX.Element {
   const paging = usePaging();
-  const page = useApi<{ waiting: Waiting[]; next: string | null }>(
+  const page = useApi<{ waiting: Card[]; next: string | null; misses: Miss[] }>(
     `/inbox${queryOf({ after: paging.after })}`,
   );
-  const [decided, setDecided] = useState<Decided>();
-  function onDecided(latest: Decided): void {
-    setDecided(latest);
-    // Its card is about to go, and the focus with it.
-    document.querySelector("h1")?.focus();
-  }
   return (
     <>
       <Title text="Inbox" />
-      <div role="status">
-        {decided && (
-          <p class="notice good">
-            {decided.text} <a href={path`#/runs/${decided.run}`}>See what came of it</a>
-          </p>
-        )}
-      </div>
       <Await of={page}>
-        {({ waiting, next }) => (
+        {({ waiting, next, misses }) => (
           <div class="stack narrow">
-            {waiting.length === 0 && (
+            <Misses of={misses} />
+            <WaitingList key={paging.after} cards={waiting} />
+            {waiting.length + misses.length === 0 && (
               <Empty title="Nothing waits for you">
                 Approvals, questions and proposed changes appear here.
               </Empty>
             )}
-            {waiting.map((each) => (
-              <WaitingCard key={each.id} of={each} onDecided={onDecided} />
-            ))}
             <Pager paging={paging} next={next} />
           </div>
         )}

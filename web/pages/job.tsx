@@ -1,23 +1,21 @@
 import type { JSX } from "preact";
 import { type JobOutline, path } from "../api.ts";
 import { Title } from "../parts/basics.tsx";
+import { Standing } from "../parts/standing.tsx";
 import { Starter } from "../parts/starter.tsx";
 import { useMay } from "../session.ts";
-import { heading, when } from "../words.ts";
+import { heading } from "../words.ts";
 import { Results } from "./results.tsx";
 import { Trends } from "./trends.tsx";
 
 export function Job({ job, tab }: { job: JobOutline; tab: string | undefined }): JSX.Element {
   const may = useMay("run");
-  const { name, description, schedule, watch } = job;
+  const { name } = job;
   const isTrends = tab === "trends";
   return (
     <>
       <Title text={heading(name)} />
-      <p class="quiet lead">
-        {description} {schedule?.next && `Next run: ${when(schedule.next)}, your time.`}{" "}
-        {watch && "It runs when an item arrives."}
-      </p>
+      <Standing job={job} />
       <nav class="tabs" aria-label="This job">
         <a href={path`#/jobs/${name}`} aria-current={isTrends ? undefined : "page"}>
           Results

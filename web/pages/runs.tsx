@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { path, type RunHeading } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Badge, Empty, Scroller, Title } from "../parts/basics.tsx";
@@ -6,13 +7,23 @@ import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
 import { duration, spend, titleOf, when } from "../words.ts";
 
 export function Runs(): JSX.Element {
-  const paging = usePaging();
+  const [empty, setEmpty] = useState("hide");
+  const paging = usePaging(empty);
   const page = useApi<{ runs: RunHeading[]; next: string | null }>(
-    `/runs${queryOf({ after: paging.after })}`,
+    `/runs${queryOf({ after: paging.after, empty })}`,
   );
   return (
     <>
-      <Title text="Runs" />
+      <Title text="Runs">
+        <label class="inline">
+          <input
+            type="checkbox"
+            checked={empty === "show"}
+            onChange={({ currentTarget }) => setEmpty(currentTarget.checked ? "show" : "hide")}
+          />
+          Show runs that found no new item
+        </label>
+      </Title>
       <Await of={page}>
         {({ runs, next }) =>
           runs.length === 0 ? (
@@ -47,7 +58,7 @@ export function Runs(): JSX.Element {
                         <td class="quiet wide">
                           {run.ended && duration(Date.parse(run.ended) - Date.parse(run.started))}
                         </td>
-                        <td class="quiet wide">{spend(run.usage)}</td>
+                        <td class="quiet wide">{spend(run.usage, run.unpriced)}</td>
                       </tr>
                     ))}
                   </tbody>

@@ -4,7 +4,8 @@ import { heading } from "../words.ts";
 import { Scroller } from "./basics.tsx";
 
 /** Characters that would reorder or hide what a person is asked to approve. */
-const visible = (text: string): string => text.replace(/[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu, "�");
+export const visible = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu, "�");
 
 /** Words, and then perhaps a diff. */
 export function WithDiff({ text }: { text: string }): JSX.Element {

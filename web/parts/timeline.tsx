@@ -1,17 +1,49 @@
 import type { JSX } from "preact";
 import type { Branch } from "../api.ts";
+import { useNow } from "../now.ts";
 import { duration, spend } from "../words.ts";
 import { Badge, Scroller } from "./basics.tsx";
 
 type Span = { from: number; length: number };
 
-export function Timeline({ branches }: { branches: Branch[] }): JSX.Element {
+/** A branch, or the call that is under way in it. */
+type Shown = Omit<Branch, "branches"> & { branches: Shown[]; isLive?: boolean };
+
+export function Timeline({
+  branches: recorded,
+  isAtWork,
+}: {
+  branches: Branch[];
+  isAtWork: boolean;
+}): JSX.Element {
+  const now = useNow(isAtWork);
+  const branches = isAtWork ? withLiveCall(recorded, now) : recorded;
   const from = branches[0]?.start ?? 0;
   const span = { from, length: Math.max(1, ...branches.map(({ end }) => end - from)) };
   return <Lines branches={branches} span={span} />;
 }
 
-function Lines({ branches, span }: { branches: Branch[]; span: Span }): JSX.Element {
+/**
+ * The journal holds a call with an effect from its start, and any other only once it has ended. So where the newest
+ * step has ended, a line is added for what must follow it: in an agent, a model's reply or the calls that it asked for.
+ */
+function withLiveCall(branches: Shown[], now: number, above?: Shown): Shown[] {
+  const last = branches.at(-1);
+  const isOpen = last?.step?.status === "unknown";
+  const hasPassed = last?.kind === "check" && last.step?.status === "done";
+  if (last && (isOpen || last.kind === "stage" || last.kind === "agent")) {
+    const isLive = isOpen && last.branches.length === 0;
+    const inner = isLive ? [] : withLiveCall(last.branches, now, last);
+    return [...branches.slice(0, -1), { ...last, end: Math.max(now, last.end), branches: inner, isLive }];
+  }
+  const asksModel = above?.kind === "agent" && last?.kind !== "model" && !hasPassed;
+  const start = (last ?? above)?.end ?? now;
+  const name = asksModel ? "Model" : "Next step";
+  const live = { kind: "model" as const, name, id: "live", start, end: Math.max(now, start) };
+  return [...branches, { ...live, step: null, branches: [], isLive: true }];
+}
+
+function Lines({ branches, span }: { branches: Shown[]; span: Span }): JSX.Element {
   return (
     <ol class="timeline">
       {branches.map((branch) => (
@@ -24,7 +56,12 @@ function Lines({ branches, span }: { branches: Branch[]; span: Span }): JSX.Elem
   );
 }
 
-function usageOf({ step, branches }: Branch): { input: number; output: number; usd: number } {
+function unpricedIn({ step, branches }: Shown): string[] {
+  const own = step?.model && step.usage?.usd === null ? [step.model] : [];
+  return [...new Set([...own, ...branches.flatMap(unpricedIn)])];
+}
+
+function usageOf({ step, branches }: Shown): { input: number; output: number; usd: number } {
   const own = {
     input: step?.usage?.input ?? 0,
     output: step?.usage?.output ?? 0,
@@ -35,16 +72,16 @@ function usageOf({ step, branches }: Branch): { input: number; output: number; u
     .reduce((a, b) => ({ input: a.input + b.input, output: a.output + b.output, usd: a.usd + b.usd }), own);
 }
 
-function labelOf({ kind, name, id, step }: Branch): string {
+function labelOf({ kind, name, id, step, by }: Shown): string {
   const pass = /:(\d+)$/.exec(id)?.[1];
   if (kind === "stage") return `${name}${pass ? `, pass ${pass}` : ""}`;
   if (kind === "agent") return name ? `Agent ${name}` : "Agent";
-  if (kind === "check") return step?.status === "done" ? "Checked by code" : "Sent back by code";
+  if (kind === "check") return step?.status === "done" ? "Checked by code" : `Sent back by ${by ?? "code"}`;
   return name || "Model";
 }
 
-function Line({ branch, span }: { branch: Branch; span: Span }): JSX.Element {
-  const { kind, step, start, end } = branch;
+function Line({ branch, span }: { branch: Shown; span: Span }): JSX.Element {
+  const { kind, step, start, end, isLive } = branch;
   const share = (ms: number): string => `${(ms / span.length) * 100}%`;
   const args = (step?.input as { args?: string } | null)?.args;
   const texts = [
@@ -57,14 +94,15 @@ function Line({ branch, span }: { branch: Branch; span: Span }): JSX.Element {
     <span class={`line ${kind}`}>
       <span class="row tight grow">
         <span class="name">{labelOf(branch)}</span>
-        {step && step.status !== "done" && kind !== "check" && (
+        {isLive && <Badge text="in progress" tone="busy" />}
+        {!isLive && step && step.status !== "done" && kind !== "check" && (
           <Badge text={step.status === "unknown" ? "no outcome yet" : step.status} />
         )}
         {retries > 0 && <Badge text={retries === 1 ? "1 retry" : `${retries} retries`} tone="warn" />}
         {step?.fallback && <Badge text="fallback model" tone="warn" />}
       </span>
       <span class="quiet small">
-        {[spend(usageOf(branch)), duration(end - start)].filter(Boolean).join(" · ")}
+        {[spend(usageOf(branch), unpricedIn(branch)), duration(end - start)].filter(Boolean).join(" · ")}
       </span>
       <span class="track wide">
         <span class={step?.status} style={{ left: share(start - span.from), width: share(end - start) }} />

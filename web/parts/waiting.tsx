@@ -1,103 +1,185 @@
+// One approval, question or proposal, and the form that answers it.
 import type { JSX } from "preact";
-import { path, post, type RunResult, type Waiting } from "../api.ts";
-import { useMay } from "../session.ts";
-import { heading, nameOf } from "../words.ts";
+import { useId, useState } from "preact/hooks";
+import { type Card, type Fate, path, post, type RunResult } from "../api.ts";
+import { useApi } from "../live.ts";
+import { useMay, useSession } from "../session.ts";
+import { gistOf, heading, nameOf, titleOf, when } from "../words.ts";
 import { Badge, Fault, submitted, useAction } from "./basics.tsx";
-import { WithDiff } from "./text.tsx";
-
-/** By kind: the field's label, and each verb with its button. The first is the main one. */
-const FORMS: Record<Waiting["kind"], [string, [verb: string, label: string][]]> = {
-  approval: [
-    "A note, if you wish",
-    [
-      ["approve", "Approve"],
-      ["reject", "Reject"],
-    ],
-  ],
-  question: [
-    "Your answer",
-    [
-      ["answer", "Answer"],
-      ["reject", "Decline"],
-    ],
-  ],
-  proposal: [
-    "A note, or what should be different",
-    [
-      ["approve", "Accept"],
-      ["reject", "Reject"],
-      ["answer", "Ask for changes"],
-    ],
-  ],
-};
-
-const SAID: Record<string, string> = {
-  approve: "You approved it.",
-  reject: "You rejected it.",
-  answer: "Your answer was sent.",
-};
+import { CardText } from "./card-text.tsx";
+import { choicesOf } from "./choices.ts";
+import "../styles/runs.css";
 
 export interface Decided {
+  /** What the person did, as a sentence that names the card. */
   text: string;
   run: string;
 }
 
-export function WaitingCard({
-  of,
-  onDecided,
-}: {
-  of: Waiting;
+interface Props {
+  of: Card;
+  /** The card no longer waits, and is shown only so that what was typed into it is not lost. */
+  isGone?: boolean;
+  onTyped?(hasText: boolean): void;
   onDecided?(decided: Decided): void;
-}): JSX.Element {
+}
+
+/** Names the job or the message that a card belongs to. */
+export function subjectOf({ runKind: kind, name, key, about }: Card): string {
+  return key === null
+    ? titleOf({ kind, name, key, about })
+    : [heading(name), nameOf(key), about].filter(Boolean).join(" · ");
+}
+
+export function WaitingCard({ of, isGone = false, onTyped, onDecided }: Props): JSX.Element {
+  const { id, asking, conversation } = of;
   const action = useAction();
-  const may = useMay("decide");
-  const [label, verbs] = FORMS[of.kind];
-  const decide = submitted(({ verb = "", text = "" }) =>
+  const hints = useId();
+  const mayDecide = useMay("decide");
+  const isOwn = of.kind === "question" && of.person === useSession().me.name;
+  const mayReply = useMay("run") && isOwn;
+  const [to, setTo] = useState((asking.kind === "stage" && asking.backTo) || "");
+  const [field, choices] = choicesOf(of, to);
+  const isRevising = asking.kind === "proposal" && asking.revision?.status === "running";
+
+  function send(verb: string, text: string): Promise<RunResult> {
+    if (!mayDecide)
+      return post(path`/conversations/${conversation ?? ""}/answers`, {
+        question: id,
+        text,
+        decline: verb === "reject",
+      });
+    const body = verb === "answer" ? { text } : { note: text, to: (verb === "reject" && to) || undefined };
+    return post(path`/inbox/${id}/${verb}`, body);
+  }
+  const decide = submitted(({ verb, text = "" }, form) => {
+    const choice = choices.find((each) => each.verb === verb);
+    if (!choice || action.isBusy || (isRevising && verb === "answer")) return;
+    if (choice.warning && !confirm(choice.warning)) return;
     action.start(async () => {
       if (verb === "answer" && text.trim() === "") throw new Error("Write something first.");
-      const { run } = await post<RunResult>(
-        path`/inbox/${of.id}/${verb}`,
-        verb === "answer" ? { text } : { note: text },
-      );
-      onDecided?.({ text: SAID[verb] ?? "", run });
-    }),
-  );
+      const { run } = await send(choice.verb, text);
+      (form.elements.namedItem("text") as HTMLTextAreaElement).value = "";
+      onTyped?.(false);
+      // A proposal that is being revised still waits, and its own card says how that goes.
+      if (asking.kind === "proposal" && verb === "answer") return;
+      const what = asking.kind === "proposal" ? asking.title : gistOf(of.text);
+      onDecided?.({ text: `You ${choice.did} “${what}” (${subjectOf(of)}).`, run });
+    });
+  });
   return (
     <article class="card waiting">
-      <header class="row">
-        <Badge text={heading(of.kind)} tone="warn" />
+      <header class="stack tight">
+        <p class="row quiet small">
+          <Badge text={heading(of.kind)} tone={isGone ? "" : "warn"} />
+          {[
+            asking.kind === "stage" && `At the stage ${asking.stage}`,
+            of.person && `From ${of.person}'s chat`,
+            when(of.since),
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </p>
         <h2>
-          <a href={path`#/runs/${of.run}`}>
-            {[of.name, of.key && nameOf(of.key)].filter(Boolean).join(" · ") || "A conversation"}
+          <a class="subject"
+            href={
+              of.runKind === "ask" && conversation ? path`#/chat/${conversation}` : path`#/runs/${of.run}`
+            }
+          >
+            {subjectOf(of)}
           </a>
         </h2>
       </header>
-      <WithDiff text={of.text} />
-      {may ? (
+      <CardText of={of} />
+      {asking.kind === "proposal" && asking.revision && !isGone && <Revision of={asking.revision} />}
+      {isGone && !action.isBusy && <Overtaken id={id} />}
+      {mayDecide || mayReply ? (
         <form onSubmit={decide} class="stack">
           <label>
-            {label}
-            <textarea name="text" rows={2} />
+            {field}
+            <textarea
+              name="text"
+              rows={2}
+              onInput={({ currentTarget }) => onTyped?.(currentTarget.value !== "")}
+            />
           </label>
-          <div class="row">
-            {verbs.map(([verb, text], index) => (
-              <button
-                key={verb}
-                type="submit"
-                name="verb"
-                value={verb}
-                class={index === 0 ? "main" : ""}
-                aria-disabled={action.isBusy}
-              >
-                {text}
+          {isGone ? (
+            <div class="row">
+              <button type="button" onClick={() => onTyped?.(false)}>
+                Discard my text
               </button>
-            ))}
-          </div>
-          <Fault text={action.error} />
+            </div>
+          ) : (
+            <>
+              {asking.kind === "stage" && asking.stages.length > (asking.backTo ? 1 : 0) && (
+                <label class="inline">
+                  If you reject it
+                  <select value={to} onChange={({ currentTarget }) => setTo(currentTarget.value)}>
+                    {!asking.backTo && <option value="">Cancel it for good</option>}
+                    {asking.stages.map((stage) => (
+                      <option key={stage} value={stage}>
+                        Go back to {stage}
+                      </option>
+                    ))}
+                  </select>
+                </label>
+              )}
+              <div class="row">
+                {choices.map(({ verb, label }, index) => (
+                  <button
+                    key={verb}
+                    type="submit"
+                    name="verb"
+                    value={verb}
+                    class={index === 0 ? "main" : ""}
+                    aria-disabled={action.isBusy || (isRevising && verb === "answer")}
+                    aria-describedby={`${hints}-${verb}`}
+                  >
+                    {label}
+                  </button>
+                ))}
+              </div>
+              <div class="quiet small">
+                {choices.map(({ verb, label, effect }) => (
+                  <p key={verb} id={`${hints}-${verb}`}>
+                    <strong>{label}</strong> {effect}
+                  </p>
+                ))}
+              </div>
+              <Fault text={action.error} />
+            </>
+          )}
         </form>
       ) : (
         <p class="quiet">Someone with the role “decide” can answer this.</p>
       )}
     </article>
+  );
+}
+
+type Revised = NonNullable<(Card["asking"] & { kind: "proposal" })["revision"]>;
+
+function Revision({ of: { run, by, note, status, outcome } }: { of: Revised }): JSX.Element {
+  const isAtWork = status === "running";
+  return (
+    <p class={`notice ${isAtWork ? "busy" : "bad"}`} role="status">
+      {by} asked for changes: “{note}”{"\n"}
+      {isAtWork ? "A new proposal is being written." : `No new proposal came of it. ${outcome ?? ""}`}{" "}
+      <a href={path`#/runs/${run}`}>See its run</a>
+    </p>
+  );
+}
+
+function Overtaken({ id }: { id: string }): JSX.Element {
+  const { data, error } = useApi<Fate>(path`/inbox/${id}`, "nothing");
+  const decided = data?.decided;
+  const deed = decided?.decision === "revised" ? "had this replaced" : `${decided?.decision} this`;
+  return (
+    <p class="notice warn" role="status">
+      {decided
+        ? `${decided.by} ${deed} while you were typing${decided.note ? `: “${decided.note}”` : "."}`
+        : (data || error) && "This no longer waits: its run has stopped or moved on."}{" "}
+      Your text was not sent.
+    </p>
   );
 }

@@ -2,7 +2,7 @@ import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { say } from "../../conversations/chat.ts";
 import { endConversation } from "../../conversations/endings.ts";
-import { listConversations, turnsOf } from "../../conversations/show-conversation.ts";
+import { listConversations, turnsOf } from "../conversations.ts";
 import { findQuestion } from "../../store/questions.ts";
 import { findTurn } from "../../store/turns.ts";
 import { type Route, route } from "../route.ts";
@@ -50,7 +50,10 @@ export const CONVERSATIONS: Route[] = [
         .regex(/^[\w-]{1,100}$/)
         .optional()
         .describe("Any name for this message. If it is sent again with the same key, it gets its first run."),
-      wait: z.boolean().default(true).describe(wait.description ?? ""),
+      wait: z
+        .boolean()
+        .default(true)
+        .describe(wait.description ?? ""),
     }),
     handle(call) {
       const { runtime, body, bearer, part } = call;
@@ -73,7 +76,8 @@ export const CONVERSATIONS: Route[] = [
       const turn = asked?.kind === "question" ? await findTurn(database, asked.run) : undefined;
       if (turn?.conversation !== part("id") || turn.person !== bearer.name)
         throw new HTTPException(403, {
-          message: "This is no question about a message of yours in this conversation. The inbox has the others.",
+          message:
+            "This is no question about a message of yours in this conversation. The inbox has the others.",
         });
       const by = bearer.name;
       return carry(call, () =>

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { cardsOf, fateOf } from "../../inbox/cards.ts";
-import { anySetup, withStore } from "../../runtime/setup.ts";
 import { missesOf } from "../../unattended/misses.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait, words } from "./shared.ts";
@@ -19,7 +18,7 @@ export const INBOX: Route[] = [
       const all = await harness.inbox();
       const later = all.filter(({ id }) => id > (query.after ?? ""));
       const [waiting, next] = pageOf(later, query.limit, ({ id }) => id);
-      const misses = await missesOf(await withStore(await anySetup(runtime)));
+      const misses = await missesOf(runtime);
       return { waiting: await cardsOf(runtime, waiting), next, total: all.length, misses };
     },
   }),

@@ -1,14 +1,13 @@
 import * as z from "zod";
 import { cardsOf, revisedProposalsOf } from "../../inbox/cards.ts";
-import { listHeadings } from "../../records/results.ts";
-import { stageTotalsOf } from "../../records/stage-totals.ts";
-import { findJob } from "../../runs/find-job.ts";
-import { namedRun } from "../../runs/result-of.ts";
-import { anySetup, withStore } from "../../runtime/setup.ts";
-import { standingOf } from "../../unattended/standing.ts";
 import { readReport } from "../../jobs/read-report.ts";
 import { RUN_QUERY } from "../../library/open-harness.ts";
+import { listHeadings } from "../../records/results.ts";
+import { stageTotalsOf } from "../../records/stage-totals.ts";
 import { timelineOf } from "../../records/timeline.ts";
+import { findJob } from "../../runs/find-job.ts";
+import { namedRun } from "../../runs/result-of.ts";
+import { standingOf } from "../../unattended/standing.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait, XLSX } from "./shared.ts";
 
@@ -19,11 +18,22 @@ export const RUNS: Route[] = [
     role: "read",
     gives: "RunPage",
     summary: "Runs, newest first, without the items' own",
-    query: z.strictObject({ limit, after, status: RUN_QUERY.status.optional(),
-      empty: z.enum(["show", "hide"]).default("show").describe("Whether to list the runs that found no new item.") }),
+    query: z.strictObject({
+      limit,
+      after,
+      status: RUN_QUERY.status.optional(),
+      empty: z
+        .enum(["show", "hide"])
+        .default("show")
+        .describe("Whether to list the runs that found no new item."),
+    }),
     async handle({ runtime, query: { empty, ...query } }) {
       const { database } = await runtime.store.open();
-      const found = await listHeadings(database, { ...query, limit: query.limit + 1, withEmpty: empty === "show" });
+      const found = await listHeadings(database, {
+        ...query,
+        limit: query.limit + 1,
+        withEmpty: empty === "show",
+      });
       const [runs, next] = pageOf(found, query.limit, ({ run }) => run);
       return { runs, next };
     },
@@ -62,8 +72,7 @@ export const RUNS: Route[] = [
     gives: "JobStanding",
     summary: "When a job runs next, what keeps it from starting, its last run and its newest report",
     async handle({ runtime, part }) {
-      const context = await withStore(await anySetup(runtime));
-      return standingOf(context, findJob(context.today, part("job")));
+      return standingOf(runtime, findJob((await runtime.harnesses.today()).harness, part("job")));
     },
   }),
   route({

@@ -8,8 +8,8 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { timeOf } from "../store/ids.ts";
 import { findRun, NEWEST } from "../store/runs.ts";
 import { conversationsOf, findTurn, turnsBefore } from "../store/turns.ts";
-import { saidIn } from "./read-turn.ts";
-import type { Said } from "./transcript.ts";
+import { saidIn } from "../conversations/read-turn.ts";
+import type { Said } from "../conversations/transcript.ts";
 
 export interface ListedConversation {
   id: string;
@@ -32,7 +32,13 @@ export async function listConversations(
   const listed: ListedConversation[] = [];
   for (const { conversation, first, last, waits } of await conversationsOf(database, person, before, limit)) {
     const title = await aboutOf(database, await requireRun(database, first));
-    listed.push({ id: conversation, title, last, at: new Date(timeOf(last)).toISOString(), isWaiting: waits > 0 });
+    listed.push({
+      id: conversation,
+      title,
+      last,
+      at: new Date(timeOf(last)).toISOString(),
+      isWaiting: waits > 0,
+    });
   }
   return listed;
 }

@@ -1,0 +1,57 @@
+// Cards that come and go as people answer them, without losing what this person is typing.
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { type Card, path } from "../api.ts";
+import { type Decided, WaitingCard } from "./waiting.tsx";
+
+interface Props {
+  cards: Card[];
+  /** Whether the page shows by itself what came of an answer, as a chat does. */
+  isFollowed?: boolean;
+}
+
+export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
+  const [typedIn, setTypedIn] = useState<Card[]>([]);
+  const [last, setLast] = useState<Decided & { card: Card; known: string[] }>();
+  const receipt = useRef<HTMLParagraphElement>(null);
+  // The card that had the focus has gone.
+  useEffect(() => void receipt.current?.focus({ preventScroll: true }), [last]);
+
+  const open = cards.filter(({ id }) => id !== last?.card.id);
+  const gone = typedIn.filter((card) => !open.some(({ id }) => id === card.id));
+  const asksAgain = open.some(({ id, run }) => run === last?.card.run && !last.known.includes(id));
+  return (
+    <>
+      {last && (
+        <p ref={receipt} tabIndex={-1} class={`notice receipt ${asksAgain ? "warn" : ""}`} role="status">
+          {asksAgain ? (
+            "That run needs a person again. Your last answer does not cover what it asks now."
+          ) : (
+            <>
+              {last.text}{" "}
+              {(!isFollowed || last.run !== last.card.run) && (
+                <a href={path`#/runs/${last.run}`}>See what came of it</a>
+              )}
+            </>
+          )}
+        </p>
+      )}
+      {[...open, ...gone]
+        .sort((a, b) => (a.id < b.id ? -1 : 1))
+        .map((card) => (
+          <WaitingCard
+            key={card.id}
+            of={card}
+            isGone={gone.includes(card)}
+            onTyped={(hasText) =>
+              setTypedIn((before) => [
+                ...before.filter(({ id }) => id !== card.id),
+                ...(hasText ? [card] : []),
+              ])
+            }
+            onDecided={(decided) => setLast({ ...decided, card, known: cards.map(({ id }) => id) })}
+          />
+        ))}
+    </>
+  );
+}
