@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { runJob } from "../control/start-job.ts";
+import { EXAMPLES } from "../drafting/examples.ts";
 import { FORMER_EMBEDDED_MODEL } from "../models/local/embedded.ts";
 import type { RunResult } from "../records/shown.ts";
 import { findJob } from "../runs/find-job.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
-import { EXAMPLES } from "./examples.ts";
 import { finish } from "./finish.ts";
 import { type Flags, type Session, withHarness } from "./session.ts";
 import { note, shellWord } from "./terminal.ts";

@@ -1,17 +1,11 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { stringify } from "yaml";
+import { copyExample, EXAMPLES, exampleNames, requireRoom } from "../drafting/examples.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
-import { EXAMPLES } from "./examples.ts";
 import { type Flags, print } from "./session.ts";
 import { shellWord } from "./terminal.ts";
-
-const EMPTY = "---\n---\nYou answer questions about the files in this folder.\n";
-
-/** What running an example in place leaves behind. */
-const isLeftover = (name: string): boolean => name.startsWith(".") || name === "reports" || name === "drafts";
 
 /** Changes no file that exists. An example goes into a new folder of its name, unless one is given. */
 export async function init(
@@ -19,32 +13,20 @@ export async function init(
   example: string | undefined,
   dir: string | undefined,
 ): Promise<void> {
-  const known = readdirSync(EXAMPLES).filter((name) => !isLeftover(name));
+  const known = exampleNames();
   if (example !== undefined && !known.includes(example)) {
     const empty = `For an empty harness in that folder: pitwall init -C ${shellWord(example)}`;
     throw new PitwallError(`There is no example "${example}". ${suggest(example, known)} ${empty}`);
   }
   const source = example && join(EXAMPLES, example);
   const folder = resolve(dir ?? flags.C ?? example ?? ".");
-  const names = source ? readdirSync(source).filter((name) => !isLeftover(name)) : ["HARNESS.md"];
-  const taken = names.filter((name) => existsSync(join(folder, name)));
-  if (taken.length > 0)
-    throw new PitwallError(`${folder} already has ${taken.join(", ")}. Name another folder.`);
+  requireRoom(folder, example);
 
   const named = flags.model || process.env.PITWALL_MODEL;
   const chosen = named
     ? { model: named }
     : await chooseModel(source ?? folder, process.stdin.isTTY && !flags.json);
-  mkdirSync(folder, { recursive: true });
-  for (const name of source ? names : [])
-    cpSync(join(source ?? "", name), join(folder, name), { recursive: true });
-  const briefing = source ? readFileSync(join(source, "HARNESS.md"), "utf8") : EMPTY;
-  const order = chosen?.model.includes(",") ? chosen.model.split(/\s*,\s*/) : chosen?.model;
-  writeFileSync(
-    join(folder, "HARNESS.md"),
-    briefing.replace("---\n", () => `---\n${order ? stringify({ model: order }) : ""}`),
-  );
-  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), ".env\n");
+  copyExample(folder, example, chosen && { name: chosen.model });
   if (chosen) saveSecret(folder, chosen);
 
   const path = relative(".", folder);

@@ -43,6 +43,11 @@ program
   .action(async (example, dir) => (await import("./init.ts")).init(flags(), example, dir));
 
 program
+  .command("new <description> [samples...]")
+  .description("draft a job from your description, try it on sample files, and propose it")
+  .action(async (description, samples) => (await import("./new.ts")).draftNew(flags(), description, samples));
+
+program
   .command("check")
   .description("validate the harness and grade its rules, running nothing")
   .action(() => commands.check(flags()));

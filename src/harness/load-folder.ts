@@ -9,7 +9,7 @@ import { FolderSource } from "./folder-source.ts";
 import type { LoadedHarness } from "./harness.ts";
 import { loadHarness } from "./load-harness.ts";
 import type { KnownTool } from "./loader.ts";
-import { type Problem, Problems } from "./problems.ts";
+import { errorsIn, type Problem, Problems } from "./problems.ts";
 import { BRIEFINGS } from "./settings.ts";
 
 const UNLOADED = [".claude-plugin", ".claude/output-styles", ".claude/workflows", ".claude/agent-memory"];
@@ -19,6 +19,8 @@ export interface LoadedFolder {
   problems: Problem[];
   /** From .env, which is no part of the version. */
   env: Record<string, string | undefined>;
+  /** Whether the folder has no harness at all, and no other error. */
+  isEmpty?: boolean;
   hasChanged(): boolean;
 }
 
@@ -40,11 +42,16 @@ export async function loadFolder(
   if (misnamed) {
     problems.error({ file: misnamed, line: 1 }, "This file is not loaded. Rename it to HARNESS.md.");
   } else if (isEmpty) {
-    const remedy = 'Name its folder with -C, or start one with "pitwall init".';
+    const remedy = 'Name its folder with -C, or start one with "pitwall init" or "pitwall new".';
     problems.error({ file: "HARNESS.md", line: 1 }, `There is no harness in ${folder}. ${remedy}`);
   }
   nameUnloaded(harness, source, problems);
-  return { harness, problems: problems.list(), env, hasChanged: () => source.hasChanged() };
+  const found = problems.list();
+  return {
+    ...{ harness, problems: found, env },
+    isEmpty: isEmpty && !misnamed && errorsIn(found).length === 1,
+    hasChanged: () => source.hasChanged(),
+  };
 }
 
 function readEnv(folder: string, source: FolderSource, problems: Problems): LoadedFolder["env"] {

@@ -8,6 +8,7 @@ import { inputToday, startRunIn } from "../runs/claims.ts";
 import { execute } from "../runs/execute.ts";
 import { folderFor } from "../runs/proposer-for.ts";
 import { resultOf } from "../runs/result-of.ts";
+import { mayBeEmpty } from "../runtime/may-be-empty.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import { findProposal, type Offered, type Ruling, ruleOn } from "../store/proposals.ts";
@@ -15,7 +16,9 @@ import { findProposal, type Offered, type Ruling, ruleOn } from "../store/propos
 export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling: Ruling): Promise<RunResult> {
   const { id, proposal } = offered;
   if (offered.ruling) throw alreadyDecided(offered);
-  const context = await withStore(await validSetup(runtime));
+  // A draft of `new` may be all that its folder has, and then it names its own model.
+  const isNew = proposal.origin === "new";
+  const context = await withStore(await validSetup(isNew ? mayBeEmpty(runtime) : runtime));
   const folder = await folderFor(context);
   function requireFresh(): void {
     const stale = folder.files.staleIn(proposal);
@@ -26,7 +29,7 @@ export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling:
   }
   if (ruling.decision === "revised") {
     if (ruling.note.trim() === "") throw new PitwallError("Say how the proposal should be different.");
-    context.modelsFor(context.today.defaultAgent);
+    if (!isNew) context.modelsFor(context.today.defaultAgent);
   } else if (ruling.decision === "approved") {
     requireFresh();
     const vetted = await vet(folder, proposal);

@@ -1,5 +1,6 @@
 // This is the body of a `ruling` run, which commits or revises a proposal after a person has decided on it.
 import { callerOf } from "../agent/caller.ts";
+import type { Drafted } from "../drafting/propose-job.ts";
 import type { Scope } from "../journal/scope.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { Feedback } from "../learning/calibrate.ts";
@@ -22,6 +23,8 @@ type Reviser = (
 const REVISERS: Partial<Record<Origin, Reviser>> = {
   calibrate: async (scope, context, { detail }, request) =>
     (await import("../learning/calibrate.ts")).proposeRule(scope, context, detail as Feedback, request),
+  new: async (scope, context, { detail }, request) =>
+    (await import("../drafting/propose-job.ts")).reviseJob(scope, context, detail as Drafted, request),
   async optimize(scope, context, { detail }, request) {
     const { proposeRewrite } = await import("../learning/optimize.ts");
     const { proposal, reason } = await proposeRewrite(scope, context, detail as Tuning, request);

@@ -68,6 +68,16 @@ const INPUT = z.discriminatedUnion("kind", [
       budget: z.object({ tokens: count, usd: count }).partial(),
     }),
   }),
+  kind("new", {
+    request: z.object({
+      description: text,
+      samples: z.array(z.custom<Item>()),
+      /** The new job's `for-each`, as it is written in the job. */
+      forEach: z.union([text, z.object({ rows: text })]),
+      /** The model of a new harness. A provider that is not built in has a `url`, and `key` names its key's variable. */
+      model: z.object({ name: text, url: text.optional(), key: text.optional() }).optional(),
+    }),
+  }),
   kind("eval", {
     request: z.object({
       job: text.optional(),

@@ -5,6 +5,7 @@ import { requireRun } from "../records/results.ts";
 import { itemIn, type RunInput, readInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
 import { hasStages, newSummary, type StoredRun, type Summary } from "../records/summary.ts";
+import { mayBeEmpty } from "../runtime/may-be-empty.ts";
 import type { Context, Kind, Runtime, Setup } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import type { Grant } from "../store/lease.ts";
@@ -86,5 +87,7 @@ export async function startAndExecute(
 /** Returns a context for resuming a run, with the overrides that the run was started with. */
 export async function contextOfRun(runtime: Runtime, run: StoredRun): Promise<Context> {
   const { overrides } = await readInput((await runtime.store.open()).database, run);
-  return withStore(await validSetup(runtime, overrides));
+  // A draft of `new`, and its revision, may be made in a folder that has no harness yet.
+  const isDraft = run.kind === "new" || run.kind === "ruling";
+  return withStore(await validSetup(isDraft ? mayBeEmpty(runtime) : runtime, overrides));
 }

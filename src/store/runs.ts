@@ -22,6 +22,7 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
+  | "new"
   | "examination";
 
 export interface Run<Summary = unknown> {

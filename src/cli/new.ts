@@ -1,0 +1,38 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { ignoreKeys, startFromNearest } from "../drafting/examples.ts";
+import { samplesAt } from "../drafting/samples.ts";
+import { startNew } from "../drafting/start-new.ts";
+import { chooseModel, saveSecret } from "./choose-model.ts";
+import { finish } from "./finish.ts";
+import { type Flags, type Session, withHarness } from "./session.ts";
+import { note } from "./terminal.ts";
+
+/** Drafts a job, and a harness around it if the folder has none. */
+export async function draftNew(flags: Flags, description: string, paths: string[]): Promise<void> {
+  if (flags.C && !existsSync(flags.C)) mkdirSync(flags.C, { recursive: true });
+  await withHarness(flags, async (session) => {
+    const { runtime, command } = session;
+    const jobs = async (): Promise<string[]> => [...(await runtime.harnesses.today()).harness.jobs.keys()];
+    const before = await jobs();
+    const result = await runtime.call(() =>
+      startNew(runtime, {
+        description,
+        samples: (setup) => samplesAt(setup, paths),
+        model: () => chosenModel(session),
+      }),
+    );
+    await finish(flags, session, result);
+    if (flags.json) return;
+    // The error of a blocked run already names the example.
+    if (result.status === "failed") note(startFromNearest(description));
+    const added = (await jobs()).find((name) => !before.includes(name));
+    if (added) note(`Next: ${command} run ${added}, or ${command} serve`);
+  });
+}
+
+async function chosenModel({ runtime, isAttended }: Session): Promise<{ name: string } | undefined> {
+  const chosen = await chooseModel(runtime.folder, isAttended);
+  if (chosen?.secret) ignoreKeys(runtime.folder);
+  if (chosen) saveSecret(runtime.folder, chosen);
+  return chosen && { name: chosen.model };
+}
