@@ -11,9 +11,7 @@ import { note } from "./terminal.ts";
 export async function draftNew(flags: Flags, description: string, paths: string[]): Promise<void> {
   if (flags.C && !existsSync(flags.C)) mkdirSync(flags.C, { recursive: true });
   await withHarness(flags, async (session) => {
-    const { runtime, command } = session;
-    const jobs = async (): Promise<string[]> => [...(await runtime.harnesses.today()).harness.jobs.keys()];
-    const before = await jobs();
+    const { runtime } = session;
     const result = await runtime.call(() =>
       startNew(runtime, {
         description,
@@ -22,11 +20,8 @@ export async function draftNew(flags: Flags, description: string, paths: string[
       }),
     );
     await finish(flags, session, result);
-    if (flags.json) return;
     // The error of a blocked run already names the example.
-    if (result.status === "failed") note(startFromNearest(description));
-    const added = (await jobs()).find((name) => !before.includes(name));
-    if (added) note(`Next: ${command} run ${added}, or ${command} serve`);
+    if (result.status === "failed" && !flags.json) note(startFromNearest(description));
   });
 }
 

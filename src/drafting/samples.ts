@@ -1,5 +1,5 @@
 // A draft is rehearsed on samples. Where they are also says where the new job will find its items.
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { contentOf, type Item } from "../documents/item.ts";
 import { isPassedOver } from "../documents/passed-over.ts";
@@ -23,8 +23,8 @@ const PATTERN = /[*?[\]{}()!\\]/;
 
 export interface Samples {
   items: Item[];
-  /** The job's `for-each`, if the samples suggest one. */
-  forEach?: RunInput<"new">["request"]["forEach"];
+  /** The job's `for-each`. It names the samples' own place if that is in the workspace, and else a new folder. */
+  forEach: RunInput<"new">["request"]["forEach"];
 }
 
 /** Returns the real paths of the samples that a person has named. A folder stands for what is in it. */
@@ -46,7 +46,8 @@ export function samplesAt({ workspace }: Setup, given: string[]): string[] {
 /** Reads the first few samples. One table on its own gives its rows. Throws if no sample can be read. */
 export async function readSamples(setup: Setup, paths: string[]): Promise<Samples> {
   const [first] = paths;
-  if (first === undefined) return { items: [] };
+  const inbox = freeFolder(setup);
+  if (first === undefined) return { items: [], forEach: `${inbox}/*` };
   const isTable = paths.length === 1 && TABLE.test(first);
   const found: Candidate[] = isTable ? await rowsOf(first) : [];
   const read = fileReader(setup, "", setup.signal);
@@ -63,8 +64,8 @@ export async function readSamples(setup: Setup, paths: string[]): Promise<Sample
   });
   if (problems.length === items.length)
     throw new PitwallError(`No sample can be read. ${problems.join(" ") || "They hold no item."}`);
-  const forEach = isTable ? { rows: ownPath(setup, first) ?? basename(first) } : patternOf(setup, paths);
-  return { items, forEach };
+  if (isTable) return { items, forEach: { rows: ownPath(setup, first) ?? `${inbox}/${basename(first)}` } };
+  return { items, forEach: patternOf(setup, paths) ?? `${inbox}/*` };
 }
 
 function rowsOf(table: string): Promise<Candidate[]> {
@@ -90,4 +91,16 @@ function ownPath({ workspace, folder }: Setup, path: string): string | undefined
 
 function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** A new job must not take what is already in a folder, since nobody has said that those files are its items. */
+function freeFolder({ workspace, today }: Setup): string {
+  const patterns = [...today.jobs.values()].flatMap(({ forEach }) =>
+    forEach?.kind === "glob" ? forEach.pattern : [],
+  );
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? "inbox" : `inbox-${number}`;
+    if (!existsSync(join(workspace, name)) && !patterns.some((pattern) => pattern.startsWith(`${name}/`)))
+      return name;
+  }
 }

@@ -1,6 +1,4 @@
 // `new` refuses a wrong call before it starts its run, and before any model is asked.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { measure } from "../evals/measure.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { errorsIn } from "../harness/problems.ts";
@@ -35,7 +33,7 @@ export async function startNew(runtime: Runtime, given: NewJob): Promise<RunResu
   if (description.length > LONGEST_DESCRIPTION)
     throw new PitwallError(`The description has more than ${LONGEST_DESCRIPTION} characters. Shorten it.`);
 
-  const { items, forEach = `${freeFolder(setup)}/*` } = await readSamples(setup, given.samples(setup));
+  const { items, forEach } = await readSamples(setup, given.samples(setup));
   const { isEmpty } = await runtime.harnesses.today();
   const model = isEmpty ? await modelFor(setup, given.model) : undefined;
   if (isEmpty && !model)
@@ -53,16 +51,4 @@ export async function modelFor(setup: Setup, choose: NewJob["model"]): Promise<N
   const [error] = errorsIn(loaded?.problems ?? []);
   if (error) throw new PitwallError(error.message);
   return model;
-}
-
-/** A new job must not take what is already in a folder, since nobody has said that those files are its items. */
-function freeFolder({ workspace, today }: Setup): string {
-  const patterns = [...today.jobs.values()].flatMap(({ forEach }) =>
-    forEach?.kind === "glob" ? forEach.pattern : [],
-  );
-  for (let number = 1; ; number++) {
-    const name = number === 1 ? "inbox" : `inbox-${number}`;
-    if (!existsSync(join(workspace, name)) && !patterns.some((pattern) => pattern.startsWith(`${name}/`)))
-      return name;
-  }
 }

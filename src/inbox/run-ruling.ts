@@ -54,5 +54,8 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
       throw new Error(`${paths} changed as accepted, but could not be committed. ${messageOf(error)}`);
     }),
   );
-  return `Accepted by ${said.by}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  const accepted = `Accepted by ${said.by}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  if (proposal.origin !== "new") return accepted;
+  const { makeRoom } = await import("../drafting/make-room.ts");
+  return `${accepted}\n${await makeRoom(scope, context.workspace, proposal.detail as Drafted)}`;
 }

@@ -61,7 +61,7 @@ function stricter(a: Sandbox, b: Sandbox): Sandbox {
 }
 
 function protectedPaths(
-  { workspace, env, modelsFor }: Setup,
+  { workspace, env, today, modelsFor }: Setup,
   folder: string,
   harness: LoadedHarness,
   began: LoadedHarness,
@@ -69,9 +69,9 @@ function protectedPaths(
   // If the harness is in a subfolder of its workspace, that whole subfolder is protected.
   const parts = within(workspace, folder) ? [folder] : HARNESS_PATHS.map((part) => join(folder, part));
   const scripts = Object.values(harness.servers).flatMap((server) => scriptsOf(server, env));
-  const replies = (harness.model ? modelsFor(harness.plainAgent) : []).flatMap(
-    ({ model }) => /^script\/(.+)/.exec(model)?.[1] ?? [],
-  );
+  // The run that commits a proposal has its setup from before the change, which may have named the first model.
+  const order = harness.model && today.model ? modelsFor(harness.plainAgent) : (harness.model ?? []);
+  const replies = order.flatMap(({ model }) => /^script\/(.+)/.exec(model)?.[1] ?? []);
   const isFile = (path: string): boolean =>
     path.length < 1000 && !!statSync(path, { throwIfNoEntry: false })?.isFile();
   const named = [

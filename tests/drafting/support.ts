@@ -1,5 +1,6 @@
 export const JOB = "Score each grant application for its budget and its plan.";
-export const APPLICATION = "Riverbank garden\nWe ask for 4,200 euros for soil and tools.\nWe plant in March.\n";
+export const APPLICATION =
+  "Riverbank garden\nWe ask for 4,200 euros for soil and tools.\nWe plant in March.\n";
 
 export const OUTLINE = { item: "Grant application", kind: "score", name: "Grant review" };
 export const CRITERIA = {
