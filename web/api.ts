@@ -5,13 +5,13 @@ import type { RunRecord, RunResult } from "../src/records/shown.ts";
 import type { Branch } from "../src/records/timeline.ts";
 import { eraseKept, keep, kept } from "./kept.ts";
 
-export type { ListedConversation, ShownTurn } from "../src/server/conversations.ts";
 export type { Fate } from "../src/inbox/cards.ts";
 export type { RunHeading, RunResult, Waiting } from "../src/records/shown.ts";
 export type { StageTotal } from "../src/records/stage-totals.ts";
 export type { Sheet } from "../src/results/sheet.ts";
 export type { ResultPage } from "../src/results/table.ts";
 export type { Day, Trend } from "../src/results/trend.ts";
+export type { ListedConversation, ShownTurn } from "../src/server/conversations.ts";
 export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";

@@ -1,4 +1,7 @@
 // Conversations as the console shows them: a person's list, and the turns of one.
+
+import { saidIn } from "../conversations/read-turn.ts";
+import type { Said } from "../conversations/transcript.ts";
 import { type Card, cardsOfRun } from "../inbox/cards.ts";
 import { aboutOf } from "../records/about.ts";
 import { headingOf, requireRun } from "../records/results.ts";
@@ -8,8 +11,6 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { timeOf } from "../store/ids.ts";
 import { findRun, NEWEST } from "../store/runs.ts";
 import { conversationsOf, findTurn, turnsBefore } from "../store/turns.ts";
-import { saidIn } from "../conversations/read-turn.ts";
-import type { Said } from "../conversations/transcript.ts";
 
 export interface ListedConversation {
   id: string;

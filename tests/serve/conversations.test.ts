@@ -8,7 +8,11 @@ async function site(reply, keys, files = {}) {
   const server = await served(made.root);
   const person = async (name) => {
     const api = server.as(await server.tokenFor(name, "run"));
-    return { api, say: async (id, text, more) => (await api("POST", `/conversations/${id}/messages`, { text, ...more })).json };
+    return {
+      api,
+      say: async (id, text, more) =>
+        (await api("POST", `/conversations/${id}/messages`, { text, ...more })).json,
+    };
   };
   return { ...made, ...server, ada: await person("Ada"), bo: await person("Bo") };
 }
@@ -21,7 +25,10 @@ test("each person's list has their own conversations, the most recent first, a p
   await ada.say("a", "And their terms?");
   const first = (await ada.api("GET", "/conversations?limit=1")).json;
   expect(first.conversations).toMatchObject([{ id: "a", title: "About Acme.", isWaiting: false }]);
-  expect((await ada.api("GET", `/conversations?after=${first.next}`)).json).toMatchObject({ conversations: [{ id: "c" }], next: null });
+  expect((await ada.api("GET", `/conversations?after=${first.next}`)).json).toMatchObject({
+    conversations: [{ id: "c" }],
+    next: null,
+  });
   expect((await bo.api("GET", "/conversations")).json.conversations).toMatchObject([{ id: "b" }]);
 });
 
@@ -29,7 +36,11 @@ test("a message that is sent again with its key is taken once", async () => {
   const { ada, requests } = await site(() => "Noted.");
   const sent = await Promise.all([1, 2, 3].map(() => ada.say("a", "Pay it.", { key: "k1" })));
   const again = await ada.say("a", "Pay it.", { key: "k1", wait: false });
-  expect([new Set([...sent, again].map(({ run }) => run)).size, requests.length, again.output]).toEqual([1, 1, "Noted."]);
+  expect([new Set([...sent, again].map(({ run }) => run)).size, requests.length, again.output]).toEqual([
+    1,
+    1,
+    "Noted.",
+  ]);
   expect((await ada.say("a", "Pay it.", { key: "k2" })).run).not.toBe(again.run);
 });
 
@@ -47,7 +58,11 @@ test("the role run answers a question about its own message, and no other's, and
   const answer = ({ api }, id, { id: asked }, more) =>
     api("POST", `/conversations/${id}/answers`, { question: asked, text: "2025.", wait: true, ...more });
   await bo.say("a", "Hello.");
-  for (const refused of [answer(bo, "a", question), answer(ada, "b", question), answer(ada, "a", approval, { decline: true })])
+  for (const refused of [
+    answer(bo, "a", question),
+    answer(ada, "b", question),
+    answer(ada, "a", approval, { decline: true }),
+  ])
     expect((await refused).status).toBe(403);
   expect((await ada.api("GET", "/conversations")).json.conversations).toMatchObject([{ isWaiting: true }]);
   expect((await answer(ada, "a", question)).json.output).toBe("Heard: 2025.");
@@ -64,7 +79,10 @@ test("an ending that has failed holds up no other message, and its own conversat
   await harness.ask("Hello.", { conversation: "d" });
   expect(requests.filter(isEnding)).toHaveLength(1);
   expect((await ada.api("GET", "/conversations/a")).json.turns).toMatchObject([
-    { isClosing: true, ending: { name: "wrap-up", status: "failed", error: expect.stringContaining("No such model.") } },
+    {
+      isClosing: true,
+      ending: { name: "wrap-up", status: "failed", error: expect.stringContaining("No such model.") },
+    },
     { ending: null },
   ]);
   await harness.ask("Hello again.", { conversation: "a" });
@@ -76,9 +94,16 @@ test.each([
   ["end", (chat) => chat.end()],
 ])("a chat delivers the notice of its ending after %s", async (_, end) => {
   const { url, bodies } = await receiver();
-  const { harness } = await mocked(WRAP_UP, () => "Noted.", `${ENDING}\nnotify: [{ webhook: "${url}", events: [done] }]`);
+  const { harness } = await mocked(
+    WRAP_UP,
+    () => "Noted.",
+    `${ENDING}\nnotify: [{ webhook: "${url}", events: [done] }]`,
+  );
   const chat = await harness.chat();
   await chat.say("Hello.");
   await end(chat);
-  expect([chat.isEnded, bodies]).toEqual([true, [{ text: expect.stringContaining("The job wrap-up is done.") }]]);
+  expect([chat.isEnded, bodies]).toEqual([
+    true,
+    [{ text: expect.stringContaining("The job wrap-up is done.") }],
+  ]);
 });

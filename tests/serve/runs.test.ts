@@ -12,7 +12,9 @@ import { served, setClock, until } from "./support.ts";
 
 const DRAFT = stage("draft", "writes: draft.md", "Write it.");
 const gated = (keys = "") => DRAFT + stage("approve", `approval: Ship it?\nreads: [draft]\n${keys}`);
-const RESEARCH = { "jobs/research.md": front("inputs: { question: text, deep: { type: boolean, default: false } }", gated()) };
+const RESEARCH = {
+  "jobs/research.md": front("inputs: { question: text, deep: { type: boolean, default: false } }", gated()),
+};
 
 async function site(files, reply = () => "A draft.", keys = undefined) {
   const made = await mocked(files, reply, keys);
@@ -20,7 +22,11 @@ async function site(files, reply = () => "A draft.", keys = undefined) {
 }
 
 test("each run and each card says which request it belongs to", async () => {
-  const { harness, api } = await site({ ...RESEARCH, ...inbox(3), "jobs/sort.md": front("for-each: inbox/*", "Sort it.") });
+  const { harness, api } = await site({
+    ...RESEARCH,
+    ...inbox(3),
+    "jobs/sort.md": front("for-each: inbox/*", "Sort it."),
+  });
   await harness.run("research", { input: { question: "Is TX-101\n toxic?" } });
   await harness.run("research", { input: { question: "x".repeat(5000), deep: true } });
   await harness.run("research", { input: { question: "And TX-102?", deep: true } });
@@ -47,7 +53,10 @@ test("a required input of only spaces starts no run", async () => {
 });
 
 test("an approval that lapses as it is given comes back with the reason, and only once", async () => {
-  const { root, harness } = await mocked({ "jobs/gate.md": front("", gated("back-to: draft")) }, (_, number) => `Draft ${number}.`);
+  const { root, harness } = await mocked(
+    { "jobs/gate.md": front("", gated("back-to: draft")) },
+    (_, number) => `Draft ${number}.`,
+  );
   const [first] = (await harness.run()).waiting;
   write(root, { "draft.md": "Edited.\n" });
   const [second] = (await harness.approve(first.id, { by: "Mira" })).waiting;
@@ -63,20 +72,34 @@ test("a card says what a rejection does, and a decision says what was decided an
   );
   const mira = as(await tokenFor("Mira", "decide"));
   const card = async () => (await api("GET", "/inbox")).json.waiting[0];
-  const decide = async (verb, body) => mira("POST", `/inbox/${(await card()).id}/${verb}`, { ...body, wait: true });
+  const decide = async (verb, body) =>
+    mira("POST", `/inbox/${(await card()).id}/${verb}`, { ...body, wait: true });
   const { run } = await harness.run();
   const first = await card();
   expect(first.asking).toEqual({ kind: "call", isAgents: true });
   expect((await api("GET", `/inbox/${first.id}`)).json).toEqual({ decided: null });
   await decide("reject", { note: "Too short." });
-  expect((await api("GET", `/inbox/${first.id}`)).json.decided).toMatchObject({ by: "Mira", note: "Too short." });
+  expect((await api("GET", `/inbox/${first.id}`)).json.decided).toMatchObject({
+    by: "Mira",
+    note: "Too short.",
+  });
   await decide("approve");
-  expect((await card()).asking).toEqual({ kind: "stage", stage: "approve", stages: ["draft"], backTo: "draft", later: ["tell"] });
+  expect((await card()).asking).toEqual({
+    kind: "stage",
+    stage: "approve",
+    stages: ["draft"],
+    backTo: "draft",
+    later: ["tell"],
+  });
   await decide("reject", { to: "draft" });
   expect((await mira("POST", `/runs/${run}/cancel`)).json.error).toBe("Mira cancelled it.");
 
   const { decisions, timeline } = (await api("GET", `/runs/${run}`)).json;
-  expect(decisions.at(-1)).toMatchObject({ text: expect.stringContaining("Ship it?"), stage: "approve", to: "draft" });
+  expect(decisions.at(-1)).toMatchObject({
+    text: expect.stringContaining("Ship it?"),
+    stage: "approve",
+    to: "draft",
+  });
   const checks = timeline[0].branches[0].branches.filter(({ kind }) => kind === "check");
   expect(checks.map(({ by }) => by)).toEqual(["Mira"]);
 });
@@ -96,13 +119,17 @@ test("a run that is cancelled while it works, and each of its items, names who d
 
 test("a warning about a check has its command's values and its output", async () => {
   const check = 'checks: [{ command: "sh -c {{ input.test }}", baseline: true }]';
-  const stages = stage("build", check, "Build.") + stage("qa", "review: build", "Look.") + stage("approve", "approval: Ship it?");
+  const stages =
+    stage("build", check, "Build.") +
+    stage("qa", "review: build", "Look.") +
+    stage("approve", "approval: Ship it?");
   const { harness } = await mocked(
     { "jobs/deliver.md": front("inputs: { test: text }", stages) },
     ({ text }) => (text.includes("Look.") ? { json: { findings: [] } } : "Built."),
     "tools: []\nsandbox: off",
   );
-  const [{ text }] = (await harness.run("deliver", { input: { test: "echo $((1 + 1)) failing; exit 1" } })).waiting;
+  const [{ text }] = (await harness.run("deliver", { input: { test: "echo $((1 + 1)) failing; exit 1" } }))
+    .waiting;
   expect(text).toContain('The check `sh -c "echo $((1 + 1)) failing; exit 1"` fails');
   expect(text).toContain("    2 failing\n    Exit code 1.");
 });
@@ -119,10 +146,15 @@ test("a batch has a total for each stage, and they add up to the run's", async (
 });
 
 test("a schedule that cannot start is told until it does, and firings with nothing new can be left out", async () => {
-  const keys = 'for-each: inbox/*\nschedule: "0 9 * * *"\ntimezone: UTC\nreport: report.md\ntables: { orders: { rows: orders.csv, key: po } }';
+  const keys =
+    'for-each: inbox/*\nschedule: "0 9 * * *"\ntimezone: UTC\nreport: report.md\ntables: { orders: { rows: orders.csv, key: po } }';
   const ORDERS = { "orders.csv": "po,amount\n1,2\n" };
   setClock("2027-01-04T08:00:00Z");
-  const { root, harness, api, notices } = await site({ ...inbox(1), ...ORDERS, "jobs/sort.md": front(keys, "Sort it.") });
+  const { root, harness, api, notices } = await site({
+    ...inbox(1),
+    ...ORDERS,
+    "jobs/sort.md": front(keys, "Sort it."),
+  });
   const standing = async () => (await api("GET", "/jobs/sort/standing")).json;
   const first = await harness.run();
   await until(() => expect(notices[0]).toMatch(/sort: at 09:00.*\(UTC\)/));

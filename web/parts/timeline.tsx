@@ -30,16 +30,15 @@ export function Timeline({
 function withLiveCall(branches: Shown[], now: number, above?: Shown): Shown[] {
   const last = branches.at(-1);
   const isOpen = last?.step?.status === "unknown";
-  const hasPassed = last?.kind === "check" && last.step?.status === "done";
   if (last && (isOpen || last.kind === "stage" || last.kind === "agent")) {
     const isLive = isOpen && last.branches.length === 0;
     const inner = isLive ? [] : withLiveCall(last.branches, now, last);
     return [...branches.slice(0, -1), { ...last, end: Math.max(now, last.end), branches: inner, isLive }];
   }
-  const asksModel = above?.kind === "agent" && last?.kind !== "model" && !hasPassed;
-  const start = (last ?? above)?.end ?? now;
+  const isDone = last?.step?.status === "done";
+  const asksModel = above?.kind === "agent" && !(isDone && (last.kind === "model" || last.kind === "check"));
   const name = asksModel ? "Model" : "Next step";
-  const live = { kind: "model" as const, name, id: "live", start, end: Math.max(now, start) };
+  const live = { kind: "model" as const, name, id: "live", start: now, end: now };
   return [...branches, { ...live, step: null, branches: [], isLive: true }];
 }
 
@@ -102,7 +101,7 @@ function Line({ branch, span }: { branch: Shown; span: Span }): JSX.Element {
         {step?.fallback && <Badge text="fallback model" tone="warn" />}
       </span>
       <span class="quiet small">
-        {[spend(usageOf(branch), unpricedIn(branch)), duration(end - start)].filter(Boolean).join(" · ")}
+        {[spend(usageOf(branch), unpricedIn(branch)), (step || !isLive) && duration(end - start)].filter(Boolean).join(" · ")}
       </span>
       <span class="track wide">
         <span class={step?.status} style={{ left: share(start - span.from), width: share(end - start) }} />

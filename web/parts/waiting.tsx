@@ -81,7 +81,8 @@ export function WaitingCard({ of, isGone = false, onTyped, onDecided }: Props): 
             .join(" · ")}
         </p>
         <h2>
-          <a class="subject"
+          <a
+            class="subject"
             href={
               of.runKind === "ask" && conversation ? path`#/chat/${conversation}` : path`#/runs/${of.run}`
             }

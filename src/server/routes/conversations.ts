@@ -2,9 +2,9 @@ import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { say } from "../../conversations/chat.ts";
 import { endConversation } from "../../conversations/endings.ts";
-import { listConversations, turnsOf } from "../conversations.ts";
 import { findQuestion } from "../../store/questions.ts";
 import { findTurn } from "../../store/turns.ts";
+import { listConversations, turnsOf } from "../conversations.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait, words } from "./shared.ts";
 
