@@ -1,19 +1,36 @@
 // An outside caller may hand a job a file for its folder, or inputs. Neither may reach outside the workspace.
-import { linkSync, mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join, posix } from "node:path";
 import { isPassedOver } from "../documents/passed-over.ts";
 import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { decide } from "../policy/decide.ts";
-import { numbered } from "../policy/file-names.ts";
+import { freeName, numbered } from "../policy/file-names.ts";
 import { findFiles } from "../policy/find-files.ts";
 import { placeInWorkspace, within } from "../policy/workspace.ts";
+import type { Summary } from "../records/summary.ts";
 import { policyOf } from "../runs/policy.ts";
 import type { Setup } from "../runtime/runtime.ts";
+import type { Sql } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
+import { runOfItem } from "../store/ledger.ts";
+import { findRun } from "../store/runs.ts";
+import { readBytes } from "./sources/listed-files.ts";
 import { QUIET_MS } from "./whole-files.ts";
 
 const LONGEST_NAME = 200;
+/** A job passes over a hidden folder. */
+const SET_ASIDE = ".removed";
 
 /** Returns the folder that the job takes its files from, if the job has a folder of its own. */
 export function dropFolderOf({ forEach }: Job): string | undefined {
@@ -24,7 +41,7 @@ export function dropFolderOf({ forEach }: Job): string | undefined {
 
 /** Saves a file in the job's folder and returns its path. The file appears whole, and never replaces another. */
 export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uint8Array): Promise<string> {
-  const { workspace, today } = setup;
+  const { workspace } = setup;
   const [folder, name] = [dropFolderOf(job), given.normalize()];
   if (folder === undefined || job.forEach?.kind !== "glob")
     throw new PitwallError(`The job ${job.name} has no folder of files, such as "for-each: inbox/*".`);
@@ -32,15 +49,7 @@ export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uin
     throw new PitwallError(
       "That is no name for an item: it is a path, a hidden or temporary file's, or too long.",
     );
-  const policy = policyOf(setup, today, today, []);
-
-  const place = (path: string): string => {
-    const placed = placeInWorkspace(workspace, path);
-    if (!placed.ok) throw new PitwallError(placed.problem);
-    if (policy.protected.some((closed) => within(closed, placed.absolute) !== undefined))
-      throw new PitwallError(`${path} would be a part of the harness.`);
-    return placed.absolute;
-  };
+  const place = (path: string): string => placeOutsideHarness(setup, path);
   place(`${folder}/${name}`);
   mkdirSync(place(folder), { recursive: true });
   const draft = join(place(folder), `.${newId()}.tmp`);
@@ -61,6 +70,53 @@ export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uin
   } finally {
     rmSync(draft);
   }
+}
+
+/**
+ * Returns the item that a file of the job's folder is a copy of, and for which it will be passed over. That is the file's
+ * own path if it has been taken already, or if the item that it repeats has been erased.
+ */
+export async function originalOf(
+  sql: Sql,
+  { workspace }: Setup,
+  job: Job,
+  path: string,
+): Promise<string | null> {
+  const { identity } = readBytes(workspace, path);
+  const taken = await runOfItem(sql, job.name, identity);
+  if (taken && !taken.isCutOff) return (await findRun<Summary>(sql, taken.run))?.summary.subject?.key ?? path;
+  const sizeOf = (file: string): number | undefined =>
+    statSync(join(workspace, file), { throwIfNoEntry: false })?.size;
+  const size = sizeOf(path);
+  const files = job.forEach?.kind === "glob" ? await findFiles(workspace, job.forEach.pattern) : [];
+  const isTwin = (file: string): boolean =>
+    file !== path && sizeOf(file) === size && readBytes(workspace, file).identity === identity;
+  return files.find(isTwin) ?? null;
+}
+
+/** Moves a file of the job's folder into a hidden folder there, unless it has changed. Returns its new path. */
+export function setAside(setup: Setup, job: Job, key: string, identity: string | undefined): string | null {
+  const folder = dropFolderOf(job);
+  if (!key.startsWith(`${folder}/`) || readBytes(setup.workspace, key).identity !== identity) return null;
+  const file = placeOutsideHarness(setup, key);
+  mkdirSync(placeOutsideHarness(setup, `${folder}/${SET_ASIDE}`), { recursive: true });
+  const isTaken = (path: string): boolean => existsSync(join(setup.workspace, path));
+  const path = freeName(`${folder}/${SET_ASIDE}/${posix.basename(key)}`, isTaken);
+  renameSync(file, placeOutsideHarness(setup, path));
+  return path;
+}
+
+function placeOutsideHarness(setup: Setup, path: string): string {
+  const { workspace, today } = setup;
+  const placed = placeInWorkspace(workspace, path);
+  if (!placed.ok) throw new PitwallError(placed.problem);
+  if (
+    policyOf(setup, today, today, []).protected.some(
+      (closed) => within(closed, placed.absolute) !== undefined,
+    )
+  )
+    throw new PitwallError(`${path} would be a part of the harness.`);
+  return placed.absolute;
 }
 
 function linkUnlessTaken(draft: string, file: string): "made" | "same" | "taken" {

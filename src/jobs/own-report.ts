@@ -10,7 +10,8 @@ import { compareResults } from "../table/compare.ts";
 import { htmlOf, markdownOf } from "../table/formats/markup.ts";
 import { outlineOf } from "../table/formats/outline.ts";
 import { csvOf } from "../table/formats/text.ts";
-import { type Entry, entryOf, type Table } from "../table/table.ts";
+import type { Table } from "../table/open-table.ts";
+import { type Entry, entryOf } from "../table/table.ts";
 
 /** Returns undefined if the run has taken no item. A report that it has already is emptied, as after `forget`. */
 export async function ownReport(

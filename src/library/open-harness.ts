@@ -12,7 +12,6 @@ import type { Summary } from "../records/summary.ts";
 import { namedRun, resultOf } from "../runs/result-of.ts";
 import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { SORTS } from "../store/results.ts";
 import { listRuns, STATUSES } from "../store/runs.ts";
 import { definitionFault } from "../tools/code-tool.ts";
 import type { Harness, HarnessOptions } from "./interface.ts";
@@ -39,11 +38,14 @@ const GIVEN_ITEM = z.union(
 export const RUN_QUERY = { limit: z.number().int().positive(), status: z.enum(STATUSES), after: z.string() };
 export const RESULT_QUERY = {
   ...RUN_QUERY,
-  sort: z.enum(SORTS),
+  sort: z.string().describe("date, item, total, verdict, decision, or the name of a column"),
   order: z.enum(["asc", "desc"]),
   verdict: z.string(),
   decision: z.string(),
-  search: z.string(),
+  search: z.string().describe("Words that must all be in an item's name or its text"),
+  where: z
+    .record(z.string(), z.string())
+    .describe('A condition for each of some columns: a choice, a part of a text, or a range such as "3..5"'),
 };
 
 /** Opens a harness. Throws a `PitwallError` that lists every error if the harness is not valid. */

@@ -10,13 +10,13 @@ import type { Summary } from "../records/summary.ts";
 import { currentUser } from "../runtime/person.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Sql } from "../store/database.ts";
-import { type Decision, findResult, type Listed } from "../store/results.ts";
+import type { Decision } from "../store/decisions.ts";
+import { findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
-import { type Column, fullNameOf, valuesOf } from "../table/columns.ts";
+import { type Column, choiceAmong, fullNameOf, valuesOf } from "../table/columns.ts";
 import { flatColumnsOf, notesOf, RESULTS_SHEET } from "../table/flat.ts";
-import type { Table } from "../table/table.ts";
+import type { Table } from "../table/open-table.ts";
 import {
-  choiceAmong,
   type Decided,
   record,
   type Said,

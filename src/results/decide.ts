@@ -1,16 +1,17 @@
 // The verb `decide` records what a person has decided: on one result, or on many from a table.
 import { posix } from "node:path";
-import { notFound, PitwallError } from "../harness/pitwall-error.ts";
+import { notFound, PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import { nearest, suggest } from "../harness/problems.ts";
 import { findJob } from "../runs/find-job.ts";
 import { currentUser, requirePerson } from "../runtime/person.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Sql } from "../store/database.ts";
-import { currentKeys, type Decision, findResult, setDecisions } from "../store/results.ts";
+import { addSaying, type Decision, type Saying } from "../store/decisions.ts";
+import { currentKeys, findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
-import type { Column } from "../table/columns.ts";
-import { openTable, type Table } from "../table/table.ts";
+import { type Column, choiceAmong } from "../table/columns.ts";
+import { openTable, type Table } from "../table/open-table.ts";
 
 const LONGEST_VERDICT = 100;
 
@@ -28,16 +29,19 @@ export interface DecisionOptions {
   /** The person did not know the model's verdict, and the item was not picked for its outcome. */
   blind?: boolean;
   /** The person's own value for a criterion or a choice, by the column's name. */
-  values?: Decision["values"];
+  values?: Record<string, string | number | boolean>;
 }
 
 /** Names a row of the table. */
 export interface Target {
   key: string | null;
   origin: string;
+  /** How many decisions the person was shown, so that nobody overrules a decision without knowing of it. */
+  seen?: number;
 }
 
-export type Said = Omit<Decision, "at">;
+/** One with an empty verdict only corrects values. */
+export type Said = Omit<Saying, "at">;
 
 export async function decideOne(
   runtime: Runtime,
@@ -101,16 +105,6 @@ export function saidOf(
   };
 }
 
-export function choiceAmong<T>(choices: T[], text: string): T | undefined {
-  const plain = (value: unknown): string => String(value).normalize().trim().toLowerCase();
-  return (
-    choices.find((choice) => String(choice) === text) ??
-    choices.find(
-      (choice) => plain(choice) === plain(text) || choice === Number(text.replace(",", ".") || undefined),
-    )
-  );
-}
-
 /** The finder takes an item's key, the name of its file with or without the extension, or the id of one of its runs. */
 export async function targetFinder({ database, job }: Table): Promise<(written: string) => Promise<Target>> {
   const all = await currentKeys(database, job.name);
@@ -145,28 +139,38 @@ export async function targetFinder({ database, job }: Table): Promise<(written: 
   };
 }
 
-/** Call this in a transaction. */
+/** Every decision and every correction is written here. Call this in a transaction. */
 export async function record(sql: Sql, all: [Target, Said][]): Promise<Decided> {
   const decided: Decided = { recorded: [], unchanged: 0 };
-  for (const [{ key, origin }, said] of all) {
+  for (const [{ key, origin, seen }, said] of all) {
     const row = await findResult(sql, origin);
     if (!row) throw notFound(`The result for ${key ?? origin} has just been erased. Nothing was recorded.`);
-    if (addsNothing(said, row.decisions.at(-1))) {
+    const last = row.decisions.at(-1);
+    // Someone who was shown a colleague's decision, and makes the same one, has agreed with it. That is worth keeping.
+    if (addsNothing(said, row) && (seen === undefined || last?.by === said.by)) {
       decided.unchanged++;
       continue;
     }
+    if (last && seen !== undefined && seen !== row.decisions.length) {
+      const which = all.length > 1 ? ` for ${key ?? row.run}` : "";
+      throw tooLate(`${last.by} has decided on "${last.verdict}"${which} meanwhile. Nothing was recorded.`);
+    }
     const decision = { ...said, at: new Date().toISOString() };
-    await setDecisions(sql, origin, [...row.decisions, decision]);
+    await addSaying(sql, row, decision);
     decided.recorded.push({ key, run: row.run, decision });
   }
   return decided;
 }
 
-function addsNothing({ verdict, note, blind, values = {} }: Said, last: Decision | undefined): boolean {
+function addsNothing(
+  { verdict, note, blind, values = {} }: Said,
+  { decisions, corrections }: Listed,
+): boolean {
+  const last = decisions.at(-1);
   return (
     verdict === last?.verdict &&
     (note === "" || note === last.note) &&
     (!blind || !!last.blind) &&
-    Object.entries(values).every(([name, value]) => last.values?.[name] === value)
+    Object.entries(values).every(([name, value]) => corrections[name]?.value === value)
   );
 }

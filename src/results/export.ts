@@ -14,9 +14,11 @@ import { PitwallError } from "../harness/pitwall-error.ts";
 import { freeName } from "../policy/file-names.ts";
 import { exportsOf, noteExports } from "../store/exports.ts";
 import { hashOf } from "../store/ids.ts";
-import type { ResultQuery } from "../store/results.ts";
 import { csvOf, jsonLinesOf } from "../table/formats/text.ts";
-import { type Entry, type Pages, pagesOf, type Table } from "../table/table.ts";
+import type { Table } from "../table/open-table.ts";
+import { type Pages, pagesOf } from "../table/pages.ts";
+import type { ResultQuery } from "../table/query.ts";
+import type { Entry } from "../table/table.ts";
 
 const FORMATS = ["xlsx", "csv", "jsonl"] as const;
 

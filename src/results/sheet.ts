@@ -1,30 +1,44 @@
-// A sheet shows one result beside its item's text. A person can decide on the result, or have it scored again.
-import type { Scorecard } from "../checks/scorecard.ts";
-import { runJob } from "../control/start-job.ts";
+// A sheet shows one result beside its item's text.
+import type { Proven } from "../checks/fields/prove.ts";
+import { type Scorecard, totalled } from "../checks/scorecard.ts";
 import type { Document } from "../documents/document.ts";
 import { contentOf } from "../documents/item.ts";
-import { notFound, PitwallError, tooLate } from "../harness/pitwall-error.ts";
-import { suggest } from "../harness/problems.ts";
-import { itemResultOf, requireRun, runOfRow } from "../records/results.ts";
-import { readInput, readItem, valuesIn } from "../records/run-input.ts";
-import type { RunResult } from "../records/shown.ts";
+import type { Job } from "../harness/harness.ts";
+import { notFound } from "../harness/pitwall-error.ts";
+import { itemResultOf, runOfRow } from "../records/results.ts";
+import { readItem } from "../records/run-input.ts";
 import { hasStages } from "../records/summary.ts";
 import { findJob } from "../runs/find-job.ts";
 import { namedRun } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { choicesOfJob, scorecardsIn, standardOf } from "../stages/verdicts.ts";
-import type { Sql } from "../store/database.ts";
-import { type Decision, findResult, type Listed, outdatedResults, setDecisions } from "../store/results.ts";
-import { entryOf, openTable, type ResultRow } from "../table/table.ts";
+import { choicesOfJob, scorecardsIn } from "../stages/verdicts.ts";
+import type { Decision } from "../store/decisions.ts";
+import { findResult } from "../store/results.ts";
+import { type Column, isVerdict } from "../table/columns.ts";
+import { evidenceIn, pathOf } from "../table/evidence.ts";
+import { openTable, type Table } from "../table/open-table.ts";
+import { entryOf, type ResultRow } from "../table/table.ts";
+import { isReplaced } from "./listed.ts";
+import { isRemovable } from "./remove-unreadable.ts";
 
-const MOST_RESCORED = 1000;
+export interface StageCard {
+  stage: string;
+  card: Scorecard;
+  /** The highest level of each criterion. */
+  most: Record<string, number>;
+  /** What the rubric makes of the scores with people's corrections in their places, if there are any. */
+  corrected: Pick<Scorecard, "total" | "verdict"> | null;
+}
 
 export interface Sheet extends ResultRow {
   job: string;
   /** The item's text, as the models were given it. */
   source: Document | null;
-  /** Each stage's scorecard. `most` has the highest level of each criterion. */
-  scorecards: { stage: string; card: Scorecard; most: Record<string, number> }[];
+  scorecards: StageCard[];
+  /** The columns of `values`. The one with `isVerdict` repeats the result's verdict. */
+  columns: (Column & { isVerdict: boolean })[];
+  /** The quote for each field's value, by a path such as "total" or "lines.0.amount". */
+  evidence: Record<string, Proven["evidence"]>;
   output: unknown;
   followups: string[];
   /** The verdicts that a person may choose from. If the list is empty, any word is allowed. */
@@ -33,6 +47,10 @@ export interface Sheet extends ResultRow {
   decisions: Decision[];
   /** Whether the result of a later run has replaced this one in the job's table. */
   replaced: boolean;
+  /** The run that the item's row names now, or null if it has no row. */
+  current: string | null;
+  /** Whether this is a file that could not be read, and may be taken out of the table. */
+  removable: boolean;
 }
 
 export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
@@ -53,64 +71,38 @@ export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
     ...entry.row,
     ...{ job: job.name, output, followups },
     source: content?.ok ? content.value : null,
-    scorecards: scorecardsIn(own, stages).map(([stage, card]) => {
-      const owes = own.stages.find(({ name }) => name === stage)?.owes;
-      const criteria = owes?.kind === "scorecard" ? owes.rubric.criteria : [];
-      const most = Object.fromEntries(criteria.map(({ id, levels }) => [id, levels.at(-1) ?? 0]));
-      return { stage, card, most };
-    }),
+    scorecards: cardsOf(own, stages, table, entry.row),
+    columns: table.columns.map((column) => ({ ...column, isVerdict: isVerdict(job, column) })),
+    evidence: Object.fromEntries(
+      evidenceIn(table.columns, entry.stages).flatMap((each) =>
+        each.column.source === "field" ? each.quotes.map((quote) => [pathOf(each), quote]) : [],
+      ),
+    ),
     verdicts: choicesOfJob(job)[0]?.[1] ?? [],
     decisions: entry.decisions,
     replaced: isReplaced(row, id),
+    current: row?.run ?? null,
+    removable: row?.run === id && isRemovable(job, row, stored.status, item),
   };
 }
 
-/** `seen` is how many decisions the person was shown, so that nobody overrules a decision without knowing of it. */
-export async function recordDecision(
-  runtime: Runtime,
-  id: string,
-  { seen, ...decision }: Omit<Decision, "at"> & { seen: number },
-): Promise<Sheet> {
-  const { verdicts } = await sheetOf(runtime, id);
-  if (verdicts.length > 0 && !verdicts.includes(decision.verdict))
-    throw new PitwallError(
-      `"${decision.verdict}" is no verdict of this job. ${suggest(decision.verdict, verdicts)}`,
-    );
-  await (await runtime.store.open()).database.transaction(async (sql) => {
-    const { origin, decisions } = await requireListed(sql, id);
-    const last = decisions.at(-1);
-    if (last && decisions.length !== seen)
-      throw tooLate(`${last.by} has decided on "${last.verdict}" meanwhile, at ${last.at}.`);
-    await setDecisions(sql, origin, [...decisions, { ...decision, at: new Date().toISOString() }]);
+/** `own` is the job as it was when the result was made. */
+function cardsOf(
+  own: Job,
+  stages: Record<string, unknown>,
+  { columns }: Table,
+  { corrections }: ResultRow,
+): StageCard[] {
+  return scorecardsIn(own, stages).flatMap(([stage, card]) => {
+    const owes = own.stages.find(({ name }) => name === stage)?.owes;
+    if (owes?.kind !== "scorecard") return [];
+    const most = Object.fromEntries(owes.rubric.criteria.map(({ id, levels }) => [id, levels.at(-1) ?? 0]));
+    const changed = columns.flatMap(({ name, key, source, stage: of }) => {
+      const [given, score] = [card.scores[key], corrections[name]?.value];
+      const isChanged = source === "criterion" && of === stage && given && typeof score === "number";
+      return isChanged ? [[key, { ...given, score }] as const] : [];
+    });
+    const { total, verdict } = totalled(owes.rubric, { ...card.scores, ...Object.fromEntries(changed) }, {});
+    return { stage, card, most, corrected: changed.length > 0 ? { total, verdict } : null };
   });
-  return sheetOf(runtime, id);
-}
-
-/** Scores these runs' items again from the store. By default it takes the results that an older rubric scored. */
-export async function rescore(
-  runtime: Runtime,
-  name: string,
-  given: string[] | undefined,
-): Promise<RunResult> {
-  const job = findJob((await runtime.harnesses.today()).harness, name);
-  const { database } = await runtime.store.open();
-  const runs = given ?? (await outdatedResults(database, job.name, standardOf(job), MOST_RESCORED));
-  if (!job.forEach || runs[0] === undefined)
-    throw new PitwallError(`The job ${job.name} has no item to score again.`);
-  for (const id of runs)
-    if ((await requireListed(database, id)).job !== job.name)
-      throw new PitwallError(`Run ${id} is of another job.`);
-  const input = valuesIn(await readInput(database, await requireRun(database, runs[0])));
-  return runJob(runtime, job.name, { again: true, rescore: runs, input });
-}
-
-/** A run that is later than its item's row is not replaced: it has only not finished yet. */
-function isReplaced(row: Listed | undefined, run: string): boolean {
-  return !row || row.run > run;
-}
-
-async function requireListed(sql: Sql, id: string): Promise<Listed> {
-  const row = await findResult(sql, (await requireRun(sql, id)).origin);
-  if (row && !isReplaced(row, id)) return row;
-  throw tooLate(`Run ${id} is not among the results: its item may have been taken anew.`);
 }

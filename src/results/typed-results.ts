@@ -2,7 +2,8 @@
 import type { Runtime } from "../runtime/runtime.ts";
 import { asText } from "../table/columns.ts";
 import { type FlatColumn, flatColumnsOf } from "../table/flat.ts";
-import { LONGEST_PAGE, openTable, pagesOf, type Table } from "../table/table.ts";
+import { openTable, type Table } from "../table/open-table.ts";
+import { LONGEST_PAGE, pagesOf } from "../table/pages.ts";
 import {
   type Cell,
   RESULTS,

@@ -11,7 +11,7 @@ import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { hashOf } from "../store/ids.ts";
-import { LONGEST_PAGE } from "../table/table.ts";
+import { LONGEST_PAGE } from "../table/pages.ts";
 
 const INSTRUCTIONS =
   'Runs the jobs of one Pitwall harness. A run whose status is "waiting" needs a person, who decides in the console or with "pitwall inbox". No tool here can.';

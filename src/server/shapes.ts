@@ -71,7 +71,10 @@ const result = object({
   total: amount,
   scores: byName(number()),
   choices: byName(text),
+  name: maybe,
   values: byName(z.unknown()),
+  corrections: byName(object({ value: z.unknown(), by: text, at: time })),
+  timesDecided: number(),
   duplicates: texts,
   findings: texts,
   gaps: texts,
@@ -107,6 +110,7 @@ const score = object({
     }),
   ),
 });
+const neighbour = object({ run: text, name: maybe }).nullable();
 const named = object({ name: text, description: text });
 
 export const SHAPES = {
@@ -140,11 +144,15 @@ export const SHAPES = {
     timeline: array(branch),
     decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
   }),
-  Dropped: object({ path: text }),
+  Dropped: object({ path: text, copyOf: maybe.describe("The item that has the same content already.") }),
+  Removed: object({ movedTo: maybe }),
+  Neighbours: object({ previous: neighbour, next: neighbour, undecided: neighbour }),
+  Decided: object({ recorded: array(object({ key: maybe, run: text, decision })), unchanged: number() }),
   ResultPage: object({
     columns: array(object({ name: text, title: text, type: text, source: text })),
     results: array(result),
     next,
+    previous: maybe,
   }),
   Sheet: result.extend({
     job: text,
@@ -159,6 +167,9 @@ export const SHAPES = {
     verdicts: texts,
     decisions: array(decision),
     replaced: boolean(),
+    evidence: byName(object({ text, page: number(), line: number() })),
+    current: maybe,
+    removable: boolean(),
   }),
   Trend: object({
     days: array(

@@ -21,6 +21,8 @@ export const TABLES: Record<string, string[]> = {
   ledger: ["job", "identity"],
   results: ["run"],
   signs: ["sign", "origin"],
+  cells: ["origin", "name"],
+  words: ["origin"],
   run_items: ["run", "item"],
   proposals: ["id"],
   turns: ["run"],

@@ -1,4 +1,5 @@
 // Taking runs out of the store. Only whole runs are erased.
+import { eraseIndexed } from "./cells.ts";
 import { pagesOf } from "./copy.ts";
 import type { Sql } from "./database.ts";
 import { textsOf } from "./database.ts";
@@ -49,6 +50,13 @@ export async function eraseRun(sql: Sql, run: string): Promise<void> {
   await sql.query("DELETE FROM run_items WHERE item = ?", run);
   await sql.query("DELETE FROM notes WHERE name > ? AND name < ?", `${run} `, `${run}!`);
   await sql.query("DELETE FROM runs WHERE id = ?", run);
+}
+
+/** Takes a run's row out of its job's table. The run itself stays. */
+export async function eraseResult(sql: Sql, run: string): Promise<void> {
+  await eraseCompared(sql, run);
+  await eraseIndexed(sql, run);
+  await sql.query("DELETE FROM results WHERE run = ?", run);
 }
 
 /** Leaves a cancelled run with nothing in it, which says why. */
@@ -116,6 +124,7 @@ async function eraseRecord(sql: Sql, run: string): Promise<void> {
   for (const table of ["entries", "questions", "proposals"])
     await sql.query(`DELETE FROM ${table} WHERE run = ?`, run);
   await eraseCompared(sql, run);
+  await eraseIndexed(sql, run);
   await release(sql, "text", run);
   await release(sql, "blob", run);
 }

@@ -3,32 +3,19 @@
 
 import type { Sql, SqlValue } from "./database.ts";
 import { textsOf } from "./database.ts";
+import { type Sayings, sayingsIn } from "./decisions.ts";
 import { newId } from "./ids.ts";
 import { stampResults } from "./links.ts";
-import type { Status } from "./runs.ts";
 
 /** A column that is paged by cannot be null. */
-const NO_TOTAL = -1e300;
+export const NO_TOTAL = -1e300;
 /** Postgres refuses a longer entry in an index. */
 const LONGEST_INDEXED = 500;
 
-export const SORTS = ["date", "item", "total", "verdict", "decision"] as const;
-const COLUMNS = { date: "run", item: "folded", total: "total", verdict: "verdict", decision: "decision" };
+/** This holds for a row whose verdict, total and values may be shown, sorted by and filtered by. */
+export const IS_SHOWN = "TRUE";
 
-/** A person's own verdict. */
-export interface Decision {
-  verdict: string;
-  note: string;
-  by: string;
-  /** ISO 8601. */
-  at: string;
-  /** It was made without the model's verdict, on an item that was not picked for its outcome. */
-  blind?: true;
-  /** The person's own values for criteria and choices, by the column's name. */
-  values?: Record<string, string | number | boolean>;
-}
-
-export interface Listed {
+export interface Listed extends Sayings {
   run: string;
   origin: string;
   job: string;
@@ -38,8 +25,6 @@ export interface Listed {
   standard: string;
   verdict: string | null;
   total: number | null;
-  /** Oldest first. */
-  decisions: Decision[];
   /** These two say which rows are its duplicates. See duplicates.ts. */
   same: string | null;
   alike: string | null;
@@ -47,42 +32,27 @@ export interface Listed {
 
 type Entered = Pick<Listed, "run" | "origin" | "job"> & { item: string };
 
-export interface ResultQuery {
-  sort?: (typeof SORTS)[number];
-  order?: "asc" | "desc";
-  verdict?: string;
-  /** An empty one finds those that nobody has decided. */
-  decision?: string;
-  status?: Status;
-  /** Part of an item's key, in any case. */
-  search?: string;
-  limit?: number;
-  /** The `next` of the page before. */
-  after?: string;
-}
-
-type Row = Omit<Listed, "verdict" | "total" | "decisions"> & {
+export type ListedRow = Omit<Listed, "verdict" | "total" | keyof Sayings> & {
   verdict: string;
   total: number;
   decisions: string;
 };
 
-const SELECT =
-  'SELECT run, origin, job, done_in AS "doneIn", standard, verdict, total, decisions, same, alike FROM results';
+/** The columns of a `ListedRow`. */
+export const LISTED =
+  'run, results.origin, results.job, done_in AS "doneIn", standard, verdict, total, decisions, same, alike';
 
-const STATUS = "CASE WHEN done_in > 0 THEN 'done' ELSE (SELECT status FROM runs WHERE id = run) END";
-
-function listed({ verdict, total, decisions, ...row }: Row): Listed {
+export function listed({ verdict, total, decisions, ...row }: ListedRow): Listed {
   return {
     ...row,
     verdict: verdict || null,
     total: total === NO_TOTAL ? null : total,
-    decisions: JSON.parse(decisions),
+    ...sayingsIn(decisions),
   };
 }
 
 /** For sorting and searching: without case, accents or the kind of gap between words. */
-function fold(text: string): string {
+export function fold(text: string): string {
   return text
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
@@ -95,7 +65,7 @@ export async function enterResult(sql: Sql, { run, origin, job, item }: Entered)
   await sql.query(
     `INSERT INTO results (run, origin, job, folded, standard, verdict, total, decision, decisions)
      VALUES (?, ?, ?, ?, '', '', ?, '', '[]')
-     ON CONFLICT (origin) DO UPDATE SET run = excluded.run, folded = excluded.folded, compared = ''
+     ON CONFLICT (origin) DO UPDATE SET run = excluded.run, folded = excluded.folded, compared = '', indexed = ''
      WHERE results.done_in = 0`,
     ...[run, origin, job, foldedKey(item), NO_TOTAL],
   );
@@ -108,13 +78,14 @@ function foldedKey(key: string): string {
 /** Makes a run that is done its item's result, unless a later run has taken the item and finished. */
 export async function setResult(
   sql: Sql,
-  result: Omit<Listed, "decisions" | "same" | "alike"> & Entered,
+  result: Omit<Listed, keyof Sayings | "same" | "alike"> & Entered,
 ): Promise<void> {
   const { run, origin, item, doneIn, standard, verdict, total } = result;
   const update = (): Promise<string[]> =>
     textsOf(
       sql,
-      `UPDATE results SET run = ?, folded = ?, done_in = ?, standard = ?, verdict = ?, total = ?, compared = ''
+      `UPDATE results SET run = ?, folded = ?, done_in = ?, standard = ?, verdict = ?, total = ?, compared = '',
+       indexed = ''
      WHERE origin = ? AND (run = ? OR EXISTS (SELECT 1 FROM ledger WHERE ledger.run = ?)) RETURNING run`,
       ...[run, foldedKey(item), doneIn, standard, verdict ?? "", total ?? NO_TOTAL, origin, run, run],
     );
@@ -131,7 +102,7 @@ export async function findResult(sql: Sql, origin: string): Promise<Listed | und
 }
 
 export async function selectResults(sql: Sql, where: string, ...values: SqlValue[]): Promise<Listed[]> {
-  return (await sql.query<Row>(`${SELECT} WHERE ${where}`, ...values)).map(listed);
+  return (await sql.query<ListedRow>(`SELECT ${LISTED} FROM results WHERE ${where}`, ...values)).map(listed);
 }
 
 /** Namesakes have the same key, but for case and accents. The later one arrived, or came back, more recently. */
@@ -171,15 +142,6 @@ export function listedRuns(sql: Sql, job: string, limit: number): Promise<string
   return textsOf(sql, "SELECT run FROM results WHERE job = ? ORDER BY run DESC LIMIT ?", job, limit);
 }
 
-export async function setDecisions(sql: Sql, origin: string, decisions: Decision[]): Promise<void> {
-  const [job] = await textsOf(
-    sql,
-    "UPDATE results SET decision = ?, decisions = ? WHERE origin = ? RETURNING job",
-    ...[decisions.at(-1)?.verdict ?? "", JSON.stringify(decisions), origin],
-  );
-  if (job !== undefined) await stampResults(sql, job);
-}
-
 /** Newest first: the runs of items that were done under another standard. */
 export function outdatedResults(sql: Sql, job: string, standard: string, limit: number): Promise<string[]> {
   return textsOf(
@@ -188,49 +150,4 @@ export function outdatedResults(sql: Sql, job: string, standard: string, limit: 
      WHERE job = ? AND standard <> ? AND done_in > 0 AND kind = 'item' ORDER BY run DESC LIMIT ?`,
     ...[job, standard, limit],
   );
-}
-
-/** A page goes on from the last row of the one before, so its cost does not grow with the table. */
-export async function pageOfResults(
-  sql: Sql,
-  job: string,
-  query: ResultQuery & { limit: number },
-): Promise<{ rows: Listed[]; next: string | null } | undefined> {
-  const { sort = "date", order = sort === "date" || sort === "total" ? "desc" : "asc", limit } = query;
-  const column = COLUMNS[sort];
-  const after = query.after === undefined ? undefined : placeIn(query.after, sort);
-  if (after === null) return undefined;
-  const tests: [string, ...SqlValue[]][] = [["job = ?", job]];
-  if (query.verdict !== undefined) tests.push(["verdict = ?", query.verdict]);
-  if (query.decision !== undefined) tests.push(["decision = ?", query.decision]);
-  if (query.status) tests.push([`${STATUS} = ?`, query.status]);
-  if (query.search)
-    tests.push(["folded LIKE ? ESCAPE '!'", `%${fold(query.search).replace(/[!%_]/g, "!$&")}%`]);
-  const beyond = order === "desc" ? "<" : ">";
-  if (after)
-    tests.push(
-      sort === "date" ? [`run ${beyond} ?`, after[1]] : [`(${column}, run) ${beyond} (?, ?)`, ...after],
-    );
-  const rows = await sql.query<Row & { place: SqlValue }>(
-    `${SELECT.replace("SELECT", `SELECT ${column} AS place,`)} WHERE ${tests.map(([test]) => test).join(" AND ")}
-      ORDER BY ${sort === "date" ? "" : `${column} ${order},`} run ${order} LIMIT ?`,
-    ...tests.flatMap(([, ...values]) => values),
-    limit + 1,
-  );
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return {
-    rows: rows.slice(0, limit).map(listed),
-    next: last ? Buffer.from(JSON.stringify([sort, last.place, last.run])).toString("base64url") : null,
-  };
-}
-
-/** Null if it is no `next` of a page with this sort. */
-function placeIn(cursor: string, sort: string): [SqlValue, string] | null {
-  try {
-    const [own, place, run] = JSON.parse(Buffer.from(cursor, "base64url").toString());
-    const fits = own === sort && typeof place === (sort === "total" ? "number" : "string");
-    return fits && typeof run === "string" ? [place, run] : null;
-  } catch {
-    return null;
-  }
 }

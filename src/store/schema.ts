@@ -84,6 +84,13 @@ const MIGRATIONS: string[][] = [
     "CREATE INDEX results_layout ON results (job, layout, run) WHERE layout IS NOT NULL",
     "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
     "CREATE INDEX signs_origin ON signs (origin)",
+    "ALTER TABLE results ADD COLUMN indexed TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX results_indexed ON results (job, indexed, run)",
+    `CREATE TABLE cells (
+      origin TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, place TEXT NOT NULL, text TEXT NOT NULL,
+      PRIMARY KEY (origin, name)) WITHOUT ROWID`,
+    "CREATE INDEX cells_place ON cells (job, name, place, origin)",
+    "CREATE TABLE words (origin TEXT PRIMARY KEY, name TEXT NOT NULL, words TEXT NOT NULL)",
   ],
 ];
 

@@ -19,7 +19,9 @@ export interface Column {
   /** The levels of a criterion, or the values that a choice may take. */
   choices?: (string | number | boolean)[];
   /** The columns of each of the `records`. */
-  each?: Pick<Column, "name" | "type">[];
+  each?: Pick<Column, "name" | "type" | "choices">[];
+  /** Whether a person has given their own value in this column, on any result. */
+  isCorrected?: true;
 }
 
 type Unnamed = Omit<Column, "name" | "title"> & { title?: string };
@@ -107,7 +109,7 @@ function typeOfField(field: Field): Typed {
   if (field.type === "each")
     return {
       type: "records",
-      each: field.each.map((inner) => ({ name: inner.name, type: typeOfField(inner).type })),
+      each: field.each.map((inner) => ({ name: inner.name, ...typeOfField(inner) })),
     };
   if (Array.isArray(field.type)) return { type: "text", choices: field.type };
   return field.type === "boolean" ? { type: "boolean", choices: [true, false] } : { type: field.type };
@@ -124,11 +126,22 @@ function typeOfSchema(schema: unknown): Typed {
   if (written === "boolean") return { type: "boolean", choices: [true, false] };
   const inner = written === "array" ? propertiesOf(schema.items) : [];
   if (inner.length > 0)
-    return { type: "records", each: inner.map(([name, each]) => ({ name, type: typeOfSchema(each).type })) };
+    return { type: "records", each: inner.map(([name, each]) => ({ name, ...typeOfSchema(each) })) };
   const type =
     written === "number" || written === "integer" ? "number" : schema.format === "date" ? "date" : "text";
   if (!Array.isArray(schema.enum)) return { type };
   return { type, choices: schema.enum.filter((value) => typeof value !== "object") };
+}
+
+/** Finds a choice as a person or a spreadsheet may have written it. */
+export function choiceAmong<T>(choices: T[], text: string): T | undefined {
+  const plain = (value: unknown): string => String(value).normalize().trim().toLowerCase();
+  return (
+    choices.find((choice) => String(choice) === text) ??
+    choices.find(
+      (choice) => plain(choice) === plain(text) || choice === Number(text.replace(",", ".") || undefined),
+    )
+  );
 }
 
 /** What an item's run has to fill a row with. A run that is not done has no `stages` and no `output` here. */

@@ -1,12 +1,16 @@
 // As a flat table, a result has its own facts, such as its status and its decision, in columns beside its values.
 
 import { choicesOfJob } from "../stages/verdicts.ts";
-import type { Decision } from "../store/results.ts";
+import type { Decision } from "../store/decisions.ts";
 import { type Column, choicePathOf, fullNameOf, isVerdict, uniqueNames } from "./columns.ts";
+import { correctedValues } from "./corrections.ts";
 import { marksOf } from "./doubts.ts";
-import type { Entry, ResultRow, Table } from "./table.ts";
+import type { Table } from "./open-table.ts";
+import type { Entry, ResultRow } from "./table.ts";
 
 export const RESULTS_SHEET = "Results";
+/** An empty cell says that a value was not corrected, so this says that it was corrected to nothing. */
+const NO_VALUE = "(none)";
 
 export interface FlatColumn {
   /** No two columns have the same heading, in any case. */
@@ -14,6 +18,8 @@ export interface FlatColumn {
   type: Column["type"];
   /** The column of values that this one shows. A fact of the result has none. */
   column?: Column;
+  /** The column whose corrections this one shows. */
+  corrects?: Column;
   /** Returns plain JSON. `asText` turns a list or a record into the text of a cell. */
   cell(entry: Entry): unknown;
 }
@@ -69,7 +75,26 @@ export function flatColumnsOf({ job, columns }: Pick<Table, "job" | "columns">):
   // The job's own values get their plain names before a row's cells do.
   const answered = [...left].filter(({ source }) => source !== "row").map((column) => take(column));
   const cells = [...left].map((column) => take(column));
-  return [...opening, ...outcome, ...DECIDED, ...STANDING, ...cells, ...answered, ...DOUBTS];
+  const flat = [...opening, ...outcome, ...DECIDED, ...STANDING, ...cells, ...answered, ...DOUBTS];
+  return [...flat, ...correctionsBeside(flat, unique)];
+}
+
+/** A column in which someone has corrected a value gets a second one, which is empty where the model's value stands. */
+function correctionsBeside(flat: FlatColumn[], unique: (name: string) => string): FlatColumn[] {
+  const beside = flat.flatMap(({ heading, type, column }): FlatColumn | [] => {
+    if (!column?.isCorrected) return [];
+    function cell({ row: { values, corrections } }: Entry): unknown {
+      const { name } = column as Column;
+      const value = correctedValues([column as Column], values, corrections)[name];
+      return value === values[name] ? null : (value ?? NO_VALUE);
+    }
+    return { heading: unique(`${heading} (corrected)`), type, corrects: column, cell };
+  });
+  const people = ({ row }: Entry): string =>
+    [...new Set(Object.values(row.corrections).map(({ by }) => by))].join(", ");
+  return beside.length > 0
+    ? [...beside, { heading: unique("corrected by"), type: "text", cell: people }]
+    : [];
 }
 
 /**
@@ -88,8 +113,8 @@ export function readingOrderOf(table: Pick<Table, "job" | "columns">): FlatColum
     headings.flatMap((heading) => facts.get(heading) ?? []);
   const first = [
     ...named("key", "marks", "verdict", "total"),
-    ...columns.flatMap((column) => flat.filter((each) => each.column === column)),
-    ...named("decision", "note", "findings", "duplicates", "ambiguous", "gaps", "error"),
+    ...columns.flatMap((column) => flat.filter((each) => (each.column ?? each.corrects) === column)),
+    ...named("decision", "note", "corrected by", "findings", "duplicates", "ambiguous", "gaps", "error"),
   ];
   return [...new Set([...first, ...facts.values()])];
 }

@@ -1,25 +1,17 @@
-// A job's results are one table over all its runs, with a row for each item.
-import type { Job } from "../harness/harness.ts";
-import { PitwallError } from "../harness/pitwall-error.ts";
-import { headingOf, produceOf, requireRun, runOfRow } from "../records/results.ts";
+// A row of a job's table is worked out from its item's run, and from what the store keeps beside that.
+import { headingOf, produceOf } from "../records/results.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
 import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
-import type { Database } from "../store/database.ts";
-import { duplicateKeys, runsByLayout } from "../store/duplicates.ts";
-import {
-  type Decision,
-  findResult,
-  isSuperseded,
-  type Listed,
-  pageOfResults,
-  type ResultQuery,
-} from "../store/results.ts";
-import { type Column, columnsOf, valuesOf } from "./columns.ts";
-import { compareResults } from "./compare.ts";
+import type { Correction, Decision } from "../store/decisions.ts";
+import { duplicateKeys } from "../store/duplicates.ts";
+import { findResult, isSuperseded, type Listed } from "../store/results.ts";
+import { valuesOf } from "./columns.ts";
+import { correctionsOf } from "./corrections.ts";
 import { ambiguousIn } from "./evidence.ts";
+import { nameIn } from "./names.ts";
+import type { Table } from "./open-table.ts";
 
-export const LONGEST_PAGE = 500;
 /** If each of thousands of like items listed all the others, the table would grow with the square of their number. */
 const MOST_DUPLICATES = 20;
 
@@ -38,6 +30,8 @@ export interface ResultRow
     | "fallback"
     | "models"
   > {
+  /** What a person calls the item: its key, without the folder that all the job's files are in. */
+  name: string | null;
   /** The value of the first field in `choices`. */
   verdict: string | null;
   /** The total and the `scores` come from the first scorecard. */
@@ -47,6 +41,8 @@ export interface ResultRow
   choices: Record<string, string>;
   /** The value in each of the table's columns, by the column's name. It is null where this result has none. */
   values: Record<string, unknown>;
+  /** People's own values that differ from the model's, by a path such as "total" or "lines.0.amount". */
+  corrections: Record<string, Correction>;
   /** The values whose spelling in the item has two meanings, by a path such as "issued" or "lines.0.amount". */
   ambiguous: string[];
   /** The keys of up to 20 other items that have the same `same`, or nearly the same words. */
@@ -57,12 +53,8 @@ export interface ResultRow
   superseded: boolean;
   /** The newest decision that a person has made on this result. */
   decision: Decision | null;
-}
-
-export interface Table {
-  database: Database;
-  job: Job;
-  columns: Column[];
+  /** How many decisions have been made on it. */
+  timesDecided: number;
 }
 
 /** A row, with what only some of its readers need. */
@@ -72,40 +64,6 @@ export interface Entry {
   decisions: Decision[];
   /** The stages' outputs, which hold the evidence. A run that is not done has none here. */
   stages: Record<string, unknown>;
-}
-
-export type Pages = AsyncIterable<Entry[]> | Entry[][];
-
-/** Brings the duplicates up to date. `job` must come from today's harness, whose rubric and `same` are the ones that count. */
-export async function openTable(database: Database, job: Job): Promise<Table> {
-  await compareResults(database, job);
-  const cells = new Set<string>();
-  for (const run of await runsByLayout(database, job.name))
-    for (const name of Object.keys((await requireRun(database, run)).summary.subject?.fields ?? {}))
-      cells.add(name);
-  return { database, job, columns: columnsOf(job, [...cells]) };
-}
-
-export async function pageOf(
-  table: Table,
-  query: ResultQuery & { limit: number },
-): Promise<{ entries: Entry[]; next: string | null }> {
-  const page = await pageOfResults(table.database, table.job.name, query);
-  if (!page) throw new PitwallError('"after" must be the "next" of a page with the same sort.');
-  const entries: Entry[] = [];
-  for (const listed of page.rows)
-    entries.push(await entryOf(table, await runOfRow(table.database, listed), listed));
-  return { entries, next: page.next };
-}
-
-/** Yields all rows that match, or the first `limit` of them, a page at a time. */
-export async function* pagesOf(table: Table, query: ResultQuery = {}): AsyncGenerator<Entry[]> {
-  let left = query.limit ?? Number.POSITIVE_INFINITY;
-  for (let after: string | null | undefined = query.after; after !== null && left > 0; left -= LONGEST_PAGE) {
-    const page = await pageOf(table, { ...query, after, limit: Math.min(left, LONGEST_PAGE) });
-    yield page.entries;
-    after = page.next;
-  }
 }
 
 /** `listed` is the row of the run's item. That row may name a later run, or have been erased. */
@@ -121,18 +79,23 @@ export async function entryOf(table: Table, stored: StoredRun, listed: Listed | 
   const own = isDone && listed?.run === run && listed.doneIn > 0 ? listed : undefined;
   const superseded = !!listed && key !== null && (await isSuperseded(database, listed));
   const decisions = listed?.decisions ?? [];
+  const { subject } = stored.summary;
+  const values = valuesOf(columns, { stages, output, cells: subject?.fields ?? {} });
   const row: ResultRow = {
     ...{ run, key, status, error, started, disputed, findings, degraded, gaps, fallback, models },
+    name: subject ? nameIn(job, subject) : null,
     verdict: own ? own.verdict : Object.values(choices)[0] || null,
     total: own ? own.total : (card?.total ?? null),
     scores: Object.fromEntries(Object.entries(card?.scores ?? {}).map(([id, { score }]) => [id, score])),
     choices,
-    values: valuesOf(columns, { stages, output, cells: stored.summary.subject?.fields ?? {} }),
+    values,
+    corrections: isDone ? correctionsOf(columns, values, listed?.corrections ?? {}) : {},
     ambiguous: ambiguousIn(columns, stages),
     duplicates: listed && !superseded ? await duplicateKeys(database, listed, MOST_DUPLICATES) : [],
     outdated: !!own && own.standard !== standardOf(job),
     superseded,
     decision: decisions.at(-1) ?? null,
+    timesDecided: decisions.length,
   };
   return { row, decisions, stages };
 }

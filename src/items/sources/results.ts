@@ -13,7 +13,7 @@ import { hashOf } from "../../store/ids.ts";
 import { identitiesFrom } from "../../store/ledger.ts";
 import { stampOfResults } from "../../store/links.ts";
 import { currentKeys, findResult, type Listed, selectResults } from "../../store/results.ts";
-import type { Table } from "../../table/table.ts";
+import type { Table } from "../../table/open-table.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 
 type Listing = ForEach & { kind: "results" };
@@ -21,8 +21,6 @@ type Listing = ForEach & { kind: "results" };
 /** The watch looks in each round, but beside it, since listing a long table takes a while. */
 const SECONDS_BETWEEN_LOOKS = 0.5;
 const PREFIX = "result";
-
-const tables = () => import("../../table/table.ts");
 
 /** `taker` is the job that takes the results. */
 export function resultSource(listing: Listing, taker: string): ItemSource {
@@ -41,7 +39,7 @@ async function findResults(
   const job = jobs.get(listing.job);
   if (!job)
     throw new Error(`The harness no longer has the job ${listing.job}, whose results this job takes.`);
-  const table = await (await tables()).openTable(database, job);
+  const table = await (await import("../../table/open-table.ts")).openTable(database, job);
   const keys = new Map((await currentKeys(database, job.name)).map(({ origin, key }) => [origin, key]));
   const identify = await identifier(database, taker);
   const isWanted = filterOf(listing, table);
@@ -119,6 +117,6 @@ async function wholeResult(table: Table, listed: Listed, { summary }: StoredRun)
   return {
     ...rowResult(listed),
     stages: byStage(table.job, summary.progress.outputs, null),
-    duplicates: await (await tables()).duplicatesOf(table, listed.origin),
+    duplicates: await (await import("../../table/table.ts")).duplicatesOf(table, listed.origin),
   };
 }

@@ -29,7 +29,7 @@ export function scriptBackend({ folder, engines }: ModelSettings): Backend {
     const turn = request.messages.filter(({ role }) => role === "assistant").length;
     const scripted = entry?.replies[turn] ?? entry?.replies.at(-1);
     if (!scripted) {
-      const advice = "Add one whose `when` is in the request, or one without `when`";
+      const advice = "That file has only prepared replies, so for anything else choose a real model";
       return failure("request", `no entry of ${file} matches this request. ${advice}`);
     }
 

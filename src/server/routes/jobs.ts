@@ -1,35 +1,12 @@
 import * as z from "zod";
 import { runJob } from "../../control/start-job.ts";
-import { confinedInputs, dropFile } from "../../items/drop-file.ts";
-import { RESULT_QUERY } from "../../library/open-harness.ts";
-import { tableAs } from "../../results/export.ts";
-import { rescore } from "../../results/sheet.ts";
+import { confinedInputs, dropFile, originalOf } from "../../items/drop-file.ts";
+import { rescore } from "../../results/rescore.ts";
 import { trendOf } from "../../results/trend.ts";
 import { findJob } from "../../runs/find-job.ts";
 import { validSetup } from "../../runtime/setup.ts";
-import { openTable, pagesOf } from "../../table/table.ts";
 import { type Route, route } from "../route.ts";
-import { after, carry, limit, wait, XLSX } from "./shared.ts";
-
-const { limit: _limit, after: _after, ...resultFilters } = RESULT_QUERY;
-const filters = z.strictObject(resultFilters).partial();
-
-function exportRoute(format: "csv" | "xlsx", gives: Route["gives"], summary: string): Route {
-  return route({
-    ...{ method: "get", path: `/jobs/{job}/results.${format}`, role: "read", gives, summary },
-    query: filters,
-    async handle({ runtime, part, query }) {
-      const job = findJob((await runtime.harnesses.today()).harness, part("job"));
-      const table = await openTable((await runtime.store.open()).database, job);
-      return new Response(ReadableStream.from(tableAs(format, table, pagesOf(table, query))), {
-        headers: {
-          "content-type": format === "csv" ? `${gives}; charset=utf-8` : gives,
-          "content-disposition": `attachment; filename="results.${format}"`,
-        },
-      });
-    },
-  });
-}
+import { carry, wait } from "./shared.ts";
 
 export const JOBS: Route[] = [
   route({
@@ -62,20 +39,11 @@ export const JOBS: Route[] = [
     summary: "Put a file in the job's folder, for its next run",
     async handle({ runtime, part, body }) {
       const setup = await validSetup(runtime);
-      return { path: await dropFile(setup, findJob(setup.today, part("job")), part("name"), body) };
+      const job = findJob(setup.today, part("job"));
+      const path = await dropFile(setup, job, part("name"), body);
+      return { path, copyOf: await originalOf((await runtime.store.open()).database, setup, job, path) };
     },
   }),
-  route({
-    method: "get",
-    path: "/jobs/{job}/results",
-    role: "read",
-    gives: "ResultPage",
-    summary: "A job's results across its runs",
-    query: filters.extend({ limit, after }),
-    handle: ({ harness, part, query }) => harness.results(part("job"), query),
-  }),
-  exportRoute("csv", "text/csv", "The same, whole, for a spreadsheet"),
-  exportRoute("xlsx", XLSX, "The same, whole, as a workbook with the evidence"),
   route({
     method: "post",
     path: "/jobs/{job}/rescore",

@@ -1,7 +1,17 @@
 import * as z from "zod";
-import { recordDecision, sheetOf } from "../../results/sheet.ts";
+import { correct, decideShown } from "../../results/decide-shown.ts";
+import { removeUnreadable } from "../../results/remove-unreadable.ts";
+import { sheetOf } from "../../results/sheet.ts";
 import { type Route, route } from "../route.ts";
 import { carry, wait, words } from "./shared.ts";
+
+export const DECISION = { verdict: z.string().trim().min(1).max(100), note: words.default("") };
+export const seen = z
+  .number()
+  .int()
+  .min(0)
+  .default(0)
+  .describe("How many decisions it already had. With another number, this one is refused.");
 
 export const RESULTS: Route[] = [
   route({
@@ -18,18 +28,32 @@ export const RESULTS: Route[] = [
     role: "decide",
     gives: "Sheet",
     summary: "Keep a person's own verdict beside the model's",
+    body: z.strictObject({ ...DECISION, seen }),
+    handle: ({ runtime, part, body: { seen, ...said }, bearer }) =>
+      decideShown(runtime, { run: part("run"), seen }, { ...said, by: bearer.name }),
+  }),
+  route({
+    method: "post",
+    path: "/results/{run}/corrections",
+    role: "decide",
+    gives: "Sheet",
+    summary: "Keep a person's own score or value beside the model's",
     body: z.strictObject({
-      verdict: z.string().trim().min(1).max(100),
-      note: words.default(""),
-      seen: z
-        .number()
-        .int()
-        .min(0)
-        .default(0)
-        .describe("How many decisions it already had. With another number, this one is refused."),
+      path: z.string().describe('A column\'s name, or a path into a list such as "lines.0.amount".'),
+      value: z
+        .union([words, z.number(), z.boolean(), z.null()])
+        .optional()
+        .describe("Null says that the item has none. Without a value, the correction is taken back."),
     }),
-    handle: ({ runtime, part, body, bearer }) =>
-      recordDecision(runtime, part("run"), { ...body, by: bearer.name }),
+    handle: ({ runtime, part, body, bearer }) => correct(runtime, part("run"), { ...body, by: bearer.name }),
+  }),
+  route({
+    method: "post",
+    path: "/results/{run}/remove",
+    role: "run",
+    gives: "Removed",
+    summary: "Take a file that could not be read out of its job's table, and move it to a hidden folder",
+    handle: ({ runtime, part }) => removeUnreadable(runtime, part("run")),
   }),
   route({
     method: "post",

@@ -1,7 +1,7 @@
 // What the routes have in common: paging, and starting a run.
 import * as z from "zod";
 import type { RunResult } from "../../records/shown.ts";
-import { LONGEST_PAGE } from "../../table/table.ts";
+import { LONGEST_PAGE } from "../../table/pages.ts";
 import type { RouteCall } from "../route.ts";
 
 export const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";

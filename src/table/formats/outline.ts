@@ -3,7 +3,8 @@ import { choicesOfJob } from "../../stages/verdicts.ts";
 import { areAmounts, asText, type Column, isVerdict, partOf } from "../columns.ts";
 import { doubtsOf, marksOf } from "../doubts.ts";
 import { type Evidence, evidenceIn, notesIn, remarkOn } from "../evidence.ts";
-import type { Entry, ResultRow, Table } from "../table.ts";
+import type { Table } from "../open-table.ts";
+import type { Entry, ResultRow } from "../table.ts";
 
 /** The overview has to fit a page. Each item's own section has all its values. */
 const [MOST_COLUMNS, LONGEST_CELL] = [7, 40];

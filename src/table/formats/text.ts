@@ -1,7 +1,8 @@
 // The table as CSV and as JSON Lines. Both are written a page at a time, so a long table needs little memory.
 import { asText } from "../columns.ts";
 import { flatColumnsOf } from "../flat.ts";
-import type { Pages, Table } from "../table.ts";
+import type { Table } from "../open-table.ts";
+import type { Pages } from "../pages.ts";
 import { csvCell } from "./escape.ts";
 
 /** The text starts with a byte order mark, so that Excel reads UTF-8. */

@@ -4,7 +4,9 @@ import { type Column, partOf } from "../columns.ts";
 import { doubtsOf, marksOf } from "../doubts.ts";
 import { evidenceIn, notesIn, pathOf, remarkOn } from "../evidence.ts";
 import { type FlatColumn, RESULTS_SHEET, readingOrderOf } from "../flat.ts";
-import type { Entry, Pages, ResultRow, Table } from "../table.ts";
+import type { Table } from "../open-table.ts";
+import type { Pages } from "../pages.ts";
+import type { Entry, ResultRow } from "../table.ts";
 import { type Grid, type GridCell, xlsxOf } from "./xlsx.ts";
 
 const DOUBTS = ["findings", "duplicates", "ambiguous", "gaps", "error"];

@@ -43,8 +43,9 @@ async function tellingTexts(
 ): Promise<string[]> {
   const values: unknown[] = [];
   for (const { origin, summary } of runs) {
-    const notes = (await findResult(database, origin))?.decisions.map(({ note }) => note);
-    values.push(summary.subject, summary.output, summary.progress.outputs, notes);
+    const { decisions = [], corrections = {} } = (await findResult(database, origin)) ?? {};
+    const said = [decisions.map(({ note }) => note), Object.values(corrections).map(({ value }) => value)];
+    values.push(summary.subject, summary.output, summary.progress.outputs, said);
   }
   const texts = new Set(textsIn(values).flatMap(linesOf));
   const { rows = [] } = (await (await resultsOf(job))?.read()) ?? {};
