@@ -60,6 +60,28 @@ export function resumes(keys = "", files = {}) {
   }));
 }
 
+const TRIAGE = `schema:
+  type: object
+  required: [summary, kind, priority]
+  properties:
+    summary: { type: string }
+    kind: { enum: [bug, billing] }
+    priority: { enum: [urgent, normal, low] }`;
+
+/** Three rows of a table, two of whose ids end alike. */
+export function tickets() {
+  const files = {
+    "jobs/triage.md": front("for-each: { rows: in.csv, key: id }", stage("triage", TRIAGE, "Sort it.")),
+    "in.csv": "id,subject,seats\n2025/17,A wrong colour,9\n2026/17,Nothing loads,40\n2026/3,Charged twice,\n",
+  };
+  const answers = {
+    colour: { summary: "The logo is green.", kind: "bug", priority: "low" },
+    loads: { summary: "The board is blank.", kind: "bug", priority: "urgent" },
+    twice: { summary: "A refund is due.", kind: "billing", priority: "normal" },
+  };
+  return mocked(files, ({ text }) => ({ json: answers[/colour|loads|twice/.exec(text)[0]] }));
+}
+
 export const read = (root, path) => readFileSync(join(root, path), "utf8");
 export const csvIn = (root, path) => parse(read(root, path), { bom: true, columns: true });
 

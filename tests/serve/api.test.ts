@@ -313,6 +313,7 @@ test("each route answers as the OpenAPI document says", async () => {
   const ajv = formats(new Ajv({ strict: false })).addSchema(document, "api");
   const tried = new Set([
     "get /events",
+    "get /jobs/{job}/neighbours",
     "get /jobs/{job}/results.csv",
     "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
@@ -337,6 +338,12 @@ test("each route answers as the OpenAPI document says", async () => {
   const [{ run }] = (await call("post /jobs/{job}/runs", ["screen"], wait)).items;
   expect((await call("post /jobs/{job}/runs", ["team/a b"], wait)).status).toBe("done");
   await call("post /results/{run}/decisions", [run], { verdict: "pass" });
+  await call("post /results/{run}/corrections", [run], { path: "ownership", value: 3 });
+  await call("post /jobs/{job}/decisions", ["screen"], { verdict: "maybe", results: [{ run, seen: 1 }] });
+  await call("put /jobs/{job}/files/{name}", ["screen", "c.pdf"], "No PDF.");
+  await call("post /results/{run}/remove", [
+    (await call("post /jobs/{job}/runs", ["screen"], wait)).items[0].run,
+  ]);
   await call("post /results/{run}/calibrate", [run], { feedback: "Too high.", ...wait });
   for (const route of ["get /results/{run}", "get /runs/{run}", "post /runs/{run}/resume"])
     await call(route, [run]);
