@@ -81,7 +81,7 @@ export async function originalOf(
   { workspace }: Setup,
   job: Job,
   path: string,
-): Promise<string | null> {
+): Promise<string | undefined> {
   const { identity } = readBytes(workspace, path);
   const taken = await runOfItem(sql, job.name, identity);
   if (taken && !taken.isCutOff) return (await findRun<Summary>(sql, taken.run))?.summary.subject?.key ?? path;
@@ -91,7 +91,7 @@ export async function originalOf(
   const files = job.forEach?.kind === "glob" ? await findFiles(workspace, job.forEach.pattern) : [];
   const isTwin = (file: string): boolean =>
     file !== path && sizeOf(file) === size && readBytes(workspace, file).identity === identity;
-  return files.find(isTwin) ?? null;
+  return files.find(isTwin);
 }
 
 /** Moves a file of the job's folder into a hidden folder there, unless it has changed. Returns its new path. */

@@ -20,11 +20,15 @@ interface Shown {
 
 type Verdict = Pick<Said, "verdict" | "note" | "by">;
 
-export async function decideShown(runtime: Runtime, shown: Required<Shown>, said: Verdict): Promise<Sheet> {
-  const { job, verdicts } = await sheetOf(runtime, shown.run);
+export async function recordDecision(
+  runtime: Runtime,
+  run: string,
+  { seen, ...said }: Verdict & { seen: number },
+): Promise<Sheet> {
+  const { job, verdicts } = await sheetOf(runtime, run);
   requireVerdict(said, verdicts);
-  await recordShown(runtime, job, [shown], said);
-  return sheetOf(runtime, shown.run);
+  await recordShown(runtime, job, [{ run, seen }], said);
+  return sheetOf(runtime, run);
 }
 
 /** Records the decision on all of them or, if one has changed since it was shown, on none. */

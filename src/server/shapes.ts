@@ -144,7 +144,10 @@ export const SHAPES = {
     timeline: array(branch),
     decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
   }),
-  Dropped: object({ path: text, copyOf: maybe.describe("The item that has the same content already.") }),
+  Dropped: object({
+    path: text,
+    copyOf: text.optional().describe("The item that has the same content already."),
+  }),
   Removed: object({ movedTo: maybe }),
   Neighbours: object({ previous: neighbour, next: neighbour, undecided: neighbour }),
   Decided: object({ recorded: array(object({ key: maybe, run: text, decision })), unchanged: number() }),

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { recordDecision, sheetOf } from "../../src/results/sheet.ts";
+import { recordDecision } from "../../src/results/decide-shown.ts";
+import { sheetOf } from "../../src/results/sheet.ts";
 import { rounds, scoring, screening } from "../serve/support.ts";
 import { front, mocked, RESUME } from "../support/harness.ts";
 

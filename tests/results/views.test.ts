@@ -215,7 +215,8 @@ test("corrected fields are exported beside the model's, and forget erases them w
 test("a dropped copy names its original, and only a file that cannot be read can be removed", async () => {
   const { root, harness } = await resumes("", { "inbox/d.pdf": "No PDF." });
   const { api } = await served(root);
-  const drop = async (name, text) => (await api("PUT", `/jobs/screen/files/${name}`, text)).json.copyOf;
+  const drop = async (name, text) =>
+    (await api("PUT", `/jobs/screen/files/${name}`, text)).json.copyOf ?? null;
   expect([await drop("twin.txt", RESUME), await drop("new.txt", `${RESUME}!`)]).toEqual([
     "inbox/b-ada.txt",
     null,

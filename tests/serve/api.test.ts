@@ -33,6 +33,8 @@ describe("who may call", () => {
     const { as, tokenFor, harness, requests } = await site();
     const tokens = await Promise.all(ROLES.map((role) => tokenFor(role, role)));
     for (const { method, path, role } of ROUTES) {
+      // Each route gets a minute of its own, since there are more routes than wrong tokens are allowed in one.
+      setClock(Date.now() + 60_000);
       const call = async (token) =>
         (await as(token)(method.toUpperCase(), path.replace("{job}", "screen").replace(/\{\w+\}/g, "x")))
           .status;

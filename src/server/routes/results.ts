@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { correct, decideShown } from "../../results/decide-shown.ts";
+import { correct, recordDecision } from "../../results/decide-shown.ts";
 import { removeUnreadable } from "../../results/remove-unreadable.ts";
 import { sheetOf } from "../../results/sheet.ts";
 import { type Route, route } from "../route.ts";
@@ -29,8 +29,8 @@ export const RESULTS: Route[] = [
     gives: "Sheet",
     summary: "Keep a person's own verdict beside the model's",
     body: z.strictObject({ ...DECISION, seen }),
-    handle: ({ runtime, part, body: { seen, ...said }, bearer }) =>
-      decideShown(runtime, { run: part("run"), seen }, { ...said, by: bearer.name }),
+    handle: ({ runtime, part, body, bearer }) =>
+      recordDecision(runtime, part("run"), { ...body, by: bearer.name }),
   }),
   route({
     method: "post",
