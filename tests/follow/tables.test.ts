@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { recordDecision } from "../../src/results/sheet.ts";
+import { recordDecision } from "../../src/results/decide-shown.ts";
 import { call, example, told, turns } from "../examples/example.ts";
 import { rounds } from "../serve/support.ts";
 import { makeXlsx } from "../support/documents.ts";

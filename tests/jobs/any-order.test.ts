@@ -1,6 +1,8 @@
 // A job is run, killed, cancelled, scored again, edited and resumed in a seeded order. Its table must stay whole.
 import { expect, test } from "vitest";
-import { recordDecision, rescore, sheetOf } from "../../src/results/sheet.ts";
+import { recordDecision } from "../../src/results/decide-shown.ts";
+import { rescore } from "../../src/results/rescore.ts";
+import { sheetOf } from "../../src/results/sheet.ts";
 import { scored, screening, seeded } from "../evals/support.ts";
 import { rounds } from "../serve/support.ts";
 import { startPitwall } from "../support/cli.ts";

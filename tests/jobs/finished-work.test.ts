@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { recordDecision, rescore, sheetOf } from "../../src/results/sheet.ts";
+import { recordDecision } from "../../src/results/decide-shown.ts";
+import { rescore } from "../../src/results/rescore.ts";
+import { sheetOf } from "../../src/results/sheet.ts";
 import { trendOf } from "../../src/results/trend.ts";
 import { resumes, scored, screening } from "../evals/support.ts";
 import { rounds } from "../serve/support.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
 import { openRuntime } from "../../src/library/open-runtime.ts";
-import { rescore } from "../../src/results/sheet.ts";
+import { rescore } from "../../src/results/rescore.ts";
 import { openStore, storeFile } from "../../src/store/open-store.ts";
 import { front, mocked } from "../support/harness.ts";
 import { picture } from "../support/picture.ts";
