@@ -46,10 +46,10 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
 
     await stable.getByRole("textbox").fill("Check the second stu");
     await harness.approve(runs[1].waiting[0].id, { by: "Mira" });
-    await seen(stable, "Mira approved this while you were typing");
+    await seen(stable, "Mira approved this first");
     expect(await stable.getByRole("textbox").inputValue()).toBe("Check the second stu");
     await look(page);
-    await button(stable, "Discard my text").click();
+    await button(stable, "Dismiss").click();
     await stable.waitFor({ state: "detached" });
 
     const warnings = [];

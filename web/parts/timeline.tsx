@@ -88,6 +88,7 @@ function Line({ branch, span }: { branch: Shown; span: Span }): JSX.Element {
     ...(step?.misses ?? []).map(({ model, error }) => `${model} did not answer: ${error}`),
     step?.text,
   ].filter(Boolean);
+  const usage = usageOf(branch);
   const retries = step?.misses.length ?? 0;
   const line = (
     <span class={`line ${kind}`}>
@@ -101,7 +102,9 @@ function Line({ branch, span }: { branch: Shown; span: Span }): JSX.Element {
         {step?.fallback && <Badge text="fallback model" tone="warn" />}
       </span>
       <span class="quiet small">
-        {[spend(usageOf(branch), unpricedIn(branch)), (step || !isLive) && duration(end - start)].filter(Boolean).join(" · ")}
+        {[spend(usage, usage.usd > 0 ? unpricedIn(branch) : []), (step || !isLive) && duration(end - start)]
+          .filter(Boolean)
+          .join(" · ")}
       </span>
       <span class="track wide">
         <span class={step?.status} style={{ left: share(start - span.from), width: share(end - start) }} />

@@ -11,14 +11,15 @@ interface Props {
 }
 
 export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
-  const [typedIn, setTypedIn] = useState<Card[]>([]);
+  const [kept, setKept] = useState<Card[]>([]);
   const [last, setLast] = useState<Decided & { card: Card; known: string[] }>();
+  const [answered, setAnswered] = useState<string[]>([]);
   const receipt = useRef<HTMLParagraphElement>(null);
   // The card that had the focus has gone.
   useEffect(() => void receipt.current?.focus({ preventScroll: true }), [last]);
 
-  const open = cards.filter(({ id }) => id !== last?.card.id);
-  const gone = typedIn.filter((card) => !open.some(({ id }) => id === card.id));
+  const open = cards.filter(({ id }) => !answered.includes(id));
+  const gone = kept.filter((card) => !open.some(({ id }) => id === card.id));
   const asksAgain = open.some(({ id, run }) => run === last?.card.run && !last.known.includes(id));
   return (
     <>
@@ -43,13 +44,13 @@ export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
             key={card.id}
             of={card}
             isGone={gone.includes(card)}
-            onTyped={(hasText) =>
-              setTypedIn((before) => [
-                ...before.filter(({ id }) => id !== card.id),
-                ...(hasText ? [card] : []),
-              ])
+            onKeep={(isKept) =>
+              setKept((before) => [...before.filter(({ id }) => id !== card.id), ...(isKept ? [card] : [])])
             }
-            onDecided={(decided) => setLast({ ...decided, card, known: cards.map(({ id }) => id) })}
+            onDecided={(decided) => {
+              setAnswered((before) => [...before, card.id]);
+              setLast({ ...decided, card, known: cards.map(({ id }) => id) });
+            }}
           />
         ))}
     </>

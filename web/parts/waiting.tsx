@@ -20,7 +20,8 @@ interface Props {
   of: Card;
   /** The card no longer waits, and is shown only so that what was typed into it is not lost. */
   isGone?: boolean;
-  onTyped?(hasText: boolean): void;
+  /** Says whether the card should stay if it stops waiting, as when something has been typed into it. */
+  onKeep?(isKept: boolean): void;
   onDecided?(decided: Decided): void;
 }
 
@@ -31,7 +32,7 @@ export function subjectOf({ runKind: kind, name, key, about }: Card): string {
     : [heading(name), nameOf(key), about].filter(Boolean).join(" · ");
 }
 
-export function WaitingCard({ of, isGone = false, onTyped, onDecided }: Props): JSX.Element {
+export function WaitingCard({ of, isGone = false, onKeep, onDecided }: Props): JSX.Element {
   const { id, asking, conversation } = of;
   const action = useAction();
   const hints = useId();
@@ -58,9 +59,11 @@ export function WaitingCard({ of, isGone = false, onTyped, onDecided }: Props): 
     if (choice.warning && !confirm(choice.warning)) return;
     action.start(async () => {
       if (verb === "answer" && text.trim() === "") throw new Error("Write something first.");
+      // If a colleague was quicker, the card stays to say so.
+      onKeep?.(true);
       const { run } = await send(choice.verb, text);
       (form.elements.namedItem("text") as HTMLTextAreaElement).value = "";
-      onTyped?.(false);
+      onKeep?.(false);
       // A proposal that is being revised still waits, and its own card says how that goes.
       if (asking.kind === "proposal" && verb === "answer") return;
       const what = asking.kind === "proposal" ? asking.title : gistOf(of.text);
@@ -101,13 +104,13 @@ export function WaitingCard({ of, isGone = false, onTyped, onDecided }: Props): 
             <textarea
               name="text"
               rows={2}
-              onInput={({ currentTarget }) => onTyped?.(currentTarget.value !== "")}
+              onInput={({ currentTarget }) => onKeep?.(currentTarget.value !== "")}
             />
           </label>
           {isGone ? (
             <div class="row">
-              <button type="button" onClick={() => onTyped?.(false)}>
-                Discard my text
+              <button type="button" onClick={() => onKeep?.(false)}>
+                Dismiss
               </button>
             </div>
           ) : (
@@ -178,9 +181,9 @@ function Overtaken({ id }: { id: string }): JSX.Element {
   return (
     <p class="notice warn" role="status">
       {decided
-        ? `${decided.by} ${deed} while you were typing${decided.note ? `: “${decided.note}”` : "."}`
+        ? `${decided.by} ${deed} first${decided.note ? `: “${decided.note}”` : "."}`
         : (data || error) && "This no longer waits: its run has stopped or moved on."}{" "}
-      Your text was not sent.
+      Your own answer was not recorded.
     </p>
   );
 }
