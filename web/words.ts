@@ -33,9 +33,10 @@ export function spend(
     : `${tokens}, price not known`;
 }
 
-/** Returns the start of a text, as one short line. */
+/** Returns the start of a text, as one short line. A diff that opens it is given as its file's name. */
 export function gistOf(text: string): string {
-  const [first = ""] = text.trim().split(/\n\s*\n|\n(?=--- |diff )/, 1);
+  const named = text.trim().replace(/^(.*)\s+--- .*\n\+\+\+ (.*)/, "$1 $2\n\n");
+  const [first = ""] = named.split(/\n\s*\n/, 1);
   const letters = [...first.slice(0, 1000).replace(/\s+/g, " ")];
   return letters.length > 100 ? `${letters.slice(0, 99).join("")}…` : letters.join("");
 }

@@ -60,7 +60,7 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
       "waiting",
     ]);
     await button(maker, "Reject and cancel").click();
-    await seen(page, "You rejected and cancelled “Send this answer?” (Research: Who makes TX-103?).");
+    await seen(page, "You rejected and cancelled “Send this answer?”. Research: Who makes TX-103?");
 
     await page.goto(`${url}/#/runs/${runs[0].run}`);
     await page.getByRole("heading", { name: "Research: Is TX-101 toxic?", level: 1 }).waitFor();
@@ -144,7 +144,7 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
       "Find the study.": { tool: "AskUser", args: { question: "Which year?" } },
       "Write a draft.": { tool: "Write", args: { file_path: "draft.md", content: "Dear Ada,\n" } },
     };
-    const { root, requests } = await mocked(
+    const { root, harness, requests } = await mocked(
       { "jobs/wrap-up.md": "Write the log." },
       (request) => {
         if (isEnding(request)) return "Logged.";
@@ -203,6 +203,12 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
     await page.getByRole("link", { name: /Pay Acme.*waiting/ }).click();
     await seen(page, "+Dear Ada,");
     expect([page.url(), address]).toEqual([address, expect.stringMatching(/#\/chat\/console-\d+$/)]);
+
+    const [{ id, run }] = await harness.inbox();
+    await page.goto(`${server.url}/#/runs/${run}`);
+    await harness.approve(id, { by: "Mira" });
+    await seen(page, "Mira approved “Write draft.md”");
+    await page.getByRole("heading", { name: "Reply" }).waitFor();
   });
 
   test("a proposal stays in the chat, and a request for changes shows its failure or the new proposal", async () => {

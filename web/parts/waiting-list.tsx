@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Card, path } from "../api.ts";
-import { type Decided, WaitingCard } from "./waiting.tsx";
+import { type Decided, subjectOf, WaitingCard } from "./waiting.tsx";
 
 interface Props {
   cards: Card[];
@@ -31,7 +31,9 @@ export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
             <>
               {last.text}{" "}
               {(!isFollowed || last.run !== last.card.run) && (
-                <a href={path`#/runs/${last.run}`}>See what came of it</a>
+                <a href={path`#/runs/${last.run}`}>
+                  {isFollowed ? "See what came of it" : subjectOf(last.card)}
+                </a>
               )}
             </>
           )}

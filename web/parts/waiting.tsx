@@ -11,7 +11,7 @@ import { choicesOf } from "./choices.ts";
 import "../styles/runs.css";
 
 export interface Decided {
-  /** What the person did, as a sentence that names the card. */
+  /** What the person did, as a sentence that quotes the card. */
   text: string;
   run: string;
 }
@@ -67,7 +67,7 @@ export function WaitingCard({ of, isGone = false, onKeep, onDecided }: Props): J
       // A proposal that is being revised still waits, and its own card says how that goes.
       if (asking.kind === "proposal" && verb === "answer") return;
       const what = asking.kind === "proposal" ? asking.title : gistOf(of.text);
-      onDecided?.({ text: `You ${choice.did} “${what}” (${subjectOf(of)}).`, run });
+      onDecided?.({ text: `You ${choice.did} “${what}”.`, run });
     });
   });
   return (
