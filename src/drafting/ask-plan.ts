@@ -1,10 +1,10 @@
-// A model makes a plan in two short answers: first the kind of job, and then its criteria, fields or labels.
+// A model makes a plan in two short answers: first the kind of job and its points, and then the details of each point.
 import { askAside } from "../agent/aside.ts";
 import { fitTokens } from "../agent/fit-tokens.ts";
 import type { Setting } from "../agent/setting.ts";
 import { refused } from "../checks/contract.ts";
 import type { Scope } from "../journal/scope.ts";
-import { type Details, detailsSchema, OUTLINE_SCHEMA, type Outline, type Plan, tidied } from "./plan.ts";
+import { type Details, detailsSchema, type Outline, outlineSchema, type Plan, tidied } from "./plan.ts";
 import * as words from "./words.ts";
 
 /** How many tokens of a sample a small and a large model are shown. */
@@ -28,28 +28,32 @@ export async function askPlan(scope: Scope, setting: Setting, planning: Planning
   const outline = await askAside<Outline, Outline>(scope, setting, {
     name: "outline",
     instructions: words.OUTLINING,
-    prompt: words.request({ description, notes }),
-    schema: OUTLINE_SCHEMA,
-    check: async (answer) => ({
-      ok: true,
-      value: { ...answer, name: planning.nameFor(earlier?.name ?? answer.name) },
+    prompt: words.request({
+      description,
+      notes,
+      earlier: earlier && { points: earlier.points, kind: earlier.kind },
     }),
+    schema: outlineSchema(isSmall),
+    check: async (answer) => ({ ok: true, value: answer }),
   });
+  const name = await scope.step("name", { effect: "none" }, () =>
+    planning.nameFor(earlier?.name ?? outline.item),
+  );
   // A small model that has seen a sample may write that sample into its criteria, so it sees one only to name fields.
   const shown = sample && (!isSmall || outline.kind === "extract") ? sample : undefined;
   return askAside<Details, Plan>(scope, setting, {
     name: "details",
     instructions: words.detailing(outline.kind, isSmall),
     prompt: words.request({
-      ...{ description, notes },
+      ...{ description, notes, points: outline.points },
       sample: shown && fitTokens(shown, isSmall ? SHORT_SAMPLE : LONG_SAMPLE),
       earlier: earlier?.kind === outline.kind ? earlier.details : undefined,
     }),
-    schema: detailsSchema(outline.kind, isSmall),
+    schema: detailsSchema(outline, isSmall),
     async check(answer) {
       const details = tidied(answer);
       if (!details.ok) return details;
-      const plan = { ...outline, details: details.value };
+      const plan = { ...outline, name, details: details.value };
       const problem = await planning.problemWith(plan);
       return problem === undefined ? { ok: true, value: plan } : refused(problem);
     },

@@ -8,9 +8,9 @@ const TYPES = ["text", "number", "date", "boolean"] as const;
 export interface Outline {
   /** What one item is, such as "resume". */
   item: string;
+  /** What the person wants to know about each item. Each point becomes a criterion, a field or a label. */
+  points: string[];
   kind: (typeof KINDS)[number];
-  /** The job's name. */
-  name: string;
 }
 
 export interface PlannedCriterion {
@@ -39,6 +39,8 @@ export type Details =
   | { labels: PlannedLabel[] };
 
 export interface Plan extends Outline {
+  /** The job's name. */
+  name: string;
   details: Details;
 }
 
@@ -50,33 +52,39 @@ const listOf = (properties: Record<string, unknown>, minItems: number, maxItems:
   items: objectSchema(properties),
 });
 
-export const OUTLINE_SCHEMA = objectSchema({ item: NAME, kind: { type: "string", enum: KINDS }, name: NAME });
+export function outlineSchema(isSmall: boolean): Record<string, unknown> {
+  const points = { type: "array", minItems: 1, maxItems: isSmall ? 8 : 30, items: NAME };
+  return objectSchema({ item: NAME, points, kind: { type: "string", enum: KINDS } });
+}
 
-/** A small model is asked for fewer parts, and for no must-haves or lists of records. */
-export function detailsSchema(kind: Outline["kind"], isSmall: boolean): Record<string, unknown> {
+/**
+ * A small model may end a list after its first entry, so it must give one entry for each of its points. It is not
+ * asked for must-haves or lists of records.
+ */
+export function detailsSchema({ kind, points }: Outline, isSmall: boolean): Record<string, unknown> {
+  const entries = (properties: Record<string, unknown>): object =>
+    isSmall ? listOf(properties, points.length, points.length) : listOf(properties, 1, 30);
   const field = { name: NAME, description: PHRASE, type: { type: "string", enum: TYPES } };
   switch (kind) {
-    case "score": {
-      const criterion = { title: NAME, fully: PHRASE, partly: PHRASE };
+    case "score":
       return objectSchema({
-        criteria: isSmall
-          ? listOf(criterion, 1, 5)
-          : listOf({ ...criterion, essential: { type: "boolean" } }, 1, 10),
+        criteria: entries({
+          ...{ title: NAME, fully: PHRASE, partly: PHRASE },
+          ...(!isSmall && { essential: { type: "boolean" } }),
+        }),
         verdicts: objectSchema({ best: NAME, middle: NAME, worst: NAME }),
       });
-    }
     case "extract":
       return objectSchema({
-        fields: listOf(field, 1, isSmall ? 10 : 30),
+        fields: entries(field),
         ...(!isSmall && { lists: listOf({ name: NAME, fields: listOf(field, 1, 10) }, 0, 3) }),
       });
     case "sort":
       return objectSchema({
-        labels: listOf(
-          { name: NAME, options: listOf({ name: NAME, meaning: PHRASE }, 2, isSmall ? 8 : 20) },
-          1,
-          isSmall ? 3 : 6,
-        ),
+        labels: entries({
+          name: NAME,
+          options: listOf({ name: NAME, meaning: PHRASE }, 2, isSmall ? 8 : 20),
+        }),
       });
   }
 }

@@ -82,7 +82,7 @@ test("a draft that would not load goes back to the model with the loader's words
   expect(requests[2].text).toContain("Give this field another name.");
   expect(waiting[0].text).toContain('amount-asked: 4200, from "4,200 euros"');
   expect((await harness.approve(waiting[0].id)).output).toContain(
-    'Put its items in inbox/, and give the command "run grant-review".',
+    'Put its items in inbox/, and give the command "run grant-application".',
   );
   expect(readdirSync(join(root, "inbox"))).toEqual([]);
 });
@@ -93,7 +93,7 @@ test("a table's first rows are the samples, and a job joins a harness without ch
   const { draft, harness, read, requests } = await drafter(
     (url) => ({
       "HARNESS.md": briefing(url, ""),
-      "jobs/grant-review.md": "Say hello.",
+      "jobs/grant-application.md": "Say hello.",
       "tickets.csv": ["id,text", ...rows].join("\r\n"),
     }),
     drafting({
@@ -107,8 +107,8 @@ test("a table's first rows are the samples, and a job joins a harness without ch
   expect(waiting[0].text).toContain("5 of 5 samples got a result");
   await harness.approve(waiting[0].id);
   expect(read("HARNESS.md")).toBe(before);
-  expect(read("jobs/grant-review-2.md")).toContain("type: [high, low]");
-  expect((await harness.run("grant-review-2")).items.map(({ output }) => output.priority)).toEqual(
+  expect(read("jobs/grant-application-2.md")).toContain("type: [high, low]");
+  expect((await harness.run("grant-application-2")).items.map(({ output }) => output.priority)).toEqual(
     Array(7).fill("high"),
   );
   // The harness gives its own agent every tool, and the new job gets none of them.

@@ -2,7 +2,7 @@ export const JOB = "Score each grant application for its budget and its plan.";
 export const APPLICATION =
   "Riverbank garden\nWe ask for 4,200 euros for soil and tools.\nWe plant in March.\n";
 
-export const OUTLINE = { item: "Grant application", kind: "score", name: "Grant review" };
+export const OUTLINE = { item: "Grant application", points: ["Budget", "Plan"], kind: "score" };
 export const CRITERIA = {
   criteria: [
     { title: "Budget", fully: "an amount and its use", partly: "an amount alone", essential: true },
