@@ -7,8 +7,7 @@ import type { Scope } from "../journal/scope.ts";
 import { type Details, detailsSchema, type Outline, outlineSchema, type Plan, tidied } from "./plan.ts";
 import * as words from "./words.ts";
 
-/** How many tokens of a sample a small and a large model are shown. */
-const [SHORT_SAMPLE, LONG_SAMPLE] = [300, 2000];
+const SAMPLE_TOKENS = 2000;
 
 export interface Planning extends words.Asked {
   earlier?: Plan;
@@ -39,14 +38,13 @@ export async function askPlan(scope: Scope, setting: Setting, planning: Planning
   const name = await scope.step("name", { effect: "none" }, () =>
     planning.nameFor(earlier?.name ?? outline.item),
   );
-  // A small model that has seen a sample may write that sample into its criteria, so it sees one only to name fields.
-  const shown = sample && (!isSmall || outline.kind === "extract") ? sample : undefined;
   return askAside<Details, Plan>(scope, setting, {
     name: "details",
     instructions: words.detailing(outline.kind, isSmall),
     prompt: words.request({
       ...{ description, notes, points: outline.points },
-      sample: shown && fitTokens(shown, isSmall ? SHORT_SAMPLE : LONG_SAMPLE),
+      // A small model reads slowly, and might write the sample into the harness.
+      sample: sample && !isSmall ? fitTokens(sample, SAMPLE_TOKENS) : undefined,
       earlier: earlier?.kind === outline.kind ? earlier.details : undefined,
     }),
     schema: detailsSchema(outline, isSmall),

@@ -53,8 +53,7 @@ function jobOf({ name, kind, item, details }: Plan, { description, forEach }: Re
   const noun = plain(item).toLowerCase() || "item";
   const [summary, task] = {
     score: [`Score each new ${noun} against the rubric.`, `Score this ${noun} on its own.`],
-    extract: [`Read the values of each new ${noun}.`, `Read the values from this ${noun}.`],
-    sort: [`Sort each new ${noun}.`, `Choose the options that fit this ${noun}.`],
+    read: [`Record the values of each new ${noun}.`, `Read this ${noun}.`],
   }[kind];
   const asked = description.split(/\r\n|[\n\r]/).map((line) => `> ${plain(line)}`.trimEnd());
   return `---
@@ -80,21 +79,13 @@ function stageKeysOf(job: string, details: Details): string {
   if ("criteria" in details)
     return `${stringify({ agent: `${job}-scorer` })}# The criteria, their levels and the verdicts are in this file.
 rubric: ${pathsOf(job).rubric}`;
-  const fields =
-    "labels" in details
-      ? details.labels.map(({ name, options }) => {
-          const meanings = options.map((option) => `${option.name}: ${phrase(option.meaning)}`);
-          const type = flow(options.map((option) => option.name));
-          return `  ${flow(name)}:\n    type: ${type}\n    description: ${flow(meanings.join("; "))}`;
-        })
-      : [
-          ...details.fields.map((field) => `  ${fieldLine(field)}`),
-          ...(details.lists ?? []).map(({ name, fields: inner }) =>
-            [`  ${flow(name)}:`, "    each:", ...inner.map((field) => `      ${fieldLine(field)}`)].join(
-              "\n",
-            ),
-          ),
-        ];
+  const fields = [
+    ...details.fields.map((field) => `  ${fieldLine(field)}`),
+    ...(details.lists ?? []).flatMap(({ name, fields: inner }) => [
+      `  ${flow(name)}:\n    each:`,
+      ...inner.map((field) => `      ${fieldLine(field)}`),
+    ]),
+  ];
   return `# Each field is a column of the results. Its type is text, number, date, boolean or a list of choices.
 # The model sees each description, and each value needs a quote from the item.
 fields:
@@ -103,8 +94,9 @@ ${fields.join("\n")}
 unresolved: continue`;
 }
 
-function fieldLine({ name, type, description }: PlannedField): string {
-  return `${flow(name)}: ${flow({ type, description: phrase(description) || undefined })}`;
+function fieldLine({ name, type, options, description }: PlannedField): string {
+  const written = { type: type === "choice" ? options.map(plain) : type, description: phrase(description) || undefined };
+  return `${flow(name)}: ${flow(written)}`;
 }
 
 function rubricOf({ criteria, verdicts }: Rubric): string {
@@ -154,11 +146,5 @@ function phrase(text: string): string {
 
 /** Returns a value as YAML on one line. */
 function flow(value: unknown): string {
-  const flowCollectionPadding = !Array.isArray(value);
-  return stringify(value, {
-    collectionStyle: "flow",
-    flowCollectionPadding,
-    lineWidth: 0,
-    blockQuote: false,
-  }).trim();
+  return stringify(value, { collectionStyle: "flow", lineWidth: 0, blockQuote: false }).trim();
 }

@@ -2,13 +2,13 @@
 import { type Checked, objectSchema, refused } from "../checks/contract.ts";
 import * as words from "./words.ts";
 
-export const KINDS = ["score", "extract", "sort"] as const;
-const TYPES = ["text", "number", "date", "boolean"] as const;
+export const KINDS = ["score", "read"] as const;
+const TYPES = ["choice", "text", "number", "date", "boolean"] as const;
 
 export interface Outline {
   /** What one item is, such as "resume". */
   item: string;
-  /** What the person wants to know about each item. Each point becomes a criterion, a field or a label. */
+  /** What the person wants to know about each item. Each point becomes a criterion or a field. */
   points: string[];
   kind: (typeof KINDS)[number];
 }
@@ -25,18 +25,14 @@ export interface PlannedField {
   name: string;
   description: string;
   type: (typeof TYPES)[number];
-}
-
-export interface PlannedLabel {
-  name: string;
-  options: { name: string; meaning: string }[];
+  /** Only a choice has any. */
+  options: string[];
 }
 
 /** What the model answers for each kind of job. */
 export type Details =
   | { criteria: PlannedCriterion[]; verdicts: Record<"best" | "middle" | "worst", string> }
-  | { fields: PlannedField[]; lists?: { name: string; fields: PlannedField[] }[] }
-  | { labels: PlannedLabel[] };
+  | { fields: PlannedField[]; lists?: { name: string; fields: PlannedField[] }[] };
 
 export interface Plan extends Outline {
   /** The job's name. */
@@ -46,7 +42,7 @@ export interface Plan extends Outline {
 
 // A local model's grammar ends a text at its `maxLength`, so a model that starts to repeat itself is stopped there.
 const NAME = { type: "string", minLength: 1, maxLength: 60 };
-const PHRASE = { type: "string", minLength: 1, maxLength: 300 };
+const PHRASE = { type: "string", minLength: 1, maxLength: 500 };
 const listOf = (properties: Record<string, unknown>, minItems: number, maxItems: number): object => ({
   ...{ type: "array", minItems, maxItems },
   items: objectSchema(properties),
@@ -64,29 +60,20 @@ export function outlineSchema(isSmall: boolean): Record<string, unknown> {
 export function detailsSchema({ kind, points }: Outline, isSmall: boolean): Record<string, unknown> {
   const entries = (properties: Record<string, unknown>): object =>
     isSmall ? listOf(properties, points.length, points.length) : listOf(properties, 1, 30);
-  const field = { name: NAME, description: PHRASE, type: { type: "string", enum: TYPES } };
-  switch (kind) {
-    case "score":
-      return objectSchema({
-        criteria: entries({
-          ...{ title: NAME, fully: PHRASE, partly: PHRASE },
-          ...(!isSmall && { essential: { type: "boolean" } }),
-        }),
-        verdicts: objectSchema({ best: NAME, middle: NAME, worst: NAME }),
-      });
-    case "extract":
-      return objectSchema({
-        fields: entries(field),
-        ...(!isSmall && { lists: listOf({ name: NAME, fields: listOf(field, 1, 10) }, 0, 3) }),
-      });
-    case "sort":
-      return objectSchema({
-        labels: entries({
-          name: NAME,
-          options: listOf({ name: NAME, meaning: PHRASE }, 2, isSmall ? 8 : 20),
-        }),
-      });
-  }
+  if (kind === "score")
+    return objectSchema({
+      criteria: entries({
+        ...{ title: NAME, fully: PHRASE, partly: PHRASE },
+        ...(!isSmall && { essential: { type: "boolean" } }),
+      }),
+      verdicts: objectSchema({ best: NAME, middle: NAME, worst: NAME }),
+    });
+  const options = { type: "array", maxItems: isSmall ? 8 : 30, items: NAME };
+  const field = { name: NAME, type: { type: "string", enum: TYPES }, options, description: PHRASE };
+  return objectSchema({
+    fields: entries(field),
+    ...(!isSmall && { lists: listOf({ name: NAME, fields: listOf(field, 1, 10) }, 0, 3) }),
+  });
 }
 
 /** Makes a name such as "due-date" from any text. The name is empty if the text has no letter or digit. */
@@ -108,17 +95,22 @@ export function tidied(details: Details): Checked<Details> {
     const areApart = unique(Object.values(verdicts), String).length === 3;
     return { ok: true, value: { criteria, verdicts: areApart ? verdicts : USUAL_VERDICTS } };
   }
-  if ("labels" in details) {
-    const labels = named(details.labels).map((label) => ({ ...label, options: named(label.options) }));
-    const poor = labels.filter(({ options }) => options.length < 2);
-    if (poor.length > 0) return refused(...poor.map(({ name }) => words.tooFewOptions(name)));
-    return labels.length > 0 ? { ok: true, value: { labels } } : refused(words.NO_NAMES);
-  }
-  const fields = named(details.fields);
+  const fields = tidyFields(details.fields);
   const lists = named(details.lists ?? [])
     .filter((list) => fields.every(({ name }) => name !== list.name))
-    .map((list) => ({ ...list, fields: named(list.fields) }));
+    .map((list) => ({ ...list, fields: tidyFields(list.fields) }));
+  const poor = [...fields, ...lists.flatMap((list) => list.fields)].filter(
+    ({ type, options }) => type === "choice" && options.length < 2,
+  );
+  if (poor.length > 0) return refused(...poor.map(({ name }) => words.tooFewOptions(name)));
   return fields.length > 0 ? { ok: true, value: { fields, lists } } : refused(words.NO_NAMES);
+}
+
+function tidyFields(fields: PlannedField[]): PlannedField[] {
+  return named(fields).map((field) => ({
+    ...field,
+    options: field.type === "choice" ? unique(field.options, String) : [],
+  }));
 }
 
 const USUAL_VERDICTS = { best: "strong", middle: "maybe", worst: "weak" };

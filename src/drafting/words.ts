@@ -5,9 +5,8 @@ export const OUTLINING = `A person describes a job that is done on one document 
 item: what one document is, in one or two words.
 points: each thing that the person wants to know about a document, in one to three words. Leave none out, and add none. A question is one point, however many answers it may have. The final verdict is no point.
 kind:
-- "score" if the job judges how good or how suitable each document is
-- "extract" if it copies facts out of each document, such as names, dates and amounts
-- "sort" if it only puts each document in categories`;
+- "score" if the person wants to rank the documents, or to pick the good or suitable ones
+- "read" if the person wants facts from each document, or a category for it`;
 
 const SCORING = `Write a rubric for the person's job, with one criterion for each point.
 title: the point.
@@ -15,23 +14,23 @@ fully: what a document tells us if it meets the criterion fully, in under 12 wor
 partly: what it tells us if it meets the criterion only in part, in under 12 words.
 verdicts: one word each for the best, the middling and the worst documents. Use the person's words if there are any.`;
 
-const EXTRACTING = `List the values that the person's job copies from each document, with one field for each point.
+const READING = `List the values that the person's job records for each document, with one field for each point.
 name: the point.
-description: which value is meant, in under 10 words. Copy no value from the sample.
-type: "date" for a calendar date, "number" for an amount or a count, "boolean" for yes or no, and "text" for all else, such as a name or a reference number.`;
-
-const SORTING = `List the labels that the person's job gives each document, with one label for each point.
-name: the point.
-options: all its possible answers, of which a document gets exactly one. Use the person's own if there are any. Each has a name of one or two words, and a meaning that says in under 10 words when it applies.`;
+type:
+- "choice" if the answer is one of a few categories or grades, which the reader must decide
+- "date" for a calendar date, "number" for an amount or a count, and "boolean" for yes or no
+- "text" only for words that are copied from the document, such as a name or an address
+options: for a choice, its possible answers. Use the person's own if there are any. For another type, [].
+description: which value is meant, in under 15 words.`;
 
 /** For each kind of job, what every model is told, and what only a large one is. */
 const DETAILING = {
   score: [SCORING, "essential: true only if the person says that a document fails without this."],
-  extract: [
-    EXTRACTING,
-    "lists: only for values that repeat as rows in one document, such as an invoice's lines. Usually there are none.",
+  read: [
+    READING,
+    `For a choice, the description may be longer: say when each option applies, and add "other" where none might.
+lists: only for values that repeat as rows in one document, such as an invoice's lines. Usually there are none.`,
   ],
-  sort: [SORTING, 'Add the option "other" where a document could fit none.'],
 };
 
 export function detailing(kind: keyof typeof DETAILING, isSmall: boolean): string {
@@ -49,7 +48,7 @@ export interface Asked {
 
 export function request({ description, notes, sample, points, earlier }: Asked): string {
   return [
-    sample && `${fenced("sample", undefined, sample)}\nThe sample only shows what a document looks like.`,
+    sample && `${fenced("sample", undefined, sample)}\nThe sample only shows what a document looks like. Copy nothing from it.`,
     fenced("job", undefined, description),
     points && `The points: ${JSON.stringify(points)}`,
     earlier && fenced("draft", undefined, JSON.stringify(earlier)),
@@ -66,6 +65,6 @@ export function sameLevels(title: string): string {
   return `"${title}" says the same for "fully" and "partly". Let "partly" ask for less.`;
 }
 
-export function tooFewOptions(label: string): string {
-  return `The label "${label}" needs at least two different options.`;
+export function tooFewOptions(field: string): string {
+  return `The choice "${field}" needs at least two different options.`;
 }

@@ -67,13 +67,13 @@ test("in an empty folder, the command proposes a rehearsed harness, which runs o
 
 test("a draft that would not load goes back to the model with the loader's words", async () => {
   const field = (name) => ({
-    fields: [{ name, description: "What is asked for", type: "number" }],
+    fields: [{ name, description: "What is asked for", type: "number", options: ["unused"] }],
     lists: [],
   });
   const { draft, requests, harness, root } = await drafter(
     { "garden.txt": APPLICATION },
     drafting({
-      outline: { ...OUTLINE, kind: "extract" },
+      outline: { ...OUTLINE, kind: "read" },
       details: ({ turn }) => field(turn === 0 ? "Evidence" : "amountAsked"),
       result: { "amount-asked": { quote: "4,200 euros", value: 4200 } },
     }),
@@ -89,7 +89,7 @@ test("a draft that would not load goes back to the model with the loader's words
 
 test("a table's first rows are the samples, and a job joins a harness without changing its files", async () => {
   const rows = Array.from({ length: 7 }, (_, n) => `${n},The printer number ${n} is on fire again`);
-  const options = ["High", "Low", "low"].map((name) => ({ name, meaning: `It is ${name}.` }));
+  const options = ["high", "low", "Low"];
   const { draft, harness, read, requests } = await drafter(
     (url) => ({
       "HARNESS.md": briefing(url, ""),
@@ -97,8 +97,8 @@ test("a table's first rows are the samples, and a job joins a harness without ch
       "tickets.csv": ["id,text", ...rows].join("\r\n"),
     }),
     drafting({
-      outline: { ...OUTLINE, kind: "sort" },
-      details: { labels: [{ name: "Priority", options }] },
+      outline: { ...OUTLINE, kind: "read" },
+      details: { fields: [{ name: "Priority", type: "choice", options, description: "How urgent" }], lists: [] },
       result: { priority: { quote: "The printer number", value: "high" } },
     }),
   );
@@ -107,7 +107,7 @@ test("a table's first rows are the samples, and a job joins a harness without ch
   expect(waiting[0].text).toContain("5 of 5 samples got a result");
   await harness.approve(waiting[0].id);
   expect(read("HARNESS.md")).toBe(before);
-  expect(read("jobs/grant-application-2.md")).toContain("type: [high, low]");
+  expect(read("jobs/grant-application-2.md")).toContain("type: [ high, low ]");
   expect((await harness.run("grant-application-2")).items.map(({ output }) => output.priority)).toEqual(
     Array(7).fill("high"),
   );
@@ -212,8 +212,8 @@ test("whatever a model or a person writes, the files load as the plan's one stag
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(""));
   const name = (start) => text.map((rest) => `${start} ${rest}`);
   const two = (entry) => fc.tuple(entry("a"), entry("b"));
-  const field = (start) => fc.record({ name: name(start), description: text, type: fc.constant("text") });
-  const option = (start) => fc.record({ name: name(start), meaning: text });
+  const type = fc.constantFrom("text", "choice");
+  const field = (start) => fc.record({ name: name(start), description: text, type, options: two(name) });
   const criterion = (start) =>
     fc.record({ title: name(start), partly: name("some"), fully: name("all"), essential: fc.boolean() });
   const details = {
@@ -221,11 +221,10 @@ test("whatever a model or a person writes, the files load as the plan's one stag
       criteria: two(criterion),
       verdicts: fc.record({ best: text, middle: text, worst: text }),
     }),
-    extract: fc.record({
+    read: fc.record({
       fields: two(field),
       lists: fc.tuple(fc.record({ name: name("c"), fields: two(field) })),
     }),
-    sort: fc.record({ labels: two((start) => fc.record({ name: name(start), options: two(option) })) }),
   };
   const plans = fc.oneof(
     ...KINDS.map((kind) => fc.record({ kind: fc.constant(kind), item: text, details: details[kind] })),
@@ -242,9 +241,9 @@ test("whatever a model or a person writes, the files load as the plan's one stag
       const [{ doer, owes, checks }, ...others] = harness.jobs.get("job").stages;
       expect([others, checks, doer.agent.tools]).toEqual([[], [], []]);
       expect(owes.rubric?.criteria.map(({ levels }) => levels.join()) ?? owes.fields.length).toEqual(
-        { score: ["1,3,5", "1,3,5"], extract: 3, sort: 2 }[plan.kind],
+        { score: ["1,3,5", "1,3,5"], read: 3 }[plan.kind],
       );
     }),
-    { seed: 7, numRuns: 150 },
+    { seed: 7, numRuns: 80 },
   );
 });

@@ -22,7 +22,7 @@ export const drafting =
   ({ outline = OUTLINE, details = CRITERIA, result = SCORES } = {}) =>
   (request) => {
     const asked = request.schema?.properties ?? {};
-    const isDetails = asked.criteria || asked.labels || asked.fields;
+    const isDetails = asked.criteria || asked.fields;
     const answer = asked.kind?.enum ? outline : isDetails ? details : result;
     return { json: typeof answer === "function" ? answer(request) : answer };
   };
