@@ -12,6 +12,7 @@ import { Job } from "./pages/job.tsx";
 import { Result } from "./pages/result.tsx";
 import { Run } from "./pages/run.tsx";
 import { Runs } from "./pages/runs.tsx";
+import { Start } from "./pages/start.tsx";
 import { type Children, Empty, Fault, Title } from "./parts/basics.tsx";
 import { SessionContext } from "./session.ts";
 import { heading } from "./words.ts";
@@ -32,6 +33,20 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
       </main>
     );
 
+  if (harness.isEmpty)
+    return (
+      <SessionContext.Provider value={{ me: me.data, harness }}>
+        <main class="alone">
+          <p class="brand">
+            <img src={icon} alt="" width={24} height={24} />
+            {harness.name}
+          </p>
+          <Fault text={isLost ? "The connection is lost. Trying again…" : undefined} />
+          <Start />
+        </main>
+      </SessionContext.Provider>
+    );
+
   const [first] = harness.jobs;
   const parts = given[0] ? given : first ? ["jobs", first.name] : ["chat"];
   return (
@@ -45,6 +60,7 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
           <nav aria-label="Main">
             {link(["inbox"], parts, <>Inbox {waiting > 0 && <span class="badge warn">{waiting}</span>}</>)}
             {harness.jobs.map(({ name }) => link(["jobs", name], parts, heading(name)))}
+            {me.data.role === "edit" && link(["start"], parts, "New job")}
             {["runs", "chat", "harness"].map((page) => link([page], parts, heading(page)))}
           </nav>
           <p class="who small">
@@ -96,6 +112,7 @@ function pageAt([page, name, tab]: string[], { jobs }: Overview): JSX.Element {
   if (job) return <Job job={job} tab={tab} />;
   if (page === "runs") return name ? <Run run={name} /> : <Runs />;
   if (page === "results" && name) return <Result run={name} />;
+  if (page === "start") return <Start />;
   if (page === "inbox") return <Inbox />;
   if (page === "chat") return <Chat />;
   if (page === "harness") return <Harness />;

@@ -2,24 +2,14 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { DEMO, offeredModels, PROVIDERS } from "../drafting/providers.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Environment } from "../harness/variables.ts";
-import { messageOf } from "../journal/stops.ts";
-import { CURRENT_MODELS, retirementOf } from "../models/catalogue.ts";
+import { CURRENT_MODELS } from "../models/catalogue.ts";
 import { keyVariablesOf, resolveEndpoint } from "../models/http/endpoint.ts";
-import { listModels } from "../models/http/list-models.ts";
 import { EMBEDDED_MODEL, prepareLocalModel } from "../models/local/embedded.ts";
 import { ProgressDisplay } from "./progress.ts";
 import { note } from "./terminal.ts";
-
-const DEMO = "script/demo.yaml";
-
-const PROVIDERS = [
-  { value: "anthropic", label: "Anthropic" },
-  { value: "openai", label: "OpenAI" },
-  { value: "google", label: "Google" },
-  { value: "ollama", label: "Ollama", hint: "if it runs on this machine" },
-];
 
 export interface ChosenModel {
   model: string;
@@ -105,17 +95,10 @@ async function askPerson(folder: string, hasDemo: boolean): Promise<ChosenModel>
 
 /** The provider's own list where it can be had, with the models that Pitwall knows of first. */
 async function modelsOf(provider: string, env: Environment): Promise<string[]> {
-  const known = CURRENT_MODELS[provider] ?? [];
   const endpoint = resolveEndpoint(provider, { engines: { providers: {} }, env });
-  if (endpoint.kind === "failure") return known;
-  try {
-    const listed = (await listModels(endpoint)).filter((name) => !retirementOf(`${provider}/${name}`));
-    return [...new Set([...known.filter((name) => listed.includes(name)), ...listed])];
-  } catch (error) {
-    note(
-      `Its list of models could not be had (${messageOf(error)}), so these names may be out of date.`,
-      "yellow",
-    );
-    return known;
-  }
+  if (endpoint.kind === "failure") return CURRENT_MODELS[provider] ?? [];
+  const { models, problem } = await offeredModels(provider, endpoint);
+  if (problem)
+    note(`Its list of models could not be had (${problem}), so these names may be out of date.`, "yellow");
+  return models;
 }

@@ -23,16 +23,27 @@ export async function firstRun(flags: Flags, options: { again?: boolean }): Prom
     /^model:/m.test(readFileSync(join(folder, "HARNESS.md"), "utf8"));
   const chosen = isNamed ? undefined : await chooseModel(folder, process.stdin.isTTY && !flags.json);
   if (chosen) saveSecret(folder, chosen);
-  await withHarness({ ...flags, C: folder, model: chosen?.model ?? flags.model }, async (session) => {
+  const own = { ...flags, C: folder, model: chosen?.model ?? flags.model };
+  const isAttended = await withHarness(own, async (session) => {
     const result = await screen(session, options.again ?? false);
     // A clone has no pitwall command yet, and this is the same.
     await finish(flags, { ...session, command: `node dist/cli/pitwall.cjs -C ${shellWord(folder)}` }, result);
-    if (flags.json) return;
+    if (flags.json) return false;
     const start = flags.model ? `npm start -- --model ${shellWord(flags.model)}` : "npm start";
     if (result.remaining > 0)
       note(`Or just run \`${start}\` again. The same report will then have them all.`);
     else note("To screen each resume anew: npm start -- --again", "dim");
+    return session.isAttended && !session.runtime.signal.aborted;
   });
+  if (isAttended && process.stdout.isTTY) await offerConsole(own);
+}
+
+async function offerConsole(flags: Flags): Promise<void> {
+  const { confirm } = await import("@clack/prompts");
+  const message = "Open the console, to read the results in your browser?";
+  if ((await confirm({ message, output: process.stderr })) !== true) return;
+  note("The console runs until you press Ctrl-C.", "dim");
+  await (await import("./serve.ts")).serve(flags, { port: 0, host: "127.0.0.1", opensBrowser: true });
 }
 
 async function screen({ harness, runtime }: Session, again: boolean): Promise<RunResult> {

@@ -7,6 +7,7 @@ import type { ServeOptions } from "../server/serve.ts";
 import { openServing, type Serving } from "../server/serving.ts";
 import { catchInterrupts } from "./interrupts.ts";
 import { logEvent } from "./log.ts";
+import { openBrowser } from "./open-browser.ts";
 import { type Flags, findHarness, print } from "./session.ts";
 import { lines, note } from "./terminal.ts";
 
@@ -17,20 +18,28 @@ function servingFor({ C, model, workspace }: Flags): Serving {
   return openServing(C ?? findHarness(), { model, workspace, onEvent: logEvent });
 }
 
-export async function serve(flags: Flags, options: Omit<ServeOptions, "pages">): Promise<void> {
+export async function serve(
+  flags: Flags,
+  { opensBrowser, ...options }: Pick<ServeOptions, "port" | "host" | "url"> & { opensBrowser?: boolean },
+): Promise<void> {
   const runtime = servingFor(flags);
   try {
-    const { close, isLocal, ...served } = await (await import("../server/serve.ts")).serve(runtime, {
+    const { close, isLocal, isEmpty, ...served } = await (await import("../server/serve.ts")).serve(runtime, {
       ...options,
       pages: PAGES,
+      isAtTerminal: process.stdout.isTTY,
     });
     const stopped = new Promise((resolve) => catchInterrupts(resolve));
     print(flags, served, () =>
       lines([
+        isEmpty && `There is no harness in ${runtime.folder} yet. You can make one in the browser.`,
         `Open this link. It signs you in for as long as this server runs:\n\n  ${served.link}\n`,
-        'For a colleague, or a link that lasts: pitwall token add "Their name" --role decide',
+        served.role === "edit" &&
+          "Keep it to yourself: it can change the harness, and so run code on this machine.",
+        !isEmpty && 'For a colleague, or a link that lasts: pitwall token add "Their name" --role decide',
       ]),
     );
+    if (opensBrowser) openBrowser(runtime.folder, served.link);
     if (!isLocal && !served.url.startsWith("https:"))
       note(
         "Other machines can reach this server, and nothing is encrypted. Put it behind HTTPS, and give --url.",

@@ -14,6 +14,8 @@ export interface Example {
   description: string;
   /** The job to try first. An example without one is used by chatting. */
   job: string | null;
+  /** Whether that job has a folder of files, so that it can be tried on a person's own. */
+  takesFiles: boolean;
 }
 
 /** These examples need no terminal. `about` has the words by which a job is found to be like the example. */
@@ -22,6 +24,7 @@ const STARTERS = [
     name: "resume-screener",
     description: "Scores each resume against a rubric, with a quote for each score.",
     job: "screen",
+    takesFiles: true,
     about:
       "score screen rank grade rate assess judge review shortlist criteria rubric resume candidate application essay proposal",
   },
@@ -29,24 +32,28 @@ const STARTERS = [
     name: "invoices",
     description: "Reads the supplier, date and amounts of each invoice, and checks them against its order.",
     job: "invoices",
+    takesFiles: true,
     about: "extract read pull record field value date amount total number invoice receipt form statement",
   },
   {
     name: "ticket-triage",
     description: "Gives each row of a table of tickets a category and a priority.",
     job: "triage",
+    takesFiles: false,
     about: "sort triage classify label route category priority urgent ticket request message mail complaint",
   },
   {
     name: "research",
     description: "Answers a question from a folder of reports, and checks each citation.",
     job: "research",
+    takesFiles: false,
     about: "answer question research search cite citation source study literature",
   },
   {
     name: "assistant",
     description: "Talks with you about your files, drafts replies, and keeps notes.",
     job: null,
+    takesFiles: false,
     about: "chat talk assistant conversation notes remember",
   },
 ] as const;

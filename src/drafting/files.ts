@@ -95,7 +95,10 @@ unresolved: continue`;
 }
 
 function fieldLine({ name, type, options, description }: PlannedField): string {
-  const written = { type: type === "choice" ? options.map(plain) : type, description: phrase(description) || undefined };
+  const written = {
+    type: type === "choice" ? options.map(plain) : type,
+    description: phrase(description) || undefined,
+  };
   return `${flow(name)}: ${flow(written)}`;
 }
 

@@ -48,7 +48,8 @@ export interface Asked {
 
 export function request({ description, notes, sample, points, earlier }: Asked): string {
   return [
-    sample && `${fenced("sample", undefined, sample)}\nThe sample only shows what a document looks like. Copy nothing from it.`,
+    sample &&
+      `${fenced("sample", undefined, sample)}\nThe sample only shows what a document looks like. Copy nothing from it.`,
     fenced("job", undefined, description),
     points && `The points: ${JSON.stringify(points)}`,
     earlier && fenced("draft", undefined, JSON.stringify(earlier)),

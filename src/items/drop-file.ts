@@ -39,16 +39,22 @@ export function dropFolderOf({ forEach }: Job): string | undefined {
   return folder && posix.normalize(folder) !== "." ? posix.normalize(folder) : undefined;
 }
 
-/** Saves a file in the job's folder and returns its path. The file appears whole, and never replaces another. */
-export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uint8Array): Promise<string> {
-  const { workspace } = setup;
-  const [folder, name] = [dropFolderOf(job), given.normalize()];
-  if (folder === undefined || job.forEach?.kind !== "glob")
-    throw new PitwallError(`The job ${job.name} has no folder of files, such as "for-each: inbox/*".`);
+/** Returns the name under which a caller's file is saved. Throws if no job could take a file of that name. */
+export function itemName(given: string): string {
+  const name = given.normalize();
   if (/[\\/\p{Cc}]/u.test(name) || isPassedOver(name) || Buffer.byteLength(name) > LONGEST_NAME)
     throw new PitwallError(
       "That is no name for an item: it is a path, a hidden or temporary file's, or too long.",
     );
+  return name;
+}
+
+/** Saves a file in the job's folder and returns its path. The file appears whole, and never replaces another. */
+export async function dropFile(setup: Setup, job: Job, given: string, bytes: Uint8Array): Promise<string> {
+  const { workspace } = setup;
+  const [folder, name] = [dropFolderOf(job), itemName(given)];
+  if (folder === undefined || job.forEach?.kind !== "glob")
+    throw new PitwallError(`The job ${job.name} has no folder of files, such as "for-each: inbox/*".`);
   const place = (path: string): string => placeOutsideHarness(setup, path);
   place(`${folder}/${name}`);
   mkdirSync(place(folder), { recursive: true });

@@ -21,6 +21,7 @@ import { JOBS } from "./routes/jobs.ts";
 import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
+import { START } from "./routes/start.ts";
 import { TABLE } from "./routes/table.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
@@ -44,6 +45,7 @@ export const ROUTES: Route[] = [
       'The library\'s events as JSON, and {"type": "change"} whenever the store or the harness has changed',
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
+  ...START,
   ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, CONVERSATIONS].flat(),
   ...KEYS,
 ];

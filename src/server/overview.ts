@@ -46,6 +46,8 @@ export interface JobOutline {
 
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
+  /** Whether the folder has no harness yet. */
+  isEmpty: boolean;
   jobs: JobOutline[];
   /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
@@ -59,6 +61,7 @@ export async function overview(runtime: Serving): Promise<Overview> {
   return {
     ...(await check(runtime)),
     name: basename(runtime.folder),
+    isEmpty: !!(await runtime.harnesses.today()).isEmpty,
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
     errors: runtime.errors(),
     versions: versions.map(({ hash, saved }) => ({ version: hash, since: new Date(saved).toISOString() })),

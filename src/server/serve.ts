@@ -1,6 +1,7 @@
 // Starts and stops a server: the API, the console, and the rounds that run what is due.
 
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
@@ -11,7 +12,7 @@ import { validToday } from "../runtime/harnesses.ts";
 import { currentUser, requirePerson } from "../runtime/person.ts";
 import { writeNote } from "../store/notes.ts";
 import { newOwner } from "../store/owner.ts";
-import { addToken, OWNED_TERM_MS, removeToken, renewToken } from "../store/tokens.ts";
+import { addToken, OWNED_TERM_MS, type Role, removeToken, renewToken } from "../store/tokens.ts";
 import { Rounds } from "../unattended/rounds.ts";
 import { signInLink } from "../upkeep/tokens.ts";
 import { appOf } from "./app.ts";
@@ -25,6 +26,8 @@ export interface ServeOptions {
   /** Where people open it, if that is not where it listens. */
   url?: string;
   pages: string;
+  /** Whether the link is shown to a person. If not, it may end up in a log, and so it may not edit a harness. */
+  isAtTerminal?: boolean;
 }
 
 export interface Served {
@@ -32,13 +35,18 @@ export interface Served {
   /** The owner's, for as long as this server runs. */
   token: string;
   link: string;
+  role: Role;
+  isEmpty: boolean;
   isLocal: boolean;
   close(): Promise<void>;
 }
 
-export async function serve(runtime: Serving, { port, host, url, pages }: ServeOptions): Promise<Served> {
+export async function serve(runtime: Serving, options: ServeOptions): Promise<Served> {
+  const { port, host, url, pages, isAtTerminal } = options;
+  // A folder with no harness is served, so that one can be made in the console. A mistyped path is not.
+  const isEmpty = !!(await runtime.harnesses.today()).isEmpty && existsSync(runtime.folder);
+  if (!isEmpty) await validToday(runtime.harnesses);
   requirePerson(runtime.folder, "start serve");
-  await validToday(runtime.harnesses);
   if (url !== undefined && !/^https?:\/\/[^/?#@\s]+\/?$/.test(url))
     throw new PitwallError("--url must be an address without a path, such as https://pitwall.example.com.");
   const { database } = await runtime.store.open();
@@ -61,7 +69,8 @@ export async function serve(runtime: Serving, { port, host, url, pages }: ServeO
   });
   address = new URL(url ?? `http://${shown}:${(server.address() as AddressInfo).port}`).origin;
   await writeNote(database, ADDRESS, address);
-  const token = await addToken(database, { name: currentUser(), role: "decide" }, newOwner());
+  const role = isAtTerminal || isEmpty ? "edit" : "decide";
+  const token = await addToken(database, { name: currentUser(), role }, newOwner());
   // The rounds tell of a store that cannot be reached.
   const renewal = setInterval(() => renewToken(database, token).catch(() => {}), OWNED_TERM_MS / 10).unref();
   const rounds = new Rounds(runtime).keep();
@@ -77,6 +86,8 @@ export async function serve(runtime: Serving, { port, host, url, pages }: ServeO
     url: address,
     token,
     link: signInLink(address, token),
+    role,
+    isEmpty,
     isLocal: LOOPBACK.includes(name),
     close: () => (closed ??= close()),
   };

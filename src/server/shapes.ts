@@ -174,6 +174,22 @@ export const SHAPES = {
     current: maybe,
     removable: boolean(),
   }),
+  Start: object({
+    examples: array(object({ name: text, description: text, job: maybe, takesFiles: boolean() })),
+    providers: array(object({ provider: text, label: text, key: maybe, hasKey: boolean(), models: texts })),
+    model: maybe,
+    samples: texts,
+    work: object({ run: text, status, error: maybe, description: text, nearest: text }).nullable(),
+    draft: object({
+      id: text,
+      description: text,
+      tried: array(object({ name: text, error: maybe, verdict: maybe, total: amount })),
+      loosens: texts,
+      files: array(object({ path: text, text })),
+    }).nullable(),
+  }),
+  Models: object({ models: texts, problem: maybe }),
+  Started: object({ job: maybe, run: maybe }),
   Trend: object({
     days: array(
       object({

@@ -44,6 +44,7 @@ export class Rounds {
   round(): Promise<void> {
     const runtime = this.#runtime;
     return this.#guarded("round", async () => {
+      if ((await runtime.harnesses.today()).isEmpty) return;
       const context = await withStore(await validSetup(runtime));
       for (const run of await interruptedRuns(context))
         await this.#guarded(run.id, async () => this.#carry(await takeOver(runtime, run)));

@@ -98,7 +98,10 @@ test("a table's first rows are the samples, and a job joins a harness without ch
     }),
     drafting({
       outline: { ...OUTLINE, kind: "read" },
-      details: { fields: [{ name: "Priority", type: "choice", options, description: "How urgent" }], lists: [] },
+      details: {
+        fields: [{ name: "Priority", type: "choice", options, description: "How urgent" }],
+        lists: [],
+      },
       result: { priority: { quote: "The printer number", value: "high" } },
     }),
   );

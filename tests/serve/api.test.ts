@@ -8,6 +8,7 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { ROUTES } from "../../src/server/app.ts";
 import { CALLS_A_MINUTE } from "../../src/server/guards.ts";
+import { START } from "../../src/server/routes/start.ts";
 import { addToken, OWNED_TERM_MS, renewToken } from "../../src/store/tokens.ts";
 import { pitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
@@ -314,6 +315,8 @@ test("each route answers as the OpenAPI document says", async () => {
   const document = (await api("GET", "/openapi.json")).json;
   const ajv = formats(new Ajv({ strict: false })).addSchema(document, "api");
   const tried = new Set([
+    // These need a folder with no harness, so tests/drafting/routes.test.ts holds them to the document.
+    ...START.map(({ method, path }) => `${method} ${path}`),
     "get /events",
     "get /jobs/{job}/neighbours",
     "get /jobs/{job}/results.csv",
