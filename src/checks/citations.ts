@@ -2,7 +2,8 @@
 // The source query-2 is the result of the run's second `Sql` call.
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Attempt, failure, success } from "../documents/document.ts";
+import { citedName, LOOSE_LINK, quotedIn } from "../documents/citation.ts";
+import { type Attempt, failure, plainDocument, type Quote, quoteAt, success } from "../documents/document.ts";
 import { quoteFinder } from "../documents/find-quote.ts";
 import { tooLarge } from "../documents/limits.ts";
 import { readDocument } from "../documents/read-document.ts";
@@ -10,50 +11,76 @@ import type { QuotesCheck } from "../harness/checks.ts";
 import { pathVerdict } from "../policy/decide.ts";
 import type { Policy } from "../policy/policy.ts";
 import { placeInWorkspace, within } from "../policy/workspace.ts";
+import { hashOf } from "../store/ids.ts";
 
-const LINK = /\[((?:[^[\]]|\[[^[\]]*\])*)\]\s?\(\s*<?((?:[^()\n]|\([^()\n]*\))*?)>?\s*\)/g;
 const FORM = 'Write each citation as ["the exact words"](file).';
 const HAS_WORDS = /[\p{L}\p{N}]/u;
 
 type Span = { start: number; end: number };
-type Finder = (quote: string) => Attempt<unknown>;
+
+/** What the check records of a source, so that a person can later be led to each cited passage. */
+export interface CitedSource {
+  name: string;
+  /** The hash of the file's bytes, or of `table`. */
+  hash: string;
+  /** The file's path in the workspace. A file that holds one of the harness's secrets has none, so it is never shown. */
+  path?: string;
+  /** The result of a query. */
+  table?: string;
+  passages: { quote: string; passage: Quote }[];
+}
+
+interface Finder {
+  source: CitedSource;
+  find(quote: string): Attempt<Quote>;
+}
+
+interface Reach {
+  policy: Policy;
+  redact(text: string): string;
+}
 
 /** Throws if the folder is not there, since then nothing was checked. */
-export async function citationProblems(
+export async function checkCitations(
   text: string,
   { folder, unless, each }: QuotesCheck,
   queries: (string | null)[],
-  policy: Policy,
-): Promise<string[]> {
-  const root = placeInWorkspace(policy.workspace, folder);
+  reach: Reach,
+): Promise<{ problems: string[]; cited: CitedSource[] }> {
+  const root = placeInWorkspace(reach.policy.workspace, folder);
   if (!root.ok || !statSync(root.absolute, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${folder} is not a folder of the workspace.`);
   const finders = new Map<string, Attempt<Finder>>();
   const problems: string[] = [];
-  const cited: Span[] = [];
-  for (const { 0: link, 1: words = "", 2: target = "", index } of text.matchAll(LINK)) {
-    const quote = /^[\s*_]*["“„«'‘](.*)["”“»'’][\s*_.,]*$/s.exec(words)?.[1];
+  const links: Span[] = [];
+  for (const { 0: link, 1: words = "", 2: target = "", index } of text.matchAll(LOOSE_LINK)) {
+    const quote = quotedIn(words);
     // Any other link to a document would look like a citation to a reader, without having been checked.
     if (quote === undefined && /^(https?:|mailto:|#)/.test(target)) continue;
-    cited.push({ start: index, end: index + link.length });
+    links.push({ start: index, end: index + link.length });
     const query = /^query-(\d+)$/.exec(target)?.[1];
-    const finder = query
-      ? rowFinder(queries[Number(query) - 1])
-      : (finders.get(target) ?? (await finderOf(target, folder, root.absolute, policy)));
+    const finder =
+      finders.get(target) ??
+      (query
+        ? rowFinder(target, queries[Number(query) - 1])
+        : await finderOf(citedName(target), folder, root.absolute, reach));
     finders.set(target, finder);
     const found =
-      quote === undefined ? { ok: false as const, problem: FORM } : finder.ok ? finder.value(quote) : finder;
+      quote === undefined ? { ok: false as const, problem: FORM } : finder.ok ? cite(finder.value, quote) : finder;
     if (!found.ok)
       problems.push(`The citation [${words.slice(0, 200)}](${target}) is refused. ${found.problem}`);
   }
   if (each && HAS_WORDS.test(text)) {
-    const bare = uncitedLines(text, cited).filter((line) => !unless?.test(line));
-    return [
-      ...problems,
-      ...bare.map((line) => `This claim has no citation: "${line.slice(0, 200)}" ${FORM}`),
-    ];
-  }
-  return cited.length > 0 || unless?.test(text) ? problems : [`The answer cites no source. ${FORM}`];
+    for (const line of uncitedLines(text, links))
+      if (!unless?.test(line)) problems.push(`This claim has no citation: "${line.slice(0, 200)}" ${FORM}`);
+  } else if (links.length === 0 && !unless?.test(text)) problems.push(`The answer cites no source. ${FORM}`);
+  return { problems, cited: [...finders.values()].flatMap((finder) => (finder.ok ? finder.value.source : [])) };
+}
+
+function cite({ source, find }: Finder, quote: string): Attempt<Quote> {
+  const found = find(quote);
+  if (found.ok) source.passages.push({ quote, passage: found.value });
+  return found;
 }
 
 function uncitedLines(text: string, cited: Span[]): string[] {
@@ -65,34 +92,31 @@ function uncitedLines(text: string, cited: Span[]): string[] {
 }
 
 /** A row is cited whole, since a few of its cells could stand in another row. */
-function rowFinder(table: string | null | undefined): Attempt<Finder> {
+function rowFinder(name: string, table: string | null | undefined): Attempt<Finder> {
   if (!table) return failure("This run has no such query, or it failed.");
   const cellsOf = (row: string): string =>
     row
       .trim()
       .replace(/^\|\s*|\s*\|$/g, "")
       .replace(/\s*\|\s*/g, "|");
-  const rows = table
-    .split("\n")
-    .filter((line) => line.startsWith("|"))
-    .slice(2)
-    .map(cellsOf);
-  return success((quote) =>
-    rows.includes(cellsOf(quote))
-      ? success(quote)
-      : failure("The query's result has no such row. Copy one whole row."),
-  );
+  const rows = [...table.split("\n").entries()].filter(([, line]) => line.startsWith("|")).slice(2);
+  return success({
+    source: { name, hash: hashOf(table), table, passages: [] },
+    find(quote) {
+      const row = rows.find(([, line]) => cellsOf(line) === cellsOf(quote));
+      return row
+        ? success(quoteAt(plainDocument(table), row[0] + 1, row[1]))
+        : failure("The query's result has no such row. Copy one whole row.");
+    },
+  });
 }
 
 async function finderOf(
-  target: string,
+  name: string,
   folder: string,
   root: string,
-  policy: Policy,
+  { policy, redact }: Reach,
 ): Promise<Attempt<Finder>> {
-  const name = target
-    .replace(/#.*$/, "")
-    .replace(/(%[\da-f]{2})+/gi, (code) => Buffer.from(code.replaceAll("%", ""), "hex").toString());
   for (const path of [join(folder, name), name]) {
     const placed = placeInWorkspace(policy.workspace, path);
     if (!placed.ok || within(root, placed.absolute) === undefined) continue;
@@ -104,10 +128,15 @@ async function finderOf(
     )
       continue;
     const problem = tooLarge(stats.size);
-    const document = problem
-      ? { ok: false as const, problem }
-      : await readDocument(name, readFileSync(placed.absolute));
-    return document.ok ? { ok: true, value: quoteFinder(document.value) } : document;
+    if (problem) return failure(problem);
+    const bytes = readFileSync(placed.absolute);
+    const document = await readDocument(name, bytes);
+    if (!document.ok) return document;
+    const hasSecret = redact(document.value.text) !== document.value.text;
+    return success({
+      source: { name, hash: hashOf(bytes), path: hasSecret ? undefined : placed.relative, passages: [] },
+      find: quoteFinder(document.value),
+    });
   }
   return { ok: false, problem: `There is no such source in ${folder}.` };
 }

@@ -15,6 +15,7 @@ import { readingsOf } from "../tools/guards.ts";
 import { leaveMark } from "../tools/marks.ts";
 import { type Ran, runOwnCommand } from "../tools/own-command.ts";
 import type { Caller } from "../tools/vet-call.ts";
+import type { CitedSource } from "./citations.ts";
 import { CHECK_STEP, type Checked } from "./contract.ts";
 import { missingHeadings } from "./headings.ts";
 import { inTime } from "./in-time.ts";
@@ -33,7 +34,7 @@ export interface Checking {
 }
 
 type Hashes = Record<string, string>;
-type Verdict = Checked<null> | { ok: false; notRun: string };
+type Verdict = (Checked<null> & { cited?: CitedSource[] }) | { ok: false; notRun: string };
 
 export function keyOf(check: Check): string {
   return check.kind === "command"
@@ -119,9 +120,9 @@ export async function runChecks(
     const verdict =
       check.kind === "command"
         ? await checkCommand(scope, check, text, checking)
-        : await scope.step<Verdict>("check", { effect: "none", tag: CHECK_STEP }, () =>
-            inTime(check.timeout, () => look(check, text, checking)).then(
-              (found) => (found.length > 0 ? { ok: false, problems: found } : { ok: true, value: null }),
+        : await scope.step<Verdict>("check", { effect: "none", tag: CHECK_STEP, redact: checking.caller.redact }, () =>
+            inTime(check.timeout, () => examine(check, text, checking)).then(
+              ({ problems, cited }) => (problems.length > 0 ? { ok: false, problems } : { ok: true, value: null, cited }),
               (error) => ({ ok: false, notRun: messageOf(error) }),
             ),
           );
@@ -164,18 +165,34 @@ async function checkCommand(
   return { ok: true, value: null };
 }
 
-async function look(
-  check: Exclude<Check, { kind: "command" }>,
-  text: string,
-  { caller, before, variables, queries = [], tables = {} }: Checking,
-): Promise<string[]> {
-  // In JSON a line break or a quote mark is escaped, so a check looks at the texts that the JSON holds.
+/** In JSON a line break or a quote mark is escaped, so a check looks at the texts that the JSON holds. */
+function proseOf(text: string): string {
   const json = parseObject(text);
-  const prose = json
+  return json
     ? textsIn(json)
         .filter((part) => /\s/.test(part))
         .join("\n\n")
     : text;
+}
+
+async function examine(
+  check: Exclude<Check, { kind: "command" }>,
+  text: string,
+  checking: Checking,
+): Promise<{ problems: string[]; cited?: CitedSource[] }> {
+  if (check.kind !== "quotes") return { problems: await look(check, text, checking) };
+  const { caller, queries = [] } = checking;
+  const { checkCitations } = await import("./citations.ts");
+  const { policy } = await caller.context();
+  return checkCitations(proseOf(text), check, queries, { policy, redact: caller.redact });
+}
+
+async function look(
+  check: Exclude<Check, { kind: "command" | "quotes" }>,
+  text: string,
+  { caller, before, variables, tables = {} }: Checking,
+): Promise<string[]> {
+  const prose = proseOf(text);
   switch (check.kind) {
     case "headings":
       return missingHeadings(prose, check.headings);
@@ -184,16 +201,12 @@ async function look(
         ? []
         : [`It must match ${check.pattern}.`];
     case "avoid": {
-      const [found] = [text, ...readingsOf(json ?? text)].flatMap(
+      const [found] = [text, ...readingsOf(parseObject(text) ?? text)].flatMap(
         (each) => check.pattern.exec(each)?.[0] ?? [],
       );
       return found === undefined
         ? []
         : [`It must not match ${check.pattern}, and has "${found.slice(0, 100)}".`];
-    }
-    case "quotes": {
-      const { citationProblems } = await import("./citations.ts");
-      return citationProblems(prose, check, queries, (await caller.context()).policy);
     }
     case "assert": {
       const { workspace } = (await caller.context()).policy;

@@ -1,3 +1,5 @@
+import type { Scan } from "./places/spots.ts";
+
 /** The text of a file, as models are given it and quotes are checked against it. Plain JSON. */
 export interface Document {
   /** Lines end in `\n`. */
@@ -10,6 +12,8 @@ export interface Document {
   isUnwrapped?: true;
   /** The pages, counted from 1 over the whole text, whose words were recognised in a picture. */
   recognised?: number[];
+  /** Where the words stand on each page that Pitwall recognised, by the page's number. An item's whole text has none. */
+  scans?: Record<number, Scan>;
   /** In an item's text, the line at which each of its documents starts. With `hasHeading`, that line is its name. */
   files?: { name: string; line: number; hasHeading?: true; isUnwrapped?: true }[];
 }
@@ -60,6 +64,12 @@ export function pagedDocument(texts: string[], gaps: string[]): Document {
     line += text.split("\n").length;
   }
   return { text: `${texts.join("\n")}\n`, pages, gaps };
+}
+
+/** Takes an entry for each page. It gives a document's `scans`, or nothing if no page was recognised. */
+export function scansOf(pages: (Scan | undefined)[]): Pick<Document, "scans"> {
+  const numbered = pages.flatMap((scan, index) => (scan ? [[index + 1, scan] as const] : []));
+  return numbered.length > 0 ? { scans: Object.fromEntries(numbered) } : {};
 }
 
 /** The passage that starts at `line`, on one line. */

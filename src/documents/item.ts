@@ -79,11 +79,12 @@ export function itemOfOne(
 /** The whole item as one text, with each of several documents under its name. One that cannot be read is a gap. */
 export function contentOf({ documents }: Pick<Item, "documents">): Attempt<Document> {
   const [only] = documents.length === 1 ? documents : [];
-  if (only)
-    return only.content.ok
-      ? success({ ...only.content.value, files: [{ name: only.name, line: 1 }] })
-      : only.content;
-  const whole: Omit<Required<Document>, "isUnwrapped"> = {
+  if (only) {
+    if (!only.content.ok) return only.content;
+    const { scans: _, ...own } = only.content.value;
+    return success({ ...own, files: [{ name: only.name, line: 1 }] });
+  }
+  const whole: Omit<Required<Document>, "isUnwrapped" | "scans"> = {
     text: "",
     pages: [],
     gaps: [],

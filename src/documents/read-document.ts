@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { CONTAINERS, containerOf } from "./containers/open-all.ts";
-import { unpack } from "./containers/unpack.ts";
+import { type Unpacked, unpack } from "./containers/unpack.ts";
 import {
   type Attempt,
   type Document,
@@ -108,7 +108,10 @@ export async function readDocument(
   bytes: Uint8Array,
   options: ReadOptions = {},
 ): Promise<Attempt<Document>> {
-  if (containerOf({ name }, bytes)) return readContainer(name, bytes, options);
+  if (containerOf({ name }, bytes)) {
+    const unpacked = await documentsIn(name, bytes, options.recognition);
+    return unpacked.ok ? contentOf(unpacked.value) : unpacked;
+  }
   const refusal = unsupportedKind(name) ?? badSize(bytes);
   if (refusal) return failure(refusal);
   const read = await (formatOf(name)?.read(bytes, options) ?? readText(name, bytes, options.charset)).catch(
@@ -134,15 +137,11 @@ export function nameToReadAs({ name, mediaType = "" }: { name: string; mediaType
   return extension ? `${name}.${extension}` : name;
 }
 
-async function readContainer(
-  path: string,
-  bytes: Uint8Array,
-  options: ReadOptions,
-): Promise<Attempt<Document>> {
-  const unpacked = await unpack([{ name: basename(path), bytes: success(bytes) }], async (file) => ({
-    content: await readDocument(nameToReadAs(file), file.bytes, { recognition: options.recognition }),
+/** The documents that a message or a zip holds. Any other file is one document. */
+export function documentsIn(path: string, bytes: Uint8Array, recognition?: Recognition): Promise<Attempt<Unpacked>> {
+  return unpack([{ name: basename(path), bytes: success(bytes) }], async (file) => ({
+    content: await readDocument(nameToReadAs(file), file.bytes, { recognition }),
   }));
-  return unpacked.ok ? contentOf(unpacked.value) : unpacked;
 }
 
 async function readText(name: string, bytes: Uint8Array, charset?: string): Promise<Attempt<Document>> {

@@ -5,6 +5,8 @@ import type { Span } from "./quotes/blocks.ts";
 
 export const PAGE_MARK = /^[ \t]*\[page \d+\][ \t]*\n|\s\[page \d+\](?=\s)/gm;
 const LEFT_OUT = "[…]";
+/** Takes the two characters before a place and the two after it, and matches if a word or a figure runs through that place. */
+const IN_WORD = /^(?:.[\p{L}\p{N}]{2}|\d[.,]\d|.\d[.,]\d)/su;
 
 export interface Line extends Span {
   number: number;
@@ -68,12 +70,20 @@ export function textShower(document: Document, isNumbered: boolean): (spans?: Sp
   };
 }
 
-/** A quote has the text's own words, with white space made plain. `from` is where its line starts. */
+/**
+ * A quote has the text's own words, with white space made plain. `from` is where its line starts. In the line
+ * "15 boxes at 5 each", the quote "5" is the 5 that stands alone.
+ */
 export function spanOfQuote(text: string, from: number, quote: Pick<Quote, "text">): Span {
   const pattern = new RegExp(quote.text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" ", "\\s+"), "g");
-  pattern.lastIndex = from;
-  const found = quote.text.length < 10_000 ? pattern.exec(text) : null;
-  return found
-    ? { from: found.index, to: found.index + found[0].length }
-    : { from, to: from + quote.text.length };
+  const next = (start: number): Span | undefined => {
+    pattern.lastIndex = start;
+    const found = quote.text.length < 10_000 ? pattern.exec(text) : null;
+    return found ? { from: found.index, to: found.index + found[0].length } : undefined;
+  };
+  const isInWord = (at: number): boolean => IN_WORD.test(`  ${text.slice(Math.max(at - 2, 0), at)}`.slice(-2) + text.slice(at, at + 2));
+  const [first, lineEnd] = [next(from), text.indexOf("\n", from)];
+  for (let span = first; span && (lineEnd < 0 || span.from < lineEnd); span = next(span.from + 1))
+    if (!isInWord(span.from) && !isInWord(span.to)) return span;
+  return first ?? { from, to: from + quote.text.length };
 }

@@ -15,6 +15,7 @@ import { type Signed, sameSite, signedIn } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
+import { DOCUMENTS } from "./routes/documents.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
@@ -43,7 +44,7 @@ export const ROUTES: Route[] = [
       'The library\'s events as JSON, and {"type": "change"} whenever the store or the harness has changed',
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
-  ...[HARNESS, INBOX, RUNS, JOBS, RESULTS, CONVERSATIONS].flat(),
+  ...[HARNESS, INBOX, RUNS, JOBS, RESULTS, DOCUMENTS, CONVERSATIONS].flat(),
   ...KEYS,
 ];
 
@@ -58,7 +59,8 @@ export interface Hosting extends Site {
 export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Signed> {
   const app = new Hono<Signed>();
   const [own, none] = [["'self'"], ["'none'"]];
-  const sources = { scriptSrc: own, styleSrc: own, imgSrc: own, connectSrc: own };
+  // A page's picture is fetched with the token, and then shown from a blob: address.
+  const sources = { scriptSrc: own, styleSrc: own, imgSrc: [...own, "blob:"], connectSrc: own };
   app.use(
     secureHeaders({
       strictTransportSecurity: false,

@@ -28,7 +28,7 @@ export interface Route<Query = unknown, Body = unknown> {
   /** JSON, or the bytes of a file. */
   body?: z.ZodType<Body> | "bytes";
   /** The name of its JSON's shape, or a type of media. */
-  gives: ShapeName | `${"text" | "application"}/${string}`;
+  gives: ShapeName | `${"text" | "application" | "image"}/${string}`;
   /** Gives JSON, or a whole response. */
   handle(call: RouteCall<Query, Body>): unknown;
 }

@@ -160,6 +160,27 @@ export const SHAPES = {
     decisions: array(decision),
     replaced: boolean(),
   }),
+  Documents: object({
+    documents: array(
+      object({
+        name: text,
+        problem: maybe,
+        text,
+        line: number().describe("Where its text starts in the whole item's, in which a quote's line counts."),
+        pages: array(number()).describe("The line of its own text at which each page starts."),
+        recognised: array(number()),
+        gaps: texts,
+        hasOriginal: boolean(),
+      }),
+    ),
+  }),
+  Pages: object({ heights: array(number()).describe("Each page's height, where its width is 2000.") }),
+  Words: object({
+    words: array(array(number()).length(7)).describe(
+      "Each is [from, to, x, y, width, height, angle]: offsets into the page's text, and a box that is turned clockwise by so many degrees about its top left corner. The page is 2000 wide.",
+    ),
+  }),
+  Citation: object({ run: text, source: text, passage: object({ text, page: number(), line: number() }) }),
   Trend: object({
     days: array(
       object({

@@ -78,6 +78,7 @@ describe("a picture is read the same", () => {
       pages: [1],
       gaps: [],
       recognised: [1],
+      scans: { 1: expect.objectContaining({ words: LINE.split(" ").map(() => expect.any(Array)) }) },
     });
   });
 

@@ -1,37 +1,64 @@
 // What a model wrote, set as Markdown. Elements are made from the parser's tokens, so no text is ever read as HTML.
-import type { MarkdownIt, Token } from "markdown-it";
+import type { MarkdownIt, StateInline, Token } from "markdown-it";
 import { type ComponentChild, h, type JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { LOOSE_LINK, quotedIn } from "../../src/documents/citation.ts";
 import { Scroller } from "./basics.tsx";
+import { Citation, Cited, type Cites } from "./source/citation.tsx";
 import "../styles/markdown.css";
 
 const HARMLESS_LINK = /^(https?:\/\/|mailto:)/i;
+
+const LINK_HERE = new RegExp(LOOSE_LINK.source, "y");
+
+type Open = ((cites: Cites) => void) | undefined;
 
 let loaded: MarkdownIt | undefined;
 
 async function loadParser(): Promise<MarkdownIt> {
   const { default: Parser } = await import("markdown-it");
-  loaded ??= new Parser({ html: false, breaks: true });
+  loaded = new Parser({ html: false, breaks: true });
+  loaded.inline.ruler.before("link", "citation", readCitation);
   return loaded;
 }
 
+/** A citation is read as the `quotes` check reads it. Markdown's own rule would refuse a file's name with a space in it. */
+function readCitation(state: StateInline, isTrial: boolean): boolean {
+  LINK_HERE.lastIndex = state.pos;
+  const [link = "", words = "", target = ""] = LINK_HERE.exec(state.src) ?? [];
+  const quote = quotedIn(words);
+  if (!quote || !target || HARMLESS_LINK.test(target) || state.pos + link.length > state.posMax) return false;
+  if (!isTrial) Object.assign(state.push("citation", "", 0), { content: quote, info: target });
+  state.pos += link.length;
+  return true;
+}
+
 /** With `run`, which is the id of the run that wrote the text, a citation leads to its passage. */
-export function Markdown({ text }: { text: string; run?: string }): JSX.Element {
+export function Markdown({ text, run }: { text: string; run?: string }): JSX.Element {
   const [parser, setParser] = useState(() => loaded);
   useEffect(() => {
     // If the parser cannot be fetched, the text stays as it was written.
     if (!parser) loadParser().then(setParser, () => {});
   }, [parser]);
-  const elements = useMemo(() => parser && elementsOf(parser.parse(text, {})), [parser, text]);
-  return <div class="markdown">{elements ?? <p class="prose">{text}</p>}</div>;
+  const [cites, open] = useState<Cites>();
+  const elements = useMemo(
+    () => parser && elementsOf(parser.parse(text, {}), run ? open : undefined),
+    [parser, text, run],
+  );
+  return (
+    <>
+      <div class="markdown">{elements ?? <p class="prose">{text}</p>}</div>
+      {run && cites && <Cited run={run} {...cites} close={() => open(undefined)} />}
+    </>
+  );
 }
 
 /** The parser gives a flat list, in which an element is a token that opens it and one that closes it. */
-function elementsOf(tokens: Token[]): ComponentChild[] {
+function elementsOf(tokens: Token[], open: Open): ComponentChild[] {
   const outer: { opener: Token; siblings: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
   for (const token of tokens) {
-    if (token.nesting === 0) children.push(leaf(token));
+    if (token.nesting === 0) children.push(leaf(token, open));
     else if (token.nesting === 1) {
       outer.push({ opener: token, siblings: children });
       children = [];
@@ -44,10 +71,12 @@ function elementsOf(tokens: Token[]): ComponentChild[] {
   return children;
 }
 
-function leaf({ type, content, children }: Token): ComponentChild {
+function leaf({ type, content, info, children }: Token, open: Open): ComponentChild {
   switch (type) {
     case "inline":
-      return elementsOf(children ?? []);
+      return elementsOf(children ?? [], open);
+    case "citation":
+      return <Citation quote={content} target={info} open={open} />;
     case "image":
       return <span class="quiet">[picture{content && `: ${content}`}]</span>;
     case "code_inline":

@@ -4,6 +4,7 @@ import {
   failure,
   pagedDocument,
   type Recognition,
+  scansOf,
   success,
 } from "../document.ts";
 import { WHEN_RECOGNISED } from "./notation.ts";
@@ -18,5 +19,5 @@ export async function readPicture(bytes: Uint8Array, recognition?: Recognition):
   if (recognised.length === 0) return failure(nothingRecognised(pages, recognition));
   const texts = pages.map(({ text }) => text);
   const gaps = pages.flatMap(({ gap }, index) => (gap ? `Page ${index + 1} ${gap}` : []));
-  return success({ ...pagedDocument(texts, gaps), recognised });
+  return success({ ...pagedDocument(texts, gaps), recognised, ...scansOf(pages.map(({ scan }) => scan)) });
 }

@@ -4,6 +4,8 @@ import { quantile } from "./raster.ts";
 import { withBullets } from "./respell.ts";
 import type { Mode, Word } from "./tesseract.ts";
 
+type Cell = Segment & { words: Word[] };
+
 /** A wider gap than this, as a share of the font size, parts two cells. */
 const CELL_GAP = 1.5;
 /** Words below this confidence, with no better one beside them, are taken for specks, a logo or handwriting. */
@@ -24,8 +26,8 @@ export function confidenceOf(words: Word[]): number {
   return count === 0 ? 0 : sum / count;
 }
 
-/** A wide gap within a line becomes a tab. */
-export function textOf(words: Word[], mode: Mode): string {
+/** The page's text, and the words that are in it, in its order. A wide gap within a line becomes a tab. */
+export function layOutWords(words: Word[], mode: Mode): { text: string; words: Word[] } {
   const unit = quantile(words.map(sizeOf), 0.5) / POINTS;
   const lines = splitBefore(words, (word) => word.startsLine).map((line) => {
     const size = quantile(line.map(sizeOf), 0.5);
@@ -33,7 +35,8 @@ export function textOf(words: Word[], mode: Mode): string {
       .filter((cell) => !isNoise(cell))
       .map((cell) => segmentOf(cell, size, unit));
   });
-  return (mode === "rows" ? lines : inReadingOrder(lines.flat())).map(lineOf).filter(Boolean).join("\n");
+  const rows = mode === "rows" ? lines : inReadingOrder(lines.flat());
+  return { text: rows.map(lineOf).filter(Boolean).join("\n"), words: rows.flat().flatMap((cell) => cell.words) };
 }
 
 function lineOf(row: Segment[]): string {
@@ -48,8 +51,9 @@ function isNoise(cell: Word[]): boolean {
   });
 }
 
-function segmentOf(cell: Word[], size: number, unit: number): Segment {
+function segmentOf(cell: Word[], size: number, unit: number): Cell {
   return {
+    words: cell,
     text: withBullets(cell, size),
     left: (cell[0]?.left ?? 0) / unit,
     right: (cell.at(-1)?.right ?? 0) / unit,
@@ -63,7 +67,7 @@ function segmentOf(cell: Word[], size: number, unit: number): Segment {
 }
 
 /** All is put in rows, as a table needs, and then true columns of text are pulled apart. */
-function inReadingOrder(segments: Segment[]): Segment[][] {
+function inReadingOrder(segments: Cell[]): Cell[][] {
   let edge = -Infinity;
   // Lines that start at one margin differ by a pixel or two in a scan.
   for (const segment of segments.toSorted((a, b) => a.left - b.left)) {

@@ -61,10 +61,12 @@ export async function inGrey(picture: Sharp): Promise<Raster> {
   return { width: info.width, height: info.height, pixels: data };
 }
 
-export async function asJpeg(picture: Sharp, longSide: number): Promise<Buffer> {
+/** `turn` is in degrees, clockwise. */
+export async function asJpeg(picture: Sharp, longSide: number, turn: number): Promise<Buffer> {
   // A pipeline has only one `resize`, and a drawing may have used it.
   const { data, info } = await picture.raw().toBuffer({ resolveWithObject: true }).catch(refuseBroken);
   return sharp(data, { raw: { width: info.width, height: info.height, channels: info.channels } })
+    .rotate(turn)
     .resize(longSide, longSide, { fit: "inside", withoutEnlargement: true })
     .jpeg({ quality: 85 })
     .toBuffer();

@@ -1,5 +1,8 @@
 // Reads one page: finds which way is up, straightens it, and judges how well it was read.
-import { confidenceOf, textOf } from "./page-text.ts";
+import type { Point } from "../formats/pdf/geometry.ts";
+import { placeWords } from "../places/place-words.ts";
+import { pageOf, type Scan, spotOf, turnedInto } from "../places/spots.ts";
+import { confidenceOf, layOutWords } from "./page-text.ts";
 import { type Drawing, fromRaster, inGrey } from "./pictures.ts";
 import type { Raster, Rectangle } from "./raster.ts";
 import { withCapitalI, withoutStrayStrokes, withWholeAddresses } from "./respell.ts";
@@ -7,10 +10,11 @@ import type { Survey } from "./survey.ts";
 import type { Mode, Word } from "./tesseract.ts";
 import type { Thread } from "./threads.ts";
 
-/** `text` is empty unless the page is `clear` or `unclear`. */
+/** `text` is empty, and there is no `scan`, unless the page is `clear` or `unclear`. */
 export interface RecognisedPage {
   outcome: "clear" | "unclear" | "illegible" | "blank";
   text: string;
+  scan?: Scan;
 }
 
 export interface Language {
@@ -37,9 +41,12 @@ interface Reading {
   words: Word[];
   confidence: number;
   code?: string;
+  turn: number;
+  /** Takes a place in the picture that was read back to its place in the surveyed page. */
+  back(point: Point): Point;
 }
 
-const NO_READING: Reading = { words: [], confidence: 0 };
+const NO_READING: Reading = { words: [], confidence: 0, turn: 0, back: (point) => point };
 
 export async function recognisePage(
   draw: Drawing,
@@ -50,11 +57,11 @@ export async function recognisePage(
   if (!found) return { outcome: "blank", text: "" };
 
   const read = async (part: Rectangle, turn: number, mode: Mode): Promise<Reading> => {
-    const picture = await upright(found, part, turn);
+    const { back, ...picture } = await upright(found, part, turn);
     let best = NO_READING;
     for (const { code, data } of languages) {
       const words = await thread("readWords", picture, data, mode);
-      best = better(best, { words, code, confidence: confidenceOf(words) });
+      best = better(best, { words, code, turn, back, confidence: confidenceOf(words) });
     }
     return best;
   };
@@ -70,12 +77,25 @@ export async function recognisePage(
       reading = better(reading, await read(found.bounds, up.turn, mode));
   }
 
-  const text = isLegible(reading) ? withWholeAddresses(textOf(reading.words, mode)) : "";
-  if (text === "") return { outcome: "illegible", text };
+  const laidOut = isLegible(reading) ? layOutWords(reading.words, mode) : undefined;
+  if (!laidOut?.text) return { outcome: "illegible", text: "" };
+  const joined = withWholeAddresses(laidOut.text);
+  const text = withoutStrayStrokes(reading.code === "eng" ? withCapitalI(joined) : joined);
   return {
     outcome: reading.confidence < CLEAR ? "unclear" : "clear",
-    text: withoutStrayStrokes(reading.code === "eng" ? withCapitalI(text) : text),
+    text,
+    scan: scanOf(text, { ...reading, words: laidOut.words }, found.page),
   };
+}
+
+function scanOf(text: string, { words, turn, back }: Reading, page: Raster): Scan {
+  const { height, place } = pageOf(page, turn);
+  const at = (x: number, y: number): Point => place(back([x, y]));
+  const printed = words.map(({ text, left, top, right, bottom }) => ({
+    text,
+    spot: spotOf(at(left, top), at(right, top), at(left, bottom)),
+  }));
+  return { turn, height, words: placeWords(text, printed) };
 }
 
 /** A few blots can pass for a short word or two, so a reading that is not clear must have some length. */
@@ -108,7 +128,7 @@ async function upright(
   { page, letter, skew }: Survey,
   part: Rectangle,
   turn: number,
-): Promise<Raster & { letter: number }> {
+): Promise<Raster & { letter: number } & Pick<Reading, "back">> {
   const [width, height] = [part.right - part.left, part.bottom - part.top];
   const scale = Math.min(
     Math.min(Math.max(letter, SMALL_LETTER), LARGE_LETTER) / letter,
@@ -121,5 +141,9 @@ async function upright(
       .resize(Math.ceil(width * scale), Math.ceil(height * scale), { fit: "fill" }),
   );
   const turned = await inGrey(fromRaster(scaled).rotate(turn - skew, { background: "white" }));
-  return { ...turned, letter: letter * scale };
+  const back = (point: Point): Point => {
+    const [x, y] = turnedInto(point, turned, skew - turn, scaled);
+    return [part.left + x / scale, part.top + y / scale];
+  };
+  return { ...turned, letter: letter * scale, back };
 }

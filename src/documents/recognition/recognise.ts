@@ -7,7 +7,7 @@ import type { Drawing } from "./pictures.ts";
 import { type RecognisedPage, recognisePage } from "./recognise-page.ts";
 import { inTurn, THREADS, ThreadFailure } from "./threads.ts";
 
-export interface ScannedPage {
+export interface ScannedPage extends Pick<RecognisedPage, "scan"> {
   /** It is empty if nothing could be read. */
   text: string;
   /** What is wrong with the page, in words that follow "Page 3". */
@@ -39,8 +39,8 @@ export async function recognise(pages: Drawing[], recognition: Recognition): Pro
     for (let next = pending.shift(); next; next = pending.shift()) {
       const [index, draw] = next;
       try {
-        const { text, outcome } = await inTurn(signal, (thread) => recognisePage(draw, languages, thread));
-        results[index] = { text, gap: GAPS[outcome] };
+        const { outcome, ...page } = await inTurn(signal, (thread) => recognisePage(draw, languages, thread));
+        results[index] = { ...page, gap: GAPS[outcome] };
       } catch (error) {
         if (!(error instanceof ThreadFailure)) {
           pending.length = 0;

@@ -6,7 +6,7 @@ import { numbersFrom, type Page, type Pdf, textFrom } from "./open-pdf.ts";
 export interface Annotations {
   links: { box: Box; address: string }[];
   /** What was typed into fields or onto the page, a line for each. */
-  typed: string[];
+  typed: { text: string; place: Box }[];
   hasUnread: boolean;
 }
 
@@ -43,15 +43,15 @@ export function annotationsOf({ handle: file, form }: Pdf, { api, handle }: Page
     const contents = wide((buffer, size) =>
       api.FPDFAnnot_GetStringValue(annotation, "Contents", buffer, size),
     );
+    const box = boxOf(numbersFrom(api, "float", 4, (to) => api.FPDFAnnot_GetRect(annotation, to)));
     if (type === LINK) {
       const action = api.FPDFLink_GetAction(api.FPDFAnnot_GetLink(annotation));
       const address = textFrom(api, "utf8", (buffer, size) =>
         api.FPDFAction_GetURIPath(file, action, buffer, size),
       );
-      const box = boxOf(numbersFrom(api, "float", 4, (to) => api.FPDFAnnot_GetRect(annotation, to)));
       if (address) found.links.push({ box, address });
-    } else if (type === WIDGET) found.typed.push(fieldText(annotation));
-    else if (type === FREE_TEXT) found.typed.push(contents);
+    } else if (type === WIDGET) found.typed.push({ text: fieldText(annotation), place: box });
+    else if (type === FREE_TEXT) found.typed.push({ text: contents, place: box });
     else if (type !== POPUP) found.hasUnread ||= contents !== "" || [STAMP, INK, ATTACHMENT].includes(type);
     if (type === NOTE || type === ATTACHMENT) api.FPDFAnnot_SetFlags(annotation, HIDDEN);
   }
@@ -61,5 +61,6 @@ export function annotationsOf({ handle: file, form }: Pdf, { api, handle }: Page
     if (!(api.FPDFAnnot_GetFlags(annotation) & (HIDDEN | NO_VIEW))) read(annotation);
     api.FPDFPage_CloseAnnot(annotation);
   }
-  return { ...found, typed: [...new Set(found.typed)].filter(Boolean) };
+  const once = new Map(found.typed.map((each) => [each.text, each]));
+  return { ...found, typed: [...once.values()].filter(({ text }) => text !== "") };
 }

@@ -23,7 +23,7 @@ export function onSameLine(one: Omit<Segment, "text">, other: Omit<Segment, "tex
  * two columns, they are pulled apart. A table must stay row by row, so it takes a sign of columns to do so.
  * `otherSign` is one that the caller knows of, beside those in the text itself.
  */
-export function byColumn(segments: Segment[], otherSign?: Sign): Segment[] {
+export function byColumn<T extends Segment>(segments: T[], otherSign?: Sign): T[] {
   return gutters(segments).reduce((ordered, gutter) => splitAt(ordered, gutter, otherSign), segments);
 }
 
@@ -37,9 +37,9 @@ function gutters(segments: Segment[]): number[] {
     .sort((a, b) => a - b);
 }
 
-function splitAt(segments: Segment[], gutter: number, otherSign?: Sign): Segment[] {
+function splitAt<T extends Segment>(segments: T[], gutter: number, otherSign?: Sign): T[] {
   // A line across the gutter, such as a title, ends a band and is one of its own.
-  const bands: Segment[][] = [[]];
+  const bands: T[][] = [[]];
   for (const segment of segments) {
     if (segment.left < gutter && segment.right > gutter) bands.push([segment], []);
     else bands.at(-1)?.push(segment);

@@ -3,11 +3,12 @@ import { closeUp, linkText, superscript } from "../notation.ts";
 import { byColumn, onSameLine, type Segment } from "./columns.ts";
 import { type Box, centreOf, measure } from "./geometry.ts";
 import type { Glyph } from "./glyphs.ts";
+import type { Piece } from "./printed.ts";
 import { asTheyStand, inReadingOrder, RIGHT_TO_LEFT } from "./right-to-left.ts";
 import { isSpacedOut, wordStarts, writesSpaces } from "./spacing.ts";
 import { withColumnsAsLines } from "./vertical.ts";
 
-type Piece = Pick<Glyph, "text" | "address">;
+type LinkedPiece = Piece & Pick<Glyph, "address">;
 type Stretch = Omit<Segment, "text"> & { glyphs: [Glyph, ...Glyph[]] };
 
 /** Distances between glyphs, as shares of the font size. */
@@ -24,28 +25,28 @@ const ACCENTS = new Map(
   ]),
 );
 
-/** A page's text in reading order. A wide gap within a line becomes a tab. `dots` are shapes that may be bullets. */
-export function layOut(glyphs: Glyph[], dots: Box[]): string {
+/** A page's text in reading order, and the pieces of that text. A wide gap within a line becomes a tab. `dots` are shapes that may be bullets. */
+export function layOut(glyphs: Glyph[], dots: Box[]): { text: string; pieces: Piece[] } {
   const hasSpaces = writesSpaces(glyphs);
   const segments = stretchesOf(linesOf(withColumnsAsLines(drawnOnce(glyphs)))).flatMap((stretch) => {
-    const text = closeUp(textOf(stretch, hasSpaces));
-    return text ? { ...stretch, text: hasBullet(stretch, dots) ? `• ${text}` : text } : [];
+    const pieces = piecesOf(stretch, hasSpaces);
+    const text = closeUp(textOf(pieces));
+    return text ? { ...stretch, pieces, text: hasBullet(stretch, dots) ? `• ${text}` : text } : [];
   });
-  const rows: Segment[][] = [];
+  const rows: (typeof segments)[] = [];
   for (const segment of byColumn(segments)) {
     const previous = rows.at(-1)?.at(-1);
     if (previous && onSameLine(previous, segment) && segment.left > previous.left) rows.at(-1)?.push(segment);
     else rows.push([segment]);
   }
-  return rows
-    .map((row) => row.map(({ text }) => text))
-    .map((cells) =>
-      (cells.filter(readsLeftwards).length * 2 >= cells.length ? cells.reverse() : cells).join("\t"),
-    )
-    .join("\n");
+  for (const row of rows) if (row.filter(readsLeftwards).length * 2 >= row.length) row.reverse();
+  return {
+    text: rows.map((row) => row.map(({ text }) => text).join("\t")).join("\n"),
+    pieces: rows.flat().flatMap(({ pieces }) => pieces),
+  };
 }
 
-function readsLeftwards(text: string): boolean {
+function readsLeftwards({ text }: Segment): boolean {
   return RIGHT_TO_LEFT.test(/\p{L}/u.exec(text)?.[0] ?? "");
 }
 
@@ -101,9 +102,9 @@ function isRaised(glyph: Glyph, { size, baseline }: Pick<Segment, "size" | "base
   return glyph.run.size < size * 0.9 && glyph.baseline - baseline > size * RAISED;
 }
 
-function textOf({ glyphs }: Stretch, hasSpaces: boolean): string {
+function piecesOf({ glyphs }: Stretch, hasSpaces: boolean): LinkedPiece[] {
   const starts = wordStarts(glyphs, hasSpaces);
-  const pieces: Piece[] = [];
+  const pieces: LinkedPiece[] = [];
   let [body] = glyphs;
   for (const [index, glyph] of glyphs.entries()) {
     const { text, address } = glyph;
@@ -113,13 +114,15 @@ function textOf({ glyphs }: Stretch, hasSpaces: boolean): string {
     const raised = isRaised(glyph, { size: body.run.size, baseline: body.baseline });
     if (!raised) body = glyph;
     const accent = last && glyph.left < (last.left + last.right) / 2 && ACCENTS.get(last.text);
-    if (accent) pieces.splice(-1, 1, { text: (text.replace("ı", "i") + accent).normalize(), address });
-    else pieces.push({ text: raised ? superscript(text) : text, address });
+    if (accent) pieces.splice(-1, 1, { text: (text.replace("ı", "i") + accent).normalize(), address, place: glyph });
+    else pieces.push({ text: raised ? superscript(text) : text, address, place: glyph });
   }
-  const links: Piece[] = [];
-  for (const { text, address } of pieces.some(({ text }) => RIGHT_TO_LEFT.test(text))
-    ? inReadingOrder(pieces)
-    : pieces) {
+  return pieces.some(({ text }) => RIGHT_TO_LEFT.test(text)) ? inReadingOrder(pieces) : pieces;
+}
+
+function textOf(pieces: LinkedPiece[]): string {
+  const links: LinkedPiece[] = [];
+  for (const { text, address } of pieces) {
     const link = links.at(-1);
     if (link && link.address === address) link.text += text;
     else links.push({ text, address });

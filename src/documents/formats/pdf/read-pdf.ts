@@ -4,9 +4,11 @@ import {
   failure,
   pagedDocument,
   type Recognition,
+  scansOf,
   success,
 } from "../../document.ts";
 import { Refusal, tooMuchText } from "../../limits.ts";
+import type { Printed } from "../../places/place-words.ts";
 import type { ScannedPage } from "../../recognition/recognise.ts";
 import { LARGE_PICTURE_POINTS, LEFT_OUT, WHEN_RECOGNISED } from "../notation.ts";
 import { annotationsOf } from "./annotations.ts";
@@ -15,6 +17,7 @@ import { type Glyph, glyphsOf, UNKNOWN } from "./glyphs.ts";
 import { layOut } from "./layout.ts";
 import { objectsOf } from "./objects.ts";
 import { openPdf, type Page, type Pdf } from "./open-pdf.ts";
+import { type Piece, printedOn } from "./printed.ts";
 import { type Look, sightOf } from "./sight.ts";
 
 const GAPS = {
@@ -83,7 +86,19 @@ export async function readPdf(bytes: Uint8Array, recognition?: Recognition): Pro
   const recognised = pages.flatMap((page, index) =>
     scans.get(page)?.text || page.faults.includes("recognised") ? index + 1 : [],
   );
-  return success({ ...pagedDocument(texts, gaps), ...(recognised.length > 0 && { recognised }) });
+  return success({
+    ...pagedDocument(texts, gaps),
+    ...(recognised.length > 0 && { recognised }),
+    ...scansOf(pages.map((page) => scans.get(page)?.scan)),
+  });
+}
+
+/** The PDF's own text on the page with this index, counted from 0, in reading order. A damaged file has none. */
+export async function printedOnPage(bytes: Uint8Array, index: number, turn: number): Promise<Printed[]> {
+  const read = await openPdf(bytes, (pdf) =>
+    pdf.withPage(index, (page) => printedOn(page, readPage(pdf, page).pieces, turn)),
+  );
+  return read.ok ? read.value : [];
 }
 
 function isUnread({ faults }: PageText): boolean {
@@ -103,21 +118,21 @@ async function readPages(pdf: Pdf): Promise<{ pages: PageText[]; hasAttachments:
   const pages: PageText[] = [];
   let characters = 0;
   for (let index = 0; index < pdf.pageCount; index++) {
-    const page = await pdf.withPage(index, (opened) => readPage(pdf, opened));
-    pages.push(page);
-    characters += page.text.length;
+    const { text, faults } = await pdf.withPage(index, (opened) => readPage(pdf, opened));
+    pages.push({ text, faults });
+    characters += text.length;
     const excess = tooMuchText(characters);
     if (excess) throw new Refusal(excess);
   }
   return { pages, hasAttachments: pdf.api.FPDFDoc_GetAttachmentCount(pdf.handle) > 0 };
 }
 
-function readPage(pdf: Pdf, page: Page): PageText {
+function readPage(pdf: Pdf, page: Page): PageText & { pieces: Piece[] } {
   const { texts, shapes, pictures } = objectsOf(page);
   const listed = glyphsOf(page, texts);
   const { links, typed, hasUnread } = annotationsOf(pdf, page);
   const unmapped = listed.filter(({ text }) => /[\p{Co}\ufffd]/u.test(text));
-  if (unmapped.length > listed.length * 0.3) return { text: "", faults: ["garbled"] };
+  if (unmapped.length > listed.length * 0.3) return { text: "", faults: ["garbled"], pieces: [] };
 
   // A scan with no text is not drawn: its picture would take longer than many pages of text.
   const sight = listed.length > 0 ? sightOf(page, listed, texts) : undefined;
@@ -142,9 +157,10 @@ function readPage(pdf: Pdf, page: Page): PageText {
   const dots = shapes.filter(
     (box) => isDot(box) && sight?.hasMarks([box[0] - 1, box[1] - 1, box[2], box[3]]),
   );
-  const text = [layOut(read, dots), ...new Set(icons.map(({ address }) => address)), ...typed]
-    .join("\n")
-    .trim();
+  const body = layOut(read, dots);
+  const addresses = new Map(icons.map(({ address, box }) => [address, { text: address, place: box }]));
+  const added = [...addresses.values(), ...typed];
+  const text = [body, ...added].map((part) => part.text).join("\n").trim();
 
   const area = page.api.FPDF_GetPageWidthF(page.handle) * page.api.FPDF_GetPageHeightF(page.handle);
   const isFilled = pictures.some(
@@ -168,7 +184,8 @@ function readPage(pdf: Pdf, page: Page): PageText {
       pictures.some((box) => isLarge(box) && !read.some(isIn(box))),
     notes: hasUnread,
   };
-  return { text, faults: (Object.keys(holds) as PageText["faults"]).filter((fault) => holds[fault]) };
+  const faults = (Object.keys(holds) as PageText["faults"]).filter((fault) => holds[fault]);
+  return { text, faults, pieces: [...body.pieces, ...added] };
 }
 
 /** The space before a word that is left out still parts the words on its two sides. */

@@ -17,7 +17,8 @@ const WHITE = 0xffffffff;
 const FAR = 1000;
 
 /** Draws a page as a viewer shows it, at `scale` pixels a point, or smaller if that would pass `maxPixels`. */
-export function renderPage({ api, handle }: Page, scale: number, maxPixels: number): Bitmap {
+export function renderPage(page: Page, scale: number, maxPixels: number): Bitmap {
+  const { api, handle } = page;
   const [across, down] = [api.FPDF_GetPageWidthF(handle), api.FPDF_GetPageHeightF(handle)];
   const fitted = Math.min(
     scale,
@@ -32,7 +33,11 @@ export function renderPage({ api, handle }: Page, scale: number, maxPixels: numb
   api.FPDF_RenderPageBitmap(bitmap, handle, 0, 0, width, height, 0, WITH_ANNOTATIONS_AS_RGB);
   const pixels = new Uint8Array(memory(api, api.FPDFBitmap_GetBuffer(bitmap), width * height * 4));
   api.FPDFBitmap_Destroy(bitmap);
+  return { width, height, pixels, fromPage: deviceMatrix(page, width, height) };
+}
 
+/** Turns a place on the page into a place in a picture of it that has this size. */
+export function deviceMatrix({ api, handle }: Page, width: number, height: number): Matrix {
   // PDFium rounds to whole pixels, so it is asked about a bitmap that is FAR times as large.
   const place = (x: number, y: number): number[] =>
     numbersFrom(api, "i32", 2, (toX, toY) =>
@@ -40,5 +45,5 @@ export function renderPage({ api, handle }: Page, scale: number, maxPixels: numb
     ).map((value) => value / FAR);
   const origin = place(0, 0);
   const step = (to: number[]): number[] => to.map((value, axis) => (value - (origin[axis] ?? 0)) / FAR);
-  return { width, height, pixels, fromPage: [...step(place(FAR, 0)), ...step(place(0, FAR)), ...origin] };
+  return [...step(place(FAR, 0)), ...step(place(0, FAR)), ...origin];
 }
