@@ -66,7 +66,11 @@ export async function checkCitations(
         : await finderOf(citedName(target), folder, root.absolute, reach));
     finders.set(target, finder);
     const found =
-      quote === undefined ? { ok: false as const, problem: FORM } : finder.ok ? cite(finder.value, quote) : finder;
+      quote === undefined
+        ? { ok: false as const, problem: FORM }
+        : finder.ok
+          ? cite(finder.value, quote)
+          : finder;
     if (!found.ok)
       problems.push(`The citation [${words.slice(0, 200)}](${target}) is refused. ${found.problem}`);
   }
@@ -74,7 +78,10 @@ export async function checkCitations(
     for (const line of uncitedLines(text, links))
       if (!unless?.test(line)) problems.push(`This claim has no citation: "${line.slice(0, 200)}" ${FORM}`);
   } else if (links.length === 0 && !unless?.test(text)) problems.push(`The answer cites no source. ${FORM}`);
-  return { problems, cited: [...finders.values()].flatMap((finder) => (finder.ok ? finder.value.source : [])) };
+  return {
+    problems,
+    cited: [...finders.values()].flatMap((finder) => (finder.ok ? finder.value.source : [])),
+  };
 }
 
 function cite({ source, find }: Finder, quote: string): Attempt<Quote> {

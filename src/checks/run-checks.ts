@@ -120,11 +120,15 @@ export async function runChecks(
     const verdict =
       check.kind === "command"
         ? await checkCommand(scope, check, text, checking)
-        : await scope.step<Verdict>("check", { effect: "none", tag: CHECK_STEP, redact: checking.caller.redact }, () =>
-            inTime(check.timeout, () => examine(check, text, checking)).then(
-              ({ problems, cited }) => (problems.length > 0 ? { ok: false, problems } : { ok: true, value: null, cited }),
-              (error) => ({ ok: false, notRun: messageOf(error) }),
-            ),
+        : await scope.step<Verdict>(
+            "check",
+            { effect: "none", tag: CHECK_STEP, redact: checking.caller.redact },
+            () =>
+              inTime(check.timeout, () => examine(check, text, checking)).then(
+                ({ problems, cited }) =>
+                  problems.length > 0 ? { ok: false, problems } : { ok: true, value: null, cited },
+                (error) => ({ ok: false, notRun: messageOf(error) }),
+              ),
           );
     if (verdict.ok) continue;
     if ("problems" in verdict) {

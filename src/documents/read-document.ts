@@ -138,7 +138,11 @@ export function nameToReadAs({ name, mediaType = "" }: { name: string; mediaType
 }
 
 /** The documents that a message or a zip holds. Any other file is one document. */
-export function documentsIn(path: string, bytes: Uint8Array, recognition?: Recognition): Promise<Attempt<Unpacked>> {
+export function documentsIn(
+  path: string,
+  bytes: Uint8Array,
+  recognition?: Recognition,
+): Promise<Attempt<Unpacked>> {
   return unpack([{ name: basename(path), bytes: success(bytes) }], async (file) => ({
     content: await readDocument(nameToReadAs(file), file.bytes, { recognition }),
   }));

@@ -81,7 +81,8 @@ export function spanOfQuote(text: string, from: number, quote: Pick<Quote, "text
     const found = quote.text.length < 10_000 ? pattern.exec(text) : null;
     return found ? { from: found.index, to: found.index + found[0].length } : undefined;
   };
-  const isInWord = (at: number): boolean => IN_WORD.test(`  ${text.slice(Math.max(at - 2, 0), at)}`.slice(-2) + text.slice(at, at + 2));
+  const isInWord = (at: number): boolean =>
+    IN_WORD.test(`  ${text.slice(Math.max(at - 2, 0), at)}`.slice(-2) + text.slice(at, at + 2));
   const [first, lineEnd] = [next(from), text.indexOf("\n", from)];
   for (let span = first; span && (lineEnd < 0 || span.from < lineEnd); span = next(span.from + 1))
     if (!isInWord(span.from) && !isInWord(span.to)) return span;

@@ -96,7 +96,9 @@ async function sourcesOf(sql: Sql, run: StoredRun): Promise<CitedSource[]> {
   const sources: CitedSource[] = [];
   for (let revision = 1; revision <= run.revision; revision++) {
     const entries = await readEntries<JournalEntry>(sql, { run: run.id, revision });
-    sources.push(...valuesOf<{ cited?: CitedSource[] }>(entries, CHECK_STEP).flatMap(({ cited }) => cited ?? []));
+    sources.push(
+      ...valuesOf<{ cited?: CitedSource[] }>(entries, CHECK_STEP).flatMap(({ cited }) => cited ?? []),
+    );
   }
   return sources;
 }

@@ -35,7 +35,7 @@ export async function documentsOfItem({ store }: Runtime, id: string): Promise<O
 }
 
 export function listDocuments(documents: OpenDocument[]): ListedDocument[] {
-  const whole = contentOf({ documents });
+  const whole = contentOf({ documents: documents.map(({ name, content }) => ({ name, content })) });
   const files = (whole.ok && whole.value.files) || [];
   return documents.map(({ name, content, original }) => {
     const own: Partial<Document> = content.ok ? content.value : {};

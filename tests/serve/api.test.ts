@@ -8,6 +8,7 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { ROUTES } from "../../src/server/app.ts";
 import { CALLS_A_MINUTE } from "../../src/server/guards.ts";
+import { DOCUMENTS } from "../../src/server/routes/documents.ts";
 import { addToken, OWNED_TERM_MS, renewToken } from "../../src/store/tokens.ts";
 import { pitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
@@ -316,6 +317,8 @@ test("each route answers as the OpenAPI document says", async () => {
     "get /jobs/{job}/results.csv",
     "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
+    // documents.test.ts holds these to the document.
+    ...DOCUMENTS.map(({ path }) => `get ${path}`),
     "post /inbox/{id}/answer",
   ]);
   async function call(route, parts = [], body = undefined) {

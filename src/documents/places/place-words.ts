@@ -46,7 +46,12 @@ export function placeWords(text: string, printed: Printed[]): PlacedWord[] {
 
 /** A ligature or a raised figure gives the same letters as its plain form. The strokes I, l and | count as one letter. */
 function lettersOf(text: string): string[] {
-  return text.normalize("NFKD").replace(/[l|]/g, "I").match(/[^\s\p{Cf}\p{Cn}]/gu) ?? [];
+  return (
+    text
+      .normalize("NFKD")
+      .replace(/[l|]/g, "I")
+      .match(/[^\s\p{Cf}\p{Cn}]/gu) ?? []
+  );
 }
 
 function rounded([x, y, width, height, angle]: Spot): Spot {

@@ -21,6 +21,8 @@ export async function wordsOnPage(
   const printed = await (await import("../formats/pdf/read-pdf.ts")).printedOnPage(bytes, index, turn);
   return [
     ...recognised,
-    ...placeWords(rest, printed).map(([from, to, ...spot]): PlacedWord => [start + from, start + to, ...spot]),
+    ...placeWords(rest, printed).map(
+      ([from, to, ...spot]): PlacedWord => [start + from, start + to, ...spot],
+    ),
   ];
 }

@@ -36,7 +36,10 @@ export function layOutWords(words: Word[], mode: Mode): { text: string; words: W
       .map((cell) => segmentOf(cell, size, unit));
   });
   const rows = mode === "rows" ? lines : inReadingOrder(lines.flat());
-  return { text: rows.map(lineOf).filter(Boolean).join("\n"), words: rows.flat().flatMap((cell) => cell.words) };
+  return {
+    text: rows.map(lineOf).filter(Boolean).join("\n"),
+    words: rows.flat().flatMap((cell) => cell.words),
+  };
 }
 
 function lineOf(row: Segment[]): string {

@@ -24,7 +24,11 @@ export function blocksIn(text: string, page: Span, isUnwrapped: boolean): Block[
     if (line.trim() === "") open = undefined;
     else if (heading) block = { kind: "heading", span: rest(heading[0]) };
     else if (bullet)
-      block = { kind: "item", span: rest(bullet[0]), bullet: { from: span.from, to: rest(bullet[1] ?? "").from } };
+      block = {
+        kind: "item",
+        span: rest(bullet[0]),
+        bullet: { from: span.from, to: rest(bullet[1] ?? "").from },
+      };
     else if (open?.kind === "table" && RULE_OF_TABLE.test(line)) open.hasHead = true;
     else if (PIPED.test(line) || /\S\t|^\t.*\t/.test(line)) {
       if (open?.kind === "table") open.rows.push(cellsOf(line, span.from));

@@ -27,7 +27,13 @@ export function Citation({ quote, target, open }: Cites & { open?(cites: Cites):
   };
   // A button cannot break across the lines of a sentence, so this is a link.
   return (
-    <a class="citation" href={location.hash || "#/"} title="Show it in its source" aria-haspopup="dialog" onClick={onClick}>
+    <a
+      class="citation"
+      href={location.hash || "#/"}
+      title="Show it in its source"
+      aria-haspopup="dialog"
+      onClick={onClick}
+    >
       {words}
     </a>
   );
@@ -47,7 +53,11 @@ export function Cited({ run, quote, target, close }: Cites & { run: string; clos
       </div>
       <Await of={found}>
         {({ run: checked, source, passage }) => (
-          <Viewer route={path`/runs/${checked}/sources/${source}/documents`} quotes={[passage]} shown={passage} />
+          <Viewer
+            route={path`/runs/${checked}/sources/${source}/documents`}
+            quotes={[passage]}
+            shown={passage}
+          />
         )}
       </Await>
     </dialog>

@@ -1,7 +1,12 @@
 // The pages of a PDF or a scan. The server draws each as it comes near, and the marks are laid over its picture.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { PAGE_WIDTH, type PlacedWord, type Spot, spotsOfPassage } from "../../../src/documents/places/spots.ts";
+import {
+  PAGE_WIDTH,
+  type PlacedWord,
+  type Spot,
+  spotsOfPassage,
+} from "../../../src/documents/places/spots.ts";
 import { request } from "../../api.ts";
 import type { Loaded } from "../../live.ts";
 import { Fault } from "../basics.tsx";
@@ -31,7 +36,14 @@ export function Pages({ heights, ...props }: PagesProps & { heights: number[] })
   );
 }
 
-function Page({ marked, route, zoom, unplaced, index, height }: PagesProps & { index: number; height: number }): JSX.Element {
+function Page({
+  marked,
+  route,
+  zoom,
+  unplaced,
+  index,
+  height,
+}: PagesProps & { index: number; height: number }): JSX.Element {
   const { shown, quoted } = marked;
   const own = useRef<HTMLDivElement>(null);
   const span = marked.pages[index] ?? { from: 0, to: 0 };
@@ -39,8 +51,13 @@ function Page({ marked, route, zoom, unplaced, index, height }: PagesProps & { i
   const isWanted = useHasComeNear(own) || isTarget || index === 0;
   const hasQuotes = [...quoted, ...(shown ? [shown] : [])].some((passage) => overlap(passage, span));
   const address = `${route}/pages/${index + 1}`;
-  const picture = useFetched(isWanted && address, async (response) => URL.createObjectURL(await response.blob()));
-  const placed = useFetched<{ words: PlacedWord[] }>(isWanted && hasQuotes && `${address}/words`, (response) => response.json());
+  const picture = useFetched(isWanted && address, async (response) =>
+    URL.createObjectURL(await response.blob()),
+  );
+  const placed = useFetched<{ words: PlacedWord[] }>(
+    isWanted && hasQuotes && `${address}/words`,
+    (response) => response.json(),
+  );
   useEffect(() => () => picture.data && URL.revokeObjectURL(picture.data), [picture.data]);
   useEffect(() => {
     if (!isTarget) return;

@@ -74,7 +74,9 @@ function inline(marked: Marked, span: Span): ComponentChild[] {
   const links = [...text.matchAll(LINK)].filter(([link]) => link.endsWith(")"));
   const parts: ComponentChild[] = [];
   let from = span.from;
-  for (const { 0: whole, 1: words = "", index } of [...links, ...text.matchAll(BOLD)].sort((a, b) => a.index - b.index)) {
+  for (const { 0: whole, 1: words = "", index } of [...links, ...text.matchAll(BOLD)].sort(
+    (a, b) => a.index - b.index,
+  )) {
     const [start, isLink] = [span.from + index, whole.startsWith("[")];
     if (start < from) continue;
     const first = start + (isLink ? 1 : 2);
@@ -90,7 +92,9 @@ function inline(marked: Marked, span: Span): ComponentChild[] {
 
 function withMarks({ document, quoted, shown }: Marked, { from, to }: Span): ComponentChild[] {
   const passages = [...quoted, ...(shown ? [shown] : [])].filter((passage) => overlap(passage, { from, to }));
-  const inside = passages.flatMap((passage) => [passage.from, passage.to]).filter((cut) => from < cut && cut < to);
+  const inside = passages
+    .flatMap((passage) => [passage.from, passage.to])
+    .filter((cut) => from < cut && cut < to);
   const cuts = [...new Set([from, ...inside])].sort((a, b) => a - b);
   return cuts.map((cut, index) => {
     const piece = { from: cut, to: cuts[index + 1] ?? to };

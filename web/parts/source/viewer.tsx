@@ -6,7 +6,15 @@ import { download } from "../../api.ts";
 import { useApi } from "../../live.ts";
 import { Await, Fault, Scroller, useAction } from "../basics.tsx";
 import { Pages } from "./pages.tsx";
-import { documentOf, type ListedDocument, lineStarts, type Marked, pageSpans, type Span, spanOf } from "./passages.ts";
+import {
+  documentOf,
+  type ListedDocument,
+  lineStarts,
+  type Marked,
+  pageSpans,
+  type Span,
+  spanOf,
+} from "./passages.ts";
 import { DocumentText } from "./set-text.tsx";
 import "../../styles/source.css";
 
@@ -28,12 +36,19 @@ export function Viewer(props: ViewerProps): JSX.Element {
   );
 }
 
-function Tabbed({ documents, route, quotes, shown }: ViewerProps & { documents: ListedDocument[] }): JSX.Element {
-  const quotesIn = (index: number): Quote[] => quotes.filter((quote) => documentOf(documents, quote) === index);
+function Tabbed({
+  documents,
+  route,
+  quotes,
+  shown,
+}: ViewerProps & { documents: ListedDocument[] }): JSX.Element {
+  const quotesIn = (index: number): Quote[] =>
+    quotes.filter((quote) => documentOf(documents, quote) === index);
   // A tab that the person picks holds until they ask for another quote.
   const [picked, setPicked] = useState<{ index: number; after: Quote | undefined }>();
   const first = shown ?? quotes[0];
-  const index = picked && picked.after === shown ? picked.index : Math.max(first ? documentOf(documents, first) : 0, 0);
+  const index =
+    picked && picked.after === shown ? picked.index : Math.max(first ? documentOf(documents, first) : 0, 0);
   const document = documents[index];
   if (!document) return <p class="quiet">No document is kept.</p>;
 
@@ -122,7 +137,10 @@ function Panel({ marked, route, heights, fault }: PanelProps): JSX.Element {
   }
   const saving = useAction();
   const isPictured = heights.length > 0 && !isRaw && !isUnplaced;
-  const facts = [heights.length > 1 && `${heights.length} pages`, recognised.length > 0 && "read from a scan"];
+  const facts = [
+    heights.length > 1 && `${heights.length} pages`,
+    recognised.length > 0 && "read from a scan",
+  ];
   return (
     <>
       <header class="row tight source-bar">

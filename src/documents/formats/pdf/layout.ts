@@ -114,7 +114,8 @@ function piecesOf({ glyphs }: Stretch, hasSpaces: boolean): LinkedPiece[] {
     const raised = isRaised(glyph, { size: body.run.size, baseline: body.baseline });
     if (!raised) body = glyph;
     const accent = last && glyph.left < (last.left + last.right) / 2 && ACCENTS.get(last.text);
-    if (accent) pieces.splice(-1, 1, { text: (text.replace("ı", "i") + accent).normalize(), address, place: glyph });
+    if (accent)
+      pieces.splice(-1, 1, { text: (text.replace("ı", "i") + accent).normalize(), address, place: glyph });
     else pieces.push({ text: raised ? superscript(text) : text, address, place: glyph });
   }
   return pieces.some(({ text }) => RIGHT_TO_LEFT.test(text)) ? inReadingOrder(pieces) : pieces;

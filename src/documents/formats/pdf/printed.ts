@@ -17,7 +17,10 @@ const [ASCENT, DESCENT] = [0.8, 0.22];
 
 /** `turn` is how far the picture of the page is turned clockwise to be shown. */
 export function printedOn(page: Page, pieces: Piece[], turn: number): Printed[] {
-  const [width, height] = [page.api.FPDF_GetPageWidthF(page.handle), page.api.FPDF_GetPageHeightF(page.handle)];
+  const [width, height] = [
+    page.api.FPDF_GetPageWidthF(page.handle),
+    page.api.FPDF_GetPageHeightF(page.handle),
+  ];
   const [matrix, { place: shown }] = [deviceMatrix(page, width, height), pageOf({ width, height }, turn)];
 
   function spotOfBox(box: Box): Spot {
@@ -26,11 +29,13 @@ export function printedOn(page: Page, pieces: Piece[], turn: number): Printed[] 
   }
 
   function spotOfGlyph({ left, right, baseline, box, run: { size, direction } }: Glyph): Spot {
-    const [start, end] = [Math.min(left, right), Math.max(left, right)];
+    const start = Math.min(left, right);
     const [top, bottom] = [baseline + size * ASCENT, baseline - size * DESCENT];
     const [along] = measure(centreOf(box), direction);
     // An accent, or a character in a column that runs down the page, has its ink elsewhere.
-    if (along <= start || end <= along) return spotOfBox(box);
+    if (along <= start || Math.max(left, right) <= along) return spotOfBox(box);
+    // In slanted text `right` lies too far out, so the glyph is taken to end as far from its middle as it starts.
+    const end = 2 * along - start;
     const at = (x: number, y: number): Point => shown(transform(matrix, pointAt(x, y, direction)));
     return spotOf(at(start, top), at(end, top), at(start, bottom));
   }

@@ -160,7 +160,10 @@ function readPage(pdf: Pdf, page: Page): PageText & { pieces: Piece[] } {
   const body = layOut(read, dots);
   const addresses = new Map(icons.map(({ address, box }) => [address, { text: address, place: box }]));
   const added = [...addresses.values(), ...typed];
-  const text = [body, ...added].map((part) => part.text).join("\n").trim();
+  const text = [body, ...added]
+    .map((part) => part.text)
+    .join("\n")
+    .trim();
 
   const area = page.api.FPDF_GetPageWidthF(page.handle) * page.api.FPDF_GetPageHeightF(page.handle);
   const isFilled = pictures.some(
