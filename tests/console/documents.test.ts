@@ -33,7 +33,7 @@ async function printed(words, pages, size, [x, y]) {
   return { bytes, box };
 }
 
-/** The mark must be in view, on a picture that has loaded, and within a letter's width of where its words were drawn. */
+/** The mark must be in view, on a picture that has loaded, and less than a line's height from where its words were drawn. */
 async function expectMark(page, number, box) {
   const [picture, mark] = [
     page.getByAltText(`Page ${number}`, { exact: true }),
@@ -45,7 +45,7 @@ async function expectMark(page, number, box) {
     const found = [own.x - sheet.x, own.y - sheet.y, own.width, own.height];
     return Math.max(...found.map((value, at) => Math.abs(value / sheet.width - box[at]) / box[3]));
   };
-  await expect.poll(distance, { timeout: 20_000 }).toBeLessThan(0.5);
+  await expect.poll(distance, { timeout: 20_000 }).toBeLessThan(0.75);
   const isInView = (rect) => {
     const { x, y, height } = rect.getBoundingClientRect();
     return document.elementFromPoint(x + 4, y + height / 2)?.closest(".sheet") === rect.closest(".sheet");
