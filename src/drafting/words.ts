@@ -2,7 +2,7 @@
 import { fenced } from "../agent/words.ts";
 
 export const OUTLINING = `A person describes a job that is done on one document at a time. Say what kind of job it is.
-item: what one document is, in one or two words.
+item: the everyday word for one such document, such as "letter" or "order form".
 points: each thing that the person wants to know about a document, in one to three words. Leave none out, and add none. A question is one point, however many answers it may have. The final verdict is no point.
 kind:
 - "score" if the person wants to rank the documents, or to pick the good or suitable ones
