@@ -36,7 +36,7 @@ export async function askPlan(scope: Scope, setting: Setting, planning: Planning
     check: async (answer) => ({ ok: true, value: answer }),
   });
   const name = await scope.step("name", { effect: "none" }, () =>
-    planning.nameFor(earlier?.name ?? outline.item),
+    planning.nameFor(`${outline.kind} ${(earlier ?? outline).item}`),
   );
   return askAside<Details, Plan>(scope, setting, {
     name: "details",

@@ -14,7 +14,7 @@ const [BEST, MIDDLE] = [4, 2.5];
 
 /** Returns the paths of the files that a job of this name may get. */
 export function pathsOf(job: string): Record<"job" | "agent" | "rubric", string> {
-  return { job: `jobs/${job}.md`, agent: `agents/${job}-scorer.md`, rubric: `context/${job}-rubric.md` };
+  return { job: `jobs/${job}.md`, agent: `agents/${job}.md`, rubric: `context/${job}-rubric.md` };
 }
 
 /** A request names a model only in a folder with no harness, and only then is HARNESS.md written. */
@@ -77,7 +77,7 @@ ${asked.join("\n")}
 
 function stageKeysOf(job: string, details: Details): string {
   if ("criteria" in details)
-    return `${stringify({ agent: `${job}-scorer` })}# The criteria, their levels and the verdicts are in this file.
+    return `${stringify({ agent: job })}# The criteria, their levels and the verdicts are in this file.
 rubric: ${pathsOf(job).rubric}`;
   const fields = [
     ...details.fields.map((field) => `  ${fieldLine(field)}`),

@@ -35,7 +35,7 @@ export type Details =
   | { fields: PlannedField[]; lists?: { name: string; fields: PlannedField[] }[] };
 
 export interface Plan extends Outline {
-  /** The job's name. */
+  /** The job's name, such as "score-resume". */
   name: string;
   details: Details;
 }

@@ -123,10 +123,10 @@ async function withModel(context: RunContext, model: NamedModel): Promise<Settin
   return { ...context, models, modelsFor };
 }
 
-const LONGEST_NAME = 3;
+const WORDS_IN_A_NAME = 4;
 
 function freeName({ read }: Proposer, wanted: string): string {
-  const stem = slugOf(wanted).split("-").slice(0, LONGEST_NAME).join("-") || "job";
+  const stem = slugOf(wanted).split("-").slice(0, WORDS_IN_A_NAME).join("-");
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}-${number}`;
     if (Object.values(pathsOf(name)).every((path) => read(path) === null)) return name;

@@ -72,6 +72,7 @@ describe.skipIf(needs("chromium"))("starting in the console", () => {
     await page.getByText("This model could not draft the job.").waitFor();
     expect(await faultsOf(page)).toEqual([]);
     await button(page, /Start from the example/).click();
+    expect(await page.getByLabel("The model's name").inputValue()).toBe("m");
     await page.getByLabel("Who provides it").selectOption("demo");
     expect(await faultsOf(page)).toEqual([]);
     await button(page, "Copy the example and start").click();

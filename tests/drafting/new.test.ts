@@ -82,7 +82,7 @@ test("a draft that would not load goes back to the model with the loader's words
   expect(requests[2].text).toContain("Give this field another name.");
   expect(waiting[0].text).toContain('amount-asked: 4200, from "4,200 euros"');
   expect((await harness.approve(waiting[0].id)).output).toContain(
-    'Put its items in inbox/, and give the command "run grant-application".',
+    'Put its items in inbox/, and give the command "run read-grant-application".',
   );
   expect(readdirSync(join(root, "inbox"))).toEqual([]);
 });
@@ -93,7 +93,7 @@ test("a table's first rows are the samples, and a job joins a harness without ch
   const { draft, harness, read, requests } = await drafter(
     (url) => ({
       "HARNESS.md": briefing(url, ""),
-      "jobs/grant-application.md": "Say hello.",
+      "jobs/read-grant-application.md": "Say hello.",
       "tickets.csv": ["id,text", ...rows].join("\r\n"),
     }),
     drafting({
@@ -110,8 +110,8 @@ test("a table's first rows are the samples, and a job joins a harness without ch
   expect(waiting[0].text).toContain("5 of 5 samples got a result");
   await harness.approve(waiting[0].id);
   expect(read("HARNESS.md")).toBe(before);
-  expect(read("jobs/grant-application-2.md")).toContain("type: [ high, low ]");
-  expect((await harness.run("grant-application-2")).items.map(({ output }) => output.priority)).toEqual(
+  expect(read("jobs/read-grant-application-2.md")).toContain("type: [ high, low ]");
+  expect((await harness.run("read-grant-application-2")).items.map(({ output }) => output.priority)).toEqual(
     Array(7).fill("high"),
   );
   // The harness gives its own agent every tool, and the new job gets none of them.
@@ -170,6 +170,16 @@ test("a sample without a result is named, beside those that have one", async () 
   const [{ text }] = (await draft(JOB, "in")).waiting;
   expect(text).toMatch(/1 of 2 samples got a result\.\nbroken\.pdf: no result\. .+\ngarden\.txt: fund/);
   expect(text).toContain("The job takes in/*.");
+});
+
+test("forgetting an item also erases the draft that had it as a sample", async () => {
+  const { draft, harness, root } = await drafter({ "in/garden.txt": APPLICATION });
+  const { waiting } = await draft(JOB, "in");
+  await harness.approve(waiting[0].id);
+  await harness.run();
+  await harness.forget("score-grant-application", "garden.txt");
+  for (const name of readdirSync(join(root, ".pitwall")).filter((each) => each.startsWith("pitwall.db")))
+    expect(readFileSync(join(root, ".pitwall", name)).includes("soil and tools"), name).toBe(false);
 });
 
 test("a wrong call is refused before any model is asked", async () => {

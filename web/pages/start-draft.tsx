@@ -14,7 +14,7 @@ interface StartDraftProps {
   /** Why the last request for changes came to nothing. */
   failure: string | null | undefined;
   onStarted(started: Started): void;
-  onLeave(wish: Wish): void;
+  onLeave(wish: Partial<Wish>): void;
 }
 
 export function StartDraft({ draft, failure, onStarted, onLeave }: StartDraftProps): JSX.Element {
@@ -27,7 +27,9 @@ export function StartDraft({ draft, failure, onStarted, onLeave }: StartDraftPro
       onLeave({ example: "", description });
       await post(path`/inbox/${id}/reject`, { wait: true });
     });
-  const revise = submitted(({ text }) => action.start(() => post(path`/inbox/${id}/answer`, { text })));
+  const revise = submitted(({ text }) =>
+    action.start(() => post(path`/inbox/${id}/answer`, { text, wait: true })),
+  );
   return (
     <>
       <Title text={heading(plan.name)} above="A draft. Nothing is saved until you accept it." />
@@ -56,7 +58,7 @@ export function StartDraft({ draft, failure, onStarted, onLeave }: StartDraftPro
         <form class="card stack" onSubmit={revise}>
           <h2>Your decision</h2>
           <p>
-            The job has no tools: its model sees each item and nothing else of yours. You can change the job
+            The job has no tools, so its model cannot open other files or act for you. You can change it
             later.
           </p>
           <div class="row">

@@ -7,18 +7,20 @@ import { path, post, request } from "../api.ts";
 import { Fault, submitted, Title, useAction } from "../parts/basics.tsx";
 import { useSession } from "../session.ts";
 import { heading } from "../words.ts";
-import { ModelChooser, readyModel } from "./start-model.tsx";
+import { ModelChooser, readyModel, type TypedModel } from "./start-model.tsx";
 
 export interface Wish {
   /** The example's name, or nothing for a job that the person describes. */
   example: string;
   description: string;
+  /** The model that was chosen last, for a person who comes back to the form. Its key is not kept here. */
+  model: TypedModel;
 }
 
 interface StartFormProps {
   state: StartState;
   wish: Wish;
-  onWish(wish: Wish): void;
+  onWish(change: Partial<Wish>): void;
   onStarted(started: Started): void;
 }
 
@@ -33,6 +35,7 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
   const hasOwnSamples = takesSamples && samples.names.length > 0;
   const begin = submitted((fields) => {
     if (isSent) return;
+    onWish({ model: { provider: fields.provider, url: fields.url, name: fields.name } });
     action.start(async () => {
       await samples.settled();
       const model = isEmpty && !state.model ? await readyModel(fields, state.providers) : undefined;
@@ -47,7 +50,7 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
         type="radio"
         name="example"
         checked={(example?.name ?? "") === name}
-        onChange={() => onWish({ ...wish, example: name })}
+        onChange={() => onWish({ example: name })}
       />
       <span>
         {title} <span class="quiet">{about}</span>
@@ -86,7 +89,7 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
                 required
                 value={wish.description}
                 placeholder="Score each grant application on its need, its plan and its budget. The verdict is fund, discuss or decline."
-                onInput={({ currentTarget }) => onWish({ ...wish, description: currentTarget.value })}
+                onInput={({ currentTarget }) => onWish({ description: currentTarget.value })}
               />
             </label>
           )}
@@ -108,7 +111,11 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
             {state.model ? (
               <p>The server was started with {state.model}, so that model does the work.</p>
             ) : (
-              <ModelChooser providers={state.providers} hasDemo={!!example && !hasOwnSamples} />
+              <ModelChooser
+                earlier={wish.model}
+                providers={state.providers}
+                hasDemo={!!example && !hasOwnSamples}
+              />
             )}
           </section>
         )}

@@ -8,6 +8,7 @@ import { Fault, useAction } from "../parts/basics.tsx";
 import { count } from "../words.ts";
 
 type Fields = Record<string, string>;
+export type TypedModel = Partial<Record<"provider" | "url" | "name", string>>;
 
 const NOTES: Record<string, string> = {
   ollama: "Ollama must be running on the computer that runs Pitwall.",
@@ -34,14 +35,14 @@ export async function readyModel(fields: Fields, providers: OfferedProvider[]): 
   return { ...(await readyProvider(fields, providers)), name: fields.name?.trim() } as ModelChosen;
 }
 
-export function ModelChooser({
-  providers,
-  hasDemo,
-}: {
+interface ModelChooserProps {
   providers: OfferedProvider[];
+  earlier: TypedModel;
   hasDemo: boolean;
-}): JSX.Element {
-  const [picked, setPicked] = useState("");
+}
+
+export function ModelChooser({ providers, earlier, hasDemo }: ModelChooserProps): JSX.Element {
+  const [picked, setPicked] = useState(earlier.provider ?? "");
   const chosen = picked === "demo" && !hasDemo ? "" : picked;
   const provider = providers.find((each) => each.provider === chosen);
   return (
@@ -69,15 +70,17 @@ export function ModelChooser({
           {NOTES[chosen] ?? `Your documents are sent to ${provider?.label}, which charges for the work.`}
         </p>
       )}
-      {provider && <ProviderFields key={chosen} of={provider} />}
+      {provider && (
+        <ProviderFields key={chosen} of={provider} earlier={earlier.provider === chosen ? earlier : {}} />
+      )}
     </>
   );
 }
 
-function ProviderFields({ of }: { of: OfferedProvider }): JSX.Element {
+function ProviderFields({ of, earlier }: { of: OfferedProvider; earlier: TypedModel }): JSX.Element {
   const action = useAction();
   const [offered, setOffered] = useState<OfferedModels>();
-  const [name, setName] = useState(of.models[0] ?? "");
+  const [name, setName] = useState(earlier.name ?? of.models[0] ?? "");
   const isServer = of.provider === "server";
   const isKeyKept = of.hasKey && !isServer;
   function connect({ currentTarget }: { currentTarget: HTMLButtonElement }): void {
@@ -95,7 +98,13 @@ function ProviderFields({ of }: { of: OfferedProvider }): JSX.Element {
       {isServer && (
         <label>
           Its address
-          <input name="url" type="url" required placeholder="http://localhost:8000/v1" />
+          <input
+            name="url"
+            type="url"
+            required
+            defaultValue={earlier.url}
+            placeholder="http://localhost:8000/v1"
+          />
         </label>
       )}
       {of.key && (

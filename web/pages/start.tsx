@@ -25,7 +25,8 @@ export function Start(): JSX.Element {
 function Steps(): JSX.Element {
   const { isEmpty, jobs } = useSession().harness;
   const loaded = useApi<StartState>("/start");
-  const [wish, setWish] = useState<Wish>({ example: "", description: "" });
+  const [wish, setWish] = useState<Wish>({ example: "", description: "", model: {} });
+  const change = (part: Partial<Wish>): void => setWish((before) => ({ ...before, ...part }));
   const [awaited, setAwaited] = useState<string>();
   // The frame must know of the job before its page can open. In an empty folder there is no frame until then.
   const isKnown = jobs.some(({ name }) => name === awaited);
@@ -42,8 +43,8 @@ function Steps(): JSX.Element {
       <Await of={loaded}>
         {(state) => {
           const { work, draft } = state;
-          if (work && (!draft || work.status === "running"))
-            return <Drafting key={work.run} work={work} isRevision={!!draft} onLeave={setWish} />;
+          if (work && (!work.isRevision || work.status === "running"))
+            return <Drafting key={work.run} work={work} onLeave={change} />;
           if (draft)
             return (
               <StartDraft
@@ -51,10 +52,10 @@ function Steps(): JSX.Element {
                 draft={draft}
                 failure={work?.error}
                 onStarted={open}
-                onLeave={setWish}
+                onLeave={change}
               />
             );
-          return <StartForm state={state} wish={wish} onWish={setWish} onStarted={open} />;
+          return <StartForm state={state} wish={wish} onWish={change} onStarted={open} />;
         }}
       </Await>
     </div>
@@ -63,15 +64,14 @@ function Steps(): JSX.Element {
 
 interface DraftingProps {
   work: DraftAtWork;
-  isRevision: boolean;
   /** The person goes back to the form, which is to show this. */
-  onLeave(wish: Wish): void;
+  onLeave(wish: Partial<Wish>): void;
 }
 
-function Drafting({ work, isRevision, onLeave }: DraftingProps): JSX.Element {
+function Drafting({ work, onLeave }: DraftingProps): JSX.Element {
   const { isEmpty } = useSession().harness;
   const action = useAction();
-  const { run, description, nearest } = work;
+  const { run, description, nearest, isRevision } = work;
   const leave = (example: string) => () =>
     action.start(async () => {
       onLeave({ example, description });
@@ -119,7 +119,7 @@ function Drafting({ work, isRevision, onLeave }: DraftingProps): JSX.Element {
             </button>
           )}
           <button type="button" onClick={leave("")}>
-            {isAtWork ? "Stop" : "Go back"}
+            {isAtWork ? "Stop" : "Go back to the form"}
           </button>
         </div>
         <Fault text={action.error} />

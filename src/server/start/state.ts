@@ -24,6 +24,8 @@ export interface OfferedDraft extends Pick<Drafted, "description" | "forEach" | 
 
 export interface DraftAtWork extends Pick<RunHeading, "run" | "status" | "error" | "interrupted"> {
   description: string;
+  /** Whether it revises the draft that waits. */
+  isRevision: boolean;
   /** The example that is most like the job. */
   nearest: string;
 }
@@ -71,5 +73,13 @@ async function workOn(sql: Sql, draft: OfferedDraft | null): Promise<DraftAtWork
   const input = await readInput(sql, newest);
   const description = input.kind === "new" ? input.request.description : (draft?.description ?? "");
   const { run, status, error, interrupted } = headingOf(newest);
-  return { run, status, error, interrupted, description, nearest: nearestExample(description) };
+  return {
+    run,
+    status,
+    error,
+    interrupted,
+    description,
+    isRevision: newest.kind === "ruling",
+    nearest: nearestExample(description),
+  };
 }
