@@ -1,7 +1,8 @@
 // A citation is written ["the exact words"](study.pdf). The check and the console both read it with these.
 
 /** A link, as loosely as models write one: its target may have spaces in it. The groups are its words and its target. */
-export const LOOSE_LINK = /\[((?:[^[\]]|\[[^[\]]*\])*)\]\s?\(\s*<?((?:[^()\n]|\([^()\n]*\))*?)>?\s*\)/g;
+export const LOOSE_LINK =
+  /\[((?:[^[\]]|\[[^[\]]*\])*)\]\s?\(\s{0,20}<?((?:[^()\n]|\([^()\n]*\))*?)>?\s{0,20}\)/g;
 
 /** What a link's words quote, or undefined if they do not stand in quote marks. */
 export function quotedIn(words: string): string | undefined {

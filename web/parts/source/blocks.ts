@@ -9,7 +9,7 @@ export type Block =
 const HEADING = /^#{1,6} +(?=\S)/;
 const BULLET = /^( *(?:[-*•]|\d{1,3}[.)]))[ \t]+(?=\S)/;
 const PIPED = /^\|.*\|\s*$/;
-const RULE_OF_TABLE = /^\|[\s:|-]*-[\s:|-]*$/;
+const RULE_OF_TABLE = /^\|[ :]*--[\s:|-]*$/;
 
 /** With `isUnwrapped`, each line is a paragraph. Otherwise a paragraph runs on to the next empty line. */
 export function blocksIn(text: string, page: Span, isUnwrapped: boolean): Block[] {
@@ -29,7 +29,8 @@ export function blocksIn(text: string, page: Span, isUnwrapped: boolean): Block[
         span: rest(bullet[0]),
         bullet: { from: span.from, to: rest(bullet[1] ?? "").from },
       };
-    else if (open?.kind === "table" && RULE_OF_TABLE.test(line)) open.hasHead = true;
+    else if (open?.kind === "table" && open.rows.length === 1 && RULE_OF_TABLE.test(line))
+      open.hasHead = true;
     else if (PIPED.test(line) || /\S\t|^\t.*\t/.test(line)) {
       if (open?.kind === "table") open.rows.push(cellsOf(line, span.from));
       else block = { kind: "table", rows: [cellsOf(line, span.from)], hasHead: false };
