@@ -5,6 +5,8 @@ import { LINK } from "../../../src/documents/markup.ts";
 import { type Block, blocksIn } from "./blocks.ts";
 import { type Marked, overlap, reveal, type Span } from "./passages.ts";
 
+/** A longer text, of about a hundred pages, takes a browser too long to set. It is shown as it stands. */
+const LONGEST_SET = 300_000;
 const BOLD = /\*\*(?=\S)([^*\n]{1,500})(?<=\S)\*\*/g;
 
 /** With `isRaw`, the text is as the model was given it. Otherwise it is set with headings, lists and tables. */
@@ -18,7 +20,7 @@ export function DocumentText({ marked, isRaw }: { marked: Marked; isRaw: boolean
       pages.map((page, index) => (
         <div key={page.from}>
           {pages.length > 1 && <p class="quiet small page-number">Page {index + 1}</p>}
-          {isRaw ? (
+          {isRaw || document.text.length > LONGEST_SET ? (
             <p class="prose raw">{withMarks(marked, page)}</p>
           ) : (
             blocksIn(document.text, page, document.isUnwrapped).map((block) => elementOf(marked, block))
@@ -39,7 +41,8 @@ function elementOf(marked: Marked, block: Block): JSX.Element {
     case "heading":
       return <h3>{inline(marked, block.span)}</h3>;
     case "paragraph":
-      return <p class="prose">{inline(marked, block.span)}</p>;
+      // In Markdown, the end of a line within a paragraph is only a space.
+      return <p class={/\.md$/i.test(marked.document.name) ? "" : "prose"}>{inline(marked, block.span)}</p>;
     case "item": {
       const bullet = marked.document.text.slice(block.bullet.from, block.bullet.to);
       return (

@@ -147,36 +147,38 @@ function Panel({ marked, route, heights, fault }: PanelProps): JSX.Element {
         <h2 class="grow small">
           {name} <span class="quiet">{facts.filter(Boolean).join(", ")}</span>
         </h2>
-        {isPictured && (
-          <button type="button" onClick={() => setZoom((zoom + 1) % ZOOMS.length)}>
-            {zoom === ZOOMS.length - 1 ? "Fit" : "Enlarge"}
-          </button>
-        )}
-        {!problem && (
-          <button
-            type="button"
-            title="Show the text as the model was given it"
-            aria-pressed={isRaw || isUnplaced}
-            onClick={() => {
-              setRaw(!isRaw && !isUnplaced);
-              setMissed(missed && { ...missed, isInText: false });
-            }}
-          >
-            Plain text
-          </button>
-        )}
-        {hasOriginal && (
-          <button
-            type="button"
-            title="Save the original file"
-            onClick={() => saving.start(() => download(`${route}/original`, name.replace(/.*\//, "")))}
-          >
-            Download
-          </button>
-        )}
+        <div class="row tight">
+          {isPictured && (
+            <button type="button" onClick={() => setZoom((zoom + 1) % ZOOMS.length)}>
+              {zoom === ZOOMS.length - 1 ? "Fit" : "Enlarge"}
+            </button>
+          )}
+          {!problem && (
+            <button
+              type="button"
+              title="Show the text as the model was given it"
+              aria-pressed={isRaw || isUnplaced}
+              onClick={() => {
+                setRaw(!isRaw && !isUnplaced);
+                setMissed(missed && { ...missed, isInText: false });
+              }}
+            >
+              Plain text
+            </button>
+          )}
+          {hasOriginal && (
+            <button
+              type="button"
+              title="Save the original file"
+              onClick={() => saving.start(() => download(`${route}/original`, name.replace(/.*\//, "")))}
+            >
+              Download
+            </button>
+          )}
+        </div>
       </header>
       <Fault text={saving.error ?? fault} />
-      {problem && <p class="notice warn">The model was not given this document. {problem}</p>}
+      {problem && <p class="notice warn">No text could be read from this document. {problem}</p>}
       {isUnplaced && (
         <p class="notice" role="status">
           The quote's place on the page is not known, so it is shown in the text.
