@@ -120,7 +120,7 @@ describe("a quote is marked on its own words in a PDF", () => {
     expect(await marksOn("a.pdf", pdf)).toEqual([right(1), right(1)]);
   });
 
-  test("on the field of a form", async () => {
+  test("on the field of a form, which is drawn with what was typed into it", async () => {
     const pdf = await drawPdf((pdf) => {
       line(pdf.font("Helvetica").initForm(), "Results", 20, 30).formText("Results", 80, 100, 160, 20, {
         value: QUOTE,
@@ -130,6 +130,13 @@ describe("a quote is marked on its own words in a PDF", () => {
     const from = value.text.indexOf(QUOTE);
     const spots = spotsOfPassage(await wordsOnPage("a.pdf", pdf, value, 0), from, from + QUOTE.length);
     expect(spots).toEqual([[500, 625, 1000, 125, 0]]);
+    const page = sharp(await shownPage("a.pdf", pdf, undefined, 0)).resize(PAGE_WIDTH);
+    const field = await page
+      .extract({ left: 520, top: 640, width: 900, height: 95 })
+      .greyscale()
+      .raw()
+      .toBuffer();
+    expect(field.filter((grey) => grey < 90).length).toBeGreaterThan(2000);
   });
 });
 

@@ -17,7 +17,7 @@ export async function drawPage(
         page,
         objectsOf(page).texts,
         () => hasText,
-        () => renderPage(page, Infinity, pixels),
+        () => renderPage(page, Infinity, pixels, hasText ? pdf.form : undefined),
       ),
     ),
   );

@@ -16,8 +16,11 @@ const WITH_ANNOTATIONS_AS_RGB = 0x01 | 0x10;
 const WHITE = 0xffffffff;
 const FAR = 1000;
 
-/** Draws a page as a viewer shows it, at `scale` pixels a point, or smaller if that would pass `maxPixels`. */
-export function renderPage(page: Page, scale: number, maxPixels: number): Bitmap {
+/**
+ * Draws a page as a viewer shows it, at `scale` pixels a point, or smaller if that would pass `maxPixels`.
+ * With the PDF's `form`, what was typed into its fields is drawn too.
+ */
+export function renderPage(page: Page, scale: number, maxPixels: number, form?: number): Bitmap {
   const { api, handle } = page;
   const [across, down] = [api.FPDF_GetPageWidthF(handle), api.FPDF_GetPageHeightF(handle)];
   const fitted = Math.min(
@@ -31,6 +34,11 @@ export function renderPage(page: Page, scale: number, maxPixels: number): Bitmap
   if (!bitmap) throw new Refusal("A page of the PDF is too large to draw. Export it again on smaller pages.");
   api.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE);
   api.FPDF_RenderPageBitmap(bitmap, handle, 0, 0, width, height, 0, WITH_ANNOTATIONS_AS_RGB);
+  if (form) {
+    api.FORM_OnAfterLoadPage(handle, form);
+    api.FPDF_FFLDraw(form, bitmap, handle, 0, 0, width, height, 0, WITH_ANNOTATIONS_AS_RGB);
+    api.FORM_OnBeforeClosePage(handle, form);
+  }
   const pixels = new Uint8Array(memory(api, api.FPDFBitmap_GetBuffer(bitmap), width * height * 4));
   api.FPDFBitmap_Destroy(bitmap);
   return { width, height, pixels, fromPage: deviceMatrix(page, width, height) };
