@@ -88,7 +88,7 @@ export async function startJobIn(sql: Sql, context: Context, job: Job, input: Jo
   const { today, leases } = context;
   for (const run of (await leftOver(sql, context, input.kind, job, ["running", "failed"])).reverse()) {
     if (!(await goesOn(sql, run, input, today.version))) continue;
-    await saveVersion(sql, today.version, today.files);
+    await saveVersion(sql, today);
     const grant = await leases.take(sql, run.id, [run.status], { version: today.version, input });
     if (!grant) continue;
     // The run lists its items again, since more may have arrived.

@@ -12,6 +12,8 @@ import type { Template } from "./templates.ts";
 
 export interface LoadedHarness extends Engines {
   version: string;
+  /** When its files were read, if that was from the harness's folder. */
+  readAt?: number;
   /** The text of each file that the version covers, from which it can be loaded again. */
   files: Record<string, string>;
   briefing: string;

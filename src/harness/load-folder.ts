@@ -30,7 +30,7 @@ export async function loadFolder(
 ): Promise<LoadedFolder> {
   const source = new FolderSource(folder, ignored);
   const problems = new Problems();
-  const harness = await loadHarness({ source, problems, tools });
+  const harness = { readAt: Date.now(), ...(await loadHarness({ source, problems, tools })) };
   const env = readEnv(folder, source, problems);
   const isEmpty =
     ![...BRIEFINGS, ".claude", ".agents"].some((file) => source.stat(file)) &&

@@ -1,10 +1,8 @@
 import { posix } from "node:path";
 import type { ContextFile } from "./harness.ts";
+import { unmarked } from "./markdown.ts";
 import { type At, nearest, type Problems } from "./problems.ts";
 import type { Source } from "./source.ts";
-
-/** Opens or, with its slash, closes a passage that `optimize` may rewrite. */
-export const TUNE_MARK = /<!--[ \t]*(\/?)tune[ \t]*-->/gi;
 
 /** What each part of the loader works with. */
 export interface Loader {
@@ -29,11 +27,6 @@ export async function readFile(loader: Loader, path: string): Promise<string | u
   return text?.ok === false
     ? loader.problems.error({ file: path, line: 1 }, text.problem)
     : text && unmarked(text.value);
-}
-
-/** The marks are for the optimiser. To Markdown they would be HTML, which hides a list that follows. */
-function unmarked(text: string): string {
-  return text.replace(TUNE_MARK, "");
 }
 
 /** A file that the harness names at `at`. */

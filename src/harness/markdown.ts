@@ -20,6 +20,20 @@ export interface Section {
 const OPENING = /^\s*---[^\S\n]*(\n|$)/;
 const CLOSING = /^---[^\S\n]*(\n|$)/m;
 
+/** Opens or, with its slash, closes a passage that `optimize` may rewrite. */
+export const TUNE_MARK = /<!--[ \t]*(\/?)tune[ \t]*-->/gi;
+
+/** The marks are for the optimiser. To Markdown they would be HTML, which hides a list that follows. */
+export function unmarked(text: string): string {
+  return text.replace(TUNE_MARK, "");
+}
+
+/** The heading "Proof of results" has the id proof-of-results. */
+export function idOf(title: string): string {
+  const words = title.normalize().toLowerCase().replace(/['’]/g, "");
+  return (words.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");
+}
+
 /** Where the front matter cannot be read, `yaml` is empty and `sound` is false. */
 export function splitFrontMatter(
   file: string,

@@ -2,7 +2,7 @@ import type { RootContent } from "mdast";
 import * as z from "zod";
 import type { ContextFile, Criterion, Rubric } from "./harness.ts";
 import { type Keys, readKeys, text } from "./keys.ts";
-import { placeOf, plainText, type Section, type Stretch, sectionsOf, splitFrontMatter } from "./markdown.ts";
+import { idOf, placeOf, plainText, type Section, type Stretch, sectionsOf, splitFrontMatter } from "./markdown.ts";
 import { type Problems, suggest } from "./problems.ts";
 
 const KEYS = {
@@ -39,12 +39,6 @@ export function readRubric(file: ContextFile, problems: Problems): Rubric {
     verdicts: readVerdicts(criteria, keys, problems),
     notes: keys.values.notes ?? {},
   };
-}
-
-/** "Proof of results" is proof-of-results. */
-function idOf(title: string): string {
-  const words = title.normalize().toLowerCase().replace(/['’]/g, "");
-  return (words.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join("-");
 }
 
 function readCriterion(section: Section, body: Stretch, problems: Problems): Criterion {

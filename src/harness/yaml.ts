@@ -53,7 +53,7 @@ export function parseYaml(written: string, start: At, problems: Problems): Yaml 
  * Word processors and web pages put no-break spaces where YAML needs plain ones: at the ends of a line, and beside its
  * punctuation. Those inside quotes or between words stay.
  */
-function withPlainSpaces(text: string): string {
+export function withPlainSpaces(text: string): string {
   return text.replace(/(?<![\p{L}\p{N}])(?:"[^"\n]*"|'[^'\n]*')|[ \u00a0\u202f]+/gu, (found, at: number) => {
     const isSyntax =
       /^[\n:,{[-]?$/.test(text.charAt(at - 1)) || /^[\n#}\]]?$/.test(text.charAt(at + found.length));

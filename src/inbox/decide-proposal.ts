@@ -1,5 +1,7 @@
-// This file carries out a person's decision on a proposal, which is the only way in which Pitwall changes a harness.
+// This file carries out a person's decision on a proposal.
 
+import type { LoadedHarness } from "../harness/harness.ts";
+import { enterVersion } from "../store/versions.ts";
 import { PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import type { Proposal } from "../proposals/proposal.ts";
 import { vet } from "../proposals/proposer.ts";
@@ -24,6 +26,7 @@ export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling:
       `Proposal ${id} is stale: ${stale.join(", ")} changed after it was made. Nothing was written. Reject it, or have it made anew: pitwall answer ${id} "Bring it up to date."`,
     );
   }
+  let changed: LoadedHarness | undefined;
   if (ruling.decision === "revised") {
     if (ruling.note.trim() === "") throw new PitwallError("Say how the proposal should be different.");
     context.modelsFor(context.today.defaultAgent);
@@ -36,6 +39,7 @@ export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling:
       throw new PitwallError(
         `Proposal ${id} is stale: it would now loosen more than it says. ${unseen.join(" ")}`,
       );
+    changed = vetted.value.harness;
   }
 
   // The files are written under the store's lock, so the second of two proposals for one file is found stale. After a
@@ -45,9 +49,10 @@ export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling:
     if (ruling.decision !== "revised" && !(await ruleOn(sql, id, ruling)))
       throw alreadyDecided((await findProposal<Proposal>(sql, id)) ?? offered);
     const started = await startRunIn(sql, context, id, { kind: "ruling", ...inputToday(context), ruling });
-    if (ruling.decision === "approved") {
+    if (changed) {
       requireFresh();
       folder.files.write(proposal);
+      await enterVersion(sql, changed, id);
     }
     return started;
   });

@@ -6,7 +6,7 @@ import type { Feedback } from "../learning/calibrate.ts";
 import type { Tuning } from "../learning/optimize.ts";
 import { revise } from "../learning/revise.ts";
 import { commitProposal } from "../proposals/commit-proposal.ts";
-import type { Draft, Origin, Proposal } from "../proposals/proposal.ts";
+import { type Draft, type Origin, type Proposal, signature } from "../proposals/proposal.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { findProposal } from "../store/proposals.ts";
 
@@ -51,5 +51,5 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
       throw new Error(`${paths} changed as accepted, but could not be committed. ${messageOf(error)}`);
     }),
   );
-  return `Accepted by ${said.by}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  return `${signature(proposal, said.by)}: ${proposal.title}. Changed ${paths}. ${committed}`;
 }

@@ -41,7 +41,7 @@ function needsFiles({ stages, tracksChanges, tables }: Job): boolean {
 export async function publish({ database, today }: Context): Promise<void> {
   await database.transaction(
     async (sql) => {
-      await saveVersion(sql, today.version, today.files);
+      await saveVersion(sql, today);
       await writeNote(sql, TODAY, today.version);
     },
     { repeatable: true },

@@ -10,10 +10,9 @@ import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { type Draft, titleOf } from "../proposals/proposal.ts";
-import { requireRun } from "../records/results.ts";
 import type { RunInput } from "../records/run-input.ts";
 import type { StoredRun } from "../records/summary.ts";
-import { latestRuns, nameOf, sceneOfRun } from "../rehearsal/past.ts";
+import { latestRuns, nameOf } from "../rehearsal/past.ts";
 import type { Rehearsal } from "../rehearsal/rehearsal.ts";
 import { rehearseEach } from "../rehearsal/trials.ts";
 import { withRehearser } from "../rehearsal/with-rehearser.ts";
@@ -22,7 +21,7 @@ import type { RunContext } from "../runtime/runtime.ts";
 import { valueAt, verdictsOf } from "../stages/paths.ts";
 import * as words from "./calibrate-words.ts";
 import { individualsIn } from "./individuals.ts";
-import { describeRecheck, type JudgedRun, REPEATS, recheck, verdictIn } from "./recheck-verdicts.ts";
+import { describeRecheck, type JudgedRun, judgedRun, REPEATS, recheck, verdictIn } from "./recheck-verdicts.ts";
 
 const DRAFTS = 2;
 const LONGEST_RULE = 1000;
@@ -88,7 +87,7 @@ export async function proposeRule(
         continue;
       }
 
-      const rechecked = await recheck(scope, rehearser, others, { paths, before: today, after: changed });
+      const rechecked = await recheck(scope, rehearser, others, { verdictOf: (run) => verdictIn(run, paths), before: today, after: changed });
       const meant = {
         name: target.name,
         was: verdictIn(target, paths),
@@ -117,10 +116,7 @@ export async function proposeRule(
 async function gather(scope: Scope, context: RunContext, request: Feedback): Promise<Calibration> {
   const job = context.harness.jobs.get(request.job);
   if (!job) throw new Blocked(`There is no job ${request.job} any more, so it cannot be calibrated.`);
-  async function judged(id: string): Promise<JudgedRun> {
-    const run = await requireRun(context.database, id);
-    return { name: nameOf(run), scene: await sceneOfRun(context, run), stages: run.summary.progress.outputs };
-  }
+  const judged = (id: string): Promise<JudgedRun> => judgedRun(context, id);
   const target = await judged(request.run);
   const { ids, left } = await scope.step("items", { effect: "none" }, async () => {
     const runs = await latestRuns(context.database, job.name);

@@ -4,6 +4,9 @@ import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import type { Rehearsal, Rehearser, Scene, Variant } from "../rehearsal/rehearsal.ts";
 import { rehearseEach } from "../rehearsal/trials.ts";
+import { requireRun } from "../records/results.ts";
+import { nameOf, sceneOfRun } from "../rehearsal/past.ts";
+import type { Context } from "../runtime/runtime.ts";
 import { valueAt } from "../stages/paths.ts";
 
 export const REPEATS = 3;
@@ -27,10 +30,15 @@ export interface Rechecked {
 type Kind = "same" | "changes" | "unsettled" | "varies" | "drifted";
 
 export interface Recheck {
-  /** Where the verdicts stand in a run's stages. */
-  paths: string[];
+  /** Returns what is compared of a run. */
+  verdictOf(run: Pick<Rehearsal, "stages">): string;
   before: Variant;
   after: Variant;
+}
+
+export async function judgedRun(context: Context, id: string): Promise<JudgedRun> {
+  const run = await requireRun(context.database, id);
+  return { name: nameOf(run), scene: await sceneOfRun(context, run), stages: run.summary.progress.outputs };
 }
 
 export function verdictIn(run: Pick<Rehearsal, "stages">, paths: string[]): string {
@@ -42,11 +50,11 @@ export async function recheck(
   scope: Scope,
   rehearser: Rehearser,
   items: JudgedRun[],
-  { paths, before, after }: Recheck,
+  { verdictOf, before, after }: Recheck,
 ): Promise<Rechecked[]> {
   const found = items.map((item) => ({
     item,
-    result: { name: item.name, was: verdictIn(item, paths), before: [], after: [] } as Rechecked,
+    result: { name: item.name, was: verdictOf(item), before: [], after: [] } as Rechecked,
   }));
   async function add(some: typeof found, repeats: number): Promise<void> {
     const trials = some.flatMap(({ item: { name, scene } }) =>
@@ -54,7 +62,7 @@ export async function recheck(
     );
     for (const [at, rehearsals] of (await rehearseEach(scope, rehearser, trials, repeats)).entries())
       some[at >> 1]?.result[at % 2 === 0 ? "before" : "after"].push(
-        ...rehearsals.map((rehearsal) => verdictIn(rehearsal, paths)),
+        ...rehearsals.map(verdictOf),
       );
   }
   await add(found, 1);
@@ -89,7 +97,7 @@ export function describeRecheck(
   ].join("\n");
 }
 
-function kindOf({ was, before, after }: Rechecked): Kind {
+export function kindOf({ was, before, after }: Rechecked): Kind {
   if (!isSteady(before)) return "varies";
   if (!isSteady(after)) return "unsettled";
   if (before[0] !== after[0]) return "changes";
@@ -101,7 +109,7 @@ function lineOf({ name, was, before, after }: Rechecked): string {
   return `- ${name}: ${tally(before)} → ${tally(after)}${real}`;
 }
 
-function tally(verdicts: string[]): string {
+export function tally(verdicts: string[]): string {
   if (isSteady(verdicts)) return verdicts[0] ?? "";
   const count = (verdict: string): number => verdicts.filter((each) => each === verdict).length;
   return [...new Set(verdicts)]

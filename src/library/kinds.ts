@@ -22,6 +22,7 @@ export const KINDS: Required<Omit<Runtime["kinds"], "examination">> = {
     const { proposeRewrite } = await import("../learning/optimize.ts");
     return { body: (scope, context) => proposeRewrite(scope, context, context.input.request) };
   },
+  preview: async () => ({ body: (await import("../learning/preview.ts")).runPreview }),
   eval: async () => ({ body: (await import("../evals/evaluate.ts")).runEval }),
   monitor: async () => ({ body: (await import("../evals/monitor.ts")).runMonitor }),
   blame: async () => ({ body: (await import("../evals/blame.ts")).runBlame }),

@@ -4,7 +4,7 @@ import { makeCommit } from "../tools/git/make-commit.ts";
 import { findRepository, plantedProgram } from "../tools/git/repository.ts";
 import { entriesOf, gitIn } from "../tools/git/run-git.ts";
 import type { ToolContext } from "../tools/tool.ts";
-import type { Proposal } from "./proposal.ts";
+import { type Proposal, signature } from "./proposal.ts";
 
 /** Commits the files of an approved proposal, and no others. Returns a sentence that says what was done. */
 export async function commitProposal(proposal: Proposal, by: string, given: ToolContext): Promise<string> {
@@ -26,7 +26,7 @@ export async function commitProposal(proposal: Proposal, by: string, given: Tool
     baseline: { tree: null, repository: null },
   };
   mkdirSync(privateFolder(context.policy), { recursive: true });
-  const message = `${proposal.title}\n\n${proposal.reason}\n\nAccepted by ${by}.`;
+  const message = [proposal.title, proposal.reason, `${signature(proposal, by)}.`].filter(Boolean).join("\n\n");
   const files = paths.filter((path) => !ignored.includes(path));
   const made = await makeCommit(message, files, { ...found, git }, context);
   return made ? `Committed as ${made.id.slice(0, 10)}.` : "There was nothing for git to commit.";

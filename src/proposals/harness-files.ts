@@ -4,7 +4,9 @@ import { join, posix } from "node:path";
 import { isEditable } from "../documents/text.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { isHarnessFile, PARTS } from "../harness/load-harness.ts";
-import { placeInWorkspace } from "../policy/workspace.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { messageOf } from "../journal/stops.ts";
+import { placeInWorkspace, within } from "../policy/workspace.ts";
 import { replaceFile } from "../tools/files/contents.ts";
 import type { WorkspaceFile } from "../tools/files/reach.ts";
 import type { Proposal } from "./proposal.ts";
@@ -38,22 +40,33 @@ export class HarnessFiles {
     );
   }
 
+  /** If one file cannot be written, those before it are put back. */
   write({ changes }: Proposal): void {
-    for (const { path, text } of changes) {
-      const file = this.#place(path);
-      if (text === null) rmSync(file.named, { force: true });
-      else replaceFile(file, text);
+    for (const [index, { path, text }] of changes.entries()) {
+      try {
+        this.#put(path, text);
+      } catch (error) {
+        for (const written of changes.slice(0, index)) this.#put(written.path, written.before);
+        throw new PitwallError(`${path} cannot be written, so nothing was changed. ${messageOf(error)}`);
+      }
     }
+  }
+
+  #put(path: string, text: string | null): void {
+    const file = this.#place(path);
+    if (text === null) rmSync(file.named, { force: true });
+    else replaceFile(file, text);
   }
 
   #place(path: string): WorkspaceFile {
     const placed = placeInWorkspace(this.#folder, path);
     const named = join(this.#folder, path);
-    const isPlain = path === posix.normalize(path) && !/^\/|\/$|[\\\p{Cc}]|(^|\/)\.git(\/|$)/iu.test(path);
+    const isPlain = path === posix.normalize(path) && !/^\/|\/$|[\\\p{Cc}]/u.test(path);
     // A link must not make a change to one file pass for a change to another.
     const isOwn = (file: string): boolean =>
-      isHarnessFile(this.#folder, file) ||
-      Object.keys(this.#harness.files).some((known) => join(this.#folder, known) === file);
+      !/(^|\/)\.git(\/|$)/i.test(within(this.#folder, file) ?? "") &&
+      (isHarnessFile(this.#folder, file) ||
+      Object.keys(this.#harness.files).some((known) => join(this.#folder, known) === file));
     if (placed.ok && isPlain && !PARTS.includes(path) && isOwn(named) && isOwn(placed.absolute))
       return { named, absolute: placed.absolute, relative: path };
     throw new Error(

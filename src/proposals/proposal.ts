@@ -6,7 +6,7 @@ import type { Scope } from "../journal/scope.ts";
 import type { Offered, Ruling } from "../store/proposals.ts";
 import { unifiedDiff } from "../tools/files/unified-diff.ts";
 
-export type Origin = "capture" | "Propose" | "calibrate" | "harden" | "optimize";
+export type Origin = "edit" | "capture" | "Propose" | "calibrate" | "harden" | "optimize";
 
 export interface Draft {
   origin: Origin;
@@ -42,21 +42,28 @@ export interface Proposer {
 /** Describes a proposal for a person, starting with what it loosens. */
 export async function describeProposal(proposal: Proposal): Promise<string> {
   const { loosens, title, reason, evidence, changes } = proposal;
-  const diffs = await Promise.all(
-    changes.map(async ({ path, before, text }) => {
-      const diff = await unifiedDiff(path, before ?? undefined, text ?? "");
-      return text === null ? diff.replace(`+++ ${path}\n`, "+++ /dev/null\n") : diff;
-    }),
-  );
   return [
     loosens.length > 0 && `This loosens the harness:\n${loosens.map((line) => `- ${line}`).join("\n")}`,
     title,
     `Reason: ${reason}`,
     evidence && `Evidence: ${evidence}`,
-    diffs.join(""),
+    await diffOf(changes),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+export async function diffOf(changes: Proposal["changes"]): Promise<string> {
+  const diffs = changes.map(async ({ path, before, text }) => {
+    const diff = await unifiedDiff(path, before ?? undefined, text ?? "");
+    return text === null ? diff.replace(`+++ ${path}\n`, "+++ /dev/null\n") : diff;
+  });
+  return (await Promise.all(diffs)).join("");
+}
+
+/** Says who had a change written. */
+export function signature({ origin }: Proposal, by: string): string {
+  return `${origin === "edit" ? "Saved" : "Accepted"} by ${by}`;
 }
 
 export function titleOf(text: string): string {

@@ -24,7 +24,7 @@ export async function startRunIn(
 ): Promise<Grant> {
   const { today, leases } = context;
   const { kind } = input;
-  await saveVersion(sql, today.version, today.files);
+  await saveVersion(sql, today);
   const { version } = today;
   const grant = await leases.create(sql, { kind, name, version, input, summary: newSummary() });
   await claimWorkspace(sql, context, { id: grant.run, kind, name });
@@ -81,7 +81,7 @@ export async function revise(
       for (const key of Object.keys(carried.progress.before))
         if (key.startsWith("unchanged")) delete carried.progress.before[key];
     }
-    await saveVersion(sql, today.version, today.files);
+    await saveVersion(sql, today);
     const input = { ...before, ...(item && { item }), overrides, carried };
     const grant = await leases.take(sql, run.id, [run.status], { version: today.version, input });
     if (grant) await claimWorkspace(sql, { today, workspace }, run);

@@ -18,6 +18,8 @@ import { CONVERSATIONS } from "./routes/conversations.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
+import { EDITING } from "./routes/editing.ts";
+import { TOKENS } from "./routes/tokens.ts";
 import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
@@ -44,7 +46,7 @@ export const ROUTES: Route[] = [
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
   ...[HARNESS, INBOX, RUNS, JOBS, RESULTS, CONVERSATIONS].flat(),
-  ...KEYS,
+  ...[EDITING, KEYS, TOKENS].flat(),
 ];
 
 export interface Hosting extends Site {

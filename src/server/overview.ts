@@ -1,7 +1,7 @@
 // An overview describes the harness for someone who does not read its files.
 import { basename } from "node:path";
 import type { Input, Job, Stage } from "../harness/harness.ts";
-import { notFound } from "../harness/pitwall-error.ts";
+import { LISTED_VERSIONS, noteToday } from "../editing/history.ts";
 import type { Problem } from "../harness/problems.ts";
 import { clockOf } from "../harness/schedule.ts";
 import { dropFolderOf } from "../items/drop-file.ts";
@@ -10,11 +10,8 @@ import { check } from "../library/check.ts";
 import type { CheckResult } from "../library/interface.ts";
 import { criteriaOf } from "../results/table.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
-import { hasVersion, listVersions, readVersion } from "../store/versions.ts";
-import { unifiedDiff } from "../tools/files/unified-diff.ts";
+import { historyUpTo } from "../store/versions.ts";
 import type { Serving } from "./serving.ts";
-
-const LISTED_VERSIONS = 50;
 
 export interface StageOutline {
   name: string;
@@ -49,19 +46,20 @@ export interface Overview extends Omit<CheckResult, "jobs"> {
   jobs: JobOutline[];
   /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
-  /** The harness's versions, newest first by when a run first used them. */
+  /** The harness's versions, newest first by when they came into use. */
   versions: { version: string; since: string }[];
 }
 
 export async function overview(runtime: Serving): Promise<Overview> {
   const { harness } = await runtime.harnesses.today();
-  const versions = (await listVersions((await runtime.store.open()).database)).slice(0, LISTED_VERSIONS);
+  await noteToday(runtime);
+  const history = await historyUpTo((await runtime.store.open()).database, LISTED_VERSIONS);
   return {
     ...(await check(runtime)),
     name: basename(runtime.folder),
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
     errors: runtime.errors(),
-    versions: versions.map(({ hash, saved }) => ({ version: hash, since: new Date(saved).toISOString() })),
+    versions: history.map(({ version, since }) => ({ version, since: new Date(since).toISOString() })),
   };
 }
 
@@ -102,19 +100,4 @@ function stageOutline({ name, doer, owes, writes, checks, when }: Stage): StageO
     when: when?.text ?? null,
     backTo: owes.kind === "findings" ? owes.of : doer.kind === "approval" ? (doer.backTo ?? null) : null,
   };
-}
-
-/** Returns how a version differs from the one before it. */
-export async function changesOf(runtime: Serving, hash: string): Promise<{ files: string[]; diff: string }> {
-  const { database } = await runtime.store.open();
-  if (!(await hasVersion(database, hash))) throw notFound(`No run has had the version "${hash}".`);
-  const hashes = (await listVersions(database)).map((version) => version.hash);
-  const earlier = hashes[hashes.indexOf(hash) + 1];
-  const after = await readVersion(database, hash);
-  // The first version has nothing to be compared with.
-  if (earlier === undefined) return { files: Object.keys(after), diff: "" };
-  const before = await readVersion(database, earlier);
-  const files = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
-  const diffs = await Promise.all(files.map((path) => unifiedDiff(path, before[path], after[path] ?? "")));
-  return { files, diff: diffs.join("") };
 }

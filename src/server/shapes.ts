@@ -107,12 +107,14 @@ const score = object({
     }),
   ),
 });
+const bearer = object({ name: text, role: z.enum(ROLES) });
+const file = object({ path: text, kind: z.enum(["rubric", "job", "text"]) });
 const named = object({ name: text, description: text });
 
 export const SHAPES = {
   Error: object({ error: text }),
   Document: object({ openapi: text }),
-  Bearer: object({ name: text, role: z.enum(ROLES) }),
+  Bearer: bearer,
   Harness: object({
     name: text,
     version: text,
@@ -132,6 +134,23 @@ export const SHAPES = {
     versions: array(object({ version: text, since: time })),
   }),
   Changes: object({ files: texts, diff: text }),
+  History: object({
+    versions: array(
+      object({ number: number(), version: text, since: time, change: object({ title: text, by: text }).nullable() }),
+    ),
+  }),
+  Files: object({ files: array(file) }),
+  File: file.extend({ text: maybe }),
+  Review: object({
+    problems: array(problem),
+    loads: boolean(),
+    conflicts: array(object({ path: text, theirs: maybe, diff: text, merged: maybe })),
+    loosens: texts,
+    diff: text,
+    jobs: texts,
+  }),
+  Tokens: object({ tokens: array(bearer.extend({ made: time, temporary: boolean() })) }),
+  Invitation: bearer.extend({ token: text, link: maybe }),
   Keys: object({ keys: array(object({ name: text, source: z.enum(["file", "environment"]).nullable() })) }),
   InboxPage: object({ waiting: array(waiting), next, total: number() }),
   Run: run,

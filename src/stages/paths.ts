@@ -30,11 +30,15 @@ export function valueAt(result: { stages: Record<string, unknown> }, path: strin
   }, top);
 }
 
+export function pathOfStage(name: string): string {
+  return name === "stages" || Object.hasOwn(OF_THE_RUN, name) ? `stages.${name}` : name;
+}
+
 /** Returns the paths of a job's verdicts, and of JSON fields with a fixed set of values, each with its values. */
 export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> {
   return new Map(
     stages.flatMap(({ name, owes }): [string, unknown[] | undefined][] => {
-      const start = name === "stages" || Object.hasOwn(OF_THE_RUN, name) ? `stages.${name}` : name;
+      const start = pathOfStage(name);
       if (owes.kind === "scorecard" && owes.rubric.verdicts.length === 0)
         return [[`${start}.total`, undefined]];
       if (owes.kind === "text" || owes.kind === "findings") return [];

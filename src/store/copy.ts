@@ -10,6 +10,7 @@ const PAGE_OF_BLOBS = 1;
 /** Each table that is copied, with its key. */
 export const TABLES: Record<string, string[]> = {
   versions: ["hash"],
+  history: ["number"],
   runs: ["id"],
   revisions: ["run", "number"],
   entries: ["run", "revision", "position"],

@@ -86,10 +86,12 @@ export async function rewriteVersion(sql: Sql, hash: string, files: Record<strin
   await sql.query("UPDATE versions SET files = ? WHERE hash = ?", packed, hash);
 }
 
-/** Those that no run has any more. */
-export async function eraseUnusedVersions(sql: Sql): Promise<void> {
-  const unused = "DELETE FROM versions WHERE hash NOT IN (SELECT version FROM revisions) RETURNING hash";
-  for (const hash of await textsOf(sql, unused)) await release(sql, "text", ownerOf(hash));
+/** Erases the versions that no run has, unless they came into use at this time or later. */
+export async function eraseUnusedVersions(sql: Sql, time: number): Promise<void> {
+  const kept = "SELECT version FROM revisions UNION SELECT version FROM history WHERE since >= ?";
+  for (const hash of await textsOf(sql, `DELETE FROM versions WHERE hash NOT IN (${kept}) RETURNING hash`, time))
+    await release(sql, "text", ownerOf(hash));
+  await sql.query("DELETE FROM history WHERE version NOT IN (SELECT hash FROM versions)");
 }
 
 /** Oldest first: those that ended before then, and on which nothing waits or builds. */

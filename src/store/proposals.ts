@@ -38,12 +38,11 @@ async function select<P>(sql: Sql, where: string, ...values: SqlValue[]): Promis
 /** Gives its id. `step` is an idempotency key: a step that runs again adds no second one. */
 export async function addProposal(
   sql: Sql,
-  { run, step }: { run: string; step: string },
+  { run, step, id = newId() }: { run: string; step: string; id?: string },
   proposal: { origin: string },
 ): Promise<string> {
   const [known] = await textsOf(sql, "SELECT id FROM proposals WHERE run = ? AND step = ?", run, step);
   if (known) return known;
-  const id = newId();
   await sql.query(
     "INSERT INTO proposals (id, run, step, origin, proposal) VALUES (?, ?, ?, ?, ?)",
     ...[id, run, step, proposal.origin, await pack(sql, run, proposal)],

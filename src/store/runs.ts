@@ -22,6 +22,7 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
+  | "preview"
   | "examination";
 
 export interface Run<Summary = unknown> {

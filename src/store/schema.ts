@@ -84,6 +84,8 @@ const MIGRATIONS: string[][] = [
     "CREATE INDEX results_layout ON results (job, layout, run) WHERE layout IS NOT NULL",
     "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
     "CREATE INDEX signs_origin ON signs (origin)",
+    "CREATE TABLE history (number INTEGER PRIMARY KEY, version TEXT NOT NULL, since BIGINT NOT NULL, proposal TEXT)",
+    "INSERT INTO history (number, version, since) SELECT ROW_NUMBER() OVER (ORDER BY saved, hash), hash, saved FROM versions",
   ],
 ];
 

@@ -1,4 +1,6 @@
-import { changesOf, overview } from "../overview.ts";
+import * as z from "zod";
+import { changesOfVersion, listHistory } from "../../editing/history.ts";
+import { overview } from "../overview.ts";
 import { type Route, route } from "../route.ts";
 
 export const HARNESS: Route[] = [
@@ -20,10 +22,21 @@ export const HARNESS: Route[] = [
   }),
   route({
     method: "get",
+    path: "/versions",
+    role: "read",
+    gives: "History",
+    summary: "The last 50 versions, newest first, with who made each",
+    handle: async ({ runtime }) => ({ versions: await listHistory(runtime) }),
+  }),
+  route({
+    method: "get",
     path: "/versions/{version}",
     role: "read",
     gives: "Changes",
     summary: "What a version changed from the one before it",
-    handle: ({ runtime, part }) => changesOf(runtime, part("version")),
+    query: z.object({
+      number: z.coerce.number().pipe(z.int32()).optional().describe("Its number in /versions. The default is its last."),
+    }),
+    handle: ({ runtime, part, query }) => changesOfVersion(runtime, part("version"), query.number),
   }),
 ];

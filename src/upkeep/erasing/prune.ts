@@ -20,7 +20,8 @@ export async function prune(runtime: Runtime, days: number, isDry: boolean): Pro
   if (!database) return { runs: 0, items: 0, unreached: [] };
   const counts = await database.transaction(
     async (sql) => {
-      const old = new Set(await runsEndedBefore(sql, Date.now() - days * 24 * 60 * 60_000));
+      const time = Date.now() - days * 24 * 60 * 60_000;
+      const old = new Set(await runsEndedBefore(sql, time));
       const erased = { runs: 0, items: 0 };
       for (const id of [...old]) {
         const run = await findRun(sql, id);
@@ -42,7 +43,7 @@ export async function prune(runtime: Runtime, days: number, isDry: boolean): Pro
         }
         if (!isDry) await eraseRun(sql, id);
       }
-      if (!isDry) await eraseUnusedVersions(sql);
+      if (!isDry) await eraseUnusedVersions(sql, time);
       return erased;
     },
     { durable: true },
