@@ -98,7 +98,7 @@ function pageAt([page, name, tab]: string[], { jobs }: Overview): JSX.Element {
   if (page === "results" && name) return <Result run={name} />;
   if (page === "inbox") return <Inbox />;
   if (page === "chat") return <Chat />;
-  if (page === "harness") return <Harness />;
+  if (page === "harness") return <Harness tab={name} file={tab} />;
   return (
     <>
       <Title text="Not here" />

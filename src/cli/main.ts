@@ -43,6 +43,11 @@ program
   .action(async (example, dir) => (await import("./init.ts")).init(flags(), example, dir));
 
 program
+  .command("new <description> [samples...]")
+  .description("draft a job from your description, try it on sample files, and propose it")
+  .action(async (description, samples) => (await import("./new.ts")).draftNew(flags(), description, samples));
+
+program
   .command("check")
   .description("validate the harness and grade its rules, running nothing")
   .action(() => commands.check(flags()));
@@ -168,8 +173,9 @@ program
   .option("--verdict <verdict>", "only those to which the model gave this verdict")
   .option("--decision <verdict>", 'only those that a person decided so; "" for the undecided')
   .option("--status <status>", "only those that are running, waiting, done, blocked, failed or cancelled")
-  .option("--search <text>", "only those with this in their key")
-  .option("--sort <column>", "by date, item, total, verdict or decision (default: date)")
+  .option("--search <text>", "only those with all these words in their name or their text")
+  .option("--where <column=value>", "only those with this value, or one in a range such as 3..5", addInput)
+  .option("--sort <column>", "by date, item, total, verdict, decision or any column (default: date)")
   .option("--order <order>", "asc or desc")
   .option("--limit <count>", "only the first so many", wholeNumber)
   .option("--after <next>", "go on where a page with --limit ended")

@@ -1,5 +1,6 @@
 // This is the body of a `ruling` run, which commits or revises a proposal after a person has decided on it.
 import { callerOf } from "../agent/caller.ts";
+import type { Drafted } from "../drafting/propose-job.ts";
 import type { Scope } from "../journal/scope.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { Feedback } from "../learning/calibrate.ts";
@@ -22,6 +23,8 @@ type Reviser = (
 const REVISERS: Partial<Record<Origin, Reviser>> = {
   calibrate: async (scope, context, { detail }, request) =>
     (await import("../learning/calibrate.ts")).proposeRule(scope, context, detail as Feedback, request),
+  new: async (scope, context, { detail }, request) =>
+    (await import("../drafting/propose-job.ts")).reviseJob(scope, context, detail as Drafted, request),
   async optimize(scope, context, { detail }, request) {
     const { proposeRewrite } = await import("../learning/optimize.ts");
     const { proposal, reason } = await proposeRewrite(scope, context, detail as Tuning, request);
@@ -51,5 +54,8 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
       throw new Error(`${paths} changed as accepted, but could not be committed. ${messageOf(error)}`);
     }),
   );
-  return `${signature(proposal, said.by)}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  const accepted = `${signature(proposal, said.by)}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  if (proposal.origin !== "new") return accepted;
+  const { makeRoom } = await import("../drafting/make-room.ts");
+  return `${accepted}\n${await makeRoom(scope, context.workspace, proposal.detail as Drafted)}`;
 }

@@ -71,7 +71,10 @@ const result = object({
   total: amount,
   scores: byName(number()),
   choices: byName(text),
+  name: maybe,
   values: byName(z.unknown()),
+  corrections: byName(object({ value: z.unknown(), by: text, at: time })),
+  timesDecided: number(),
   duplicates: texts,
   findings: texts,
   gaps: texts,
@@ -107,6 +110,7 @@ const score = object({
     }),
   ),
 });
+const neighbour = object({ run: text, name: maybe }).nullable();
 const bearer = object({ name: text, role: z.enum(ROLES) });
 const file = object({ path: text, kind: z.enum(["rubric", "job", "text"]) });
 const named = object({ name: text, description: text });
@@ -159,11 +163,18 @@ export const SHAPES = {
     timeline: array(branch),
     decisions: array(object({ id: text, decision: text, note: text, by: text, at: time })),
   }),
-  Dropped: object({ path: text }),
+  Dropped: object({
+    path: text,
+    copyOf: text.optional().describe("The item that has the same content already."),
+  }),
+  Removed: object({ movedTo: maybe }),
+  Neighbours: object({ previous: neighbour, next: neighbour, undecided: neighbour }),
+  Decided: object({ recorded: array(object({ key: maybe, run: text, decision })), unchanged: number() }),
   ResultPage: object({
     columns: array(object({ name: text, title: text, type: text, source: text })),
     results: array(result),
     next,
+    previous: maybe,
   }),
   Sheet: result.extend({
     job: text,
@@ -178,6 +189,9 @@ export const SHAPES = {
     verdicts: texts,
     decisions: array(decision),
     replaced: boolean(),
+    evidence: byName(object({ text, page: number(), line: number() })),
+    current: maybe,
+    removable: boolean(),
   }),
   Trend: object({
     days: array(

@@ -22,6 +22,7 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
+  | "new"
   | "preview"
   | "examination";
 

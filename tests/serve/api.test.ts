@@ -33,6 +33,8 @@ describe("who may call", () => {
     const { as, tokenFor, harness, requests } = await site();
     const tokens = await Promise.all(ROLES.map((role) => tokenFor(role, role)));
     for (const { method, path, role } of ROUTES) {
+      // Each route gets a minute of its own, since there are more routes than wrong tokens are allowed in one.
+      setClock(Date.now() + 60_000);
       const call = async (token) =>
         (await as(token)(method.toUpperCase(), path.replace("{job}", "screen").replace(/\{\w+\}/g, "x")))
           .status;
@@ -313,6 +315,7 @@ test("each route answers as the OpenAPI document says", async () => {
   const ajv = formats(new Ajv({ strict: false })).addSchema(document, "api");
   const tried = new Set([
     "get /events",
+    "get /jobs/{job}/neighbours",
     "get /jobs/{job}/results.csv",
     "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
@@ -332,11 +335,19 @@ test("each route answers as the OpenAPI document says", async () => {
   }
   const wait = { wait: true };
   await call("put /keys/{name}", ["SOME_KEY"], { value: "a-long-secret" });
-  await call("get /keys");
+  await call("post /tokens", [], { name: "Noor", role: "read" });
+  await call("post /tokens/revoke", [], { name: "Noor" });
+  for (const route of ["get /keys", "get /tokens", "get /files"]) await call(route);
   await call("put /jobs/{job}/files/{name}", ["screen", "b.txt"], `${RESUME}B.`);
   const [{ run }] = (await call("post /jobs/{job}/runs", ["screen"], wait)).items;
   expect((await call("post /jobs/{job}/runs", ["team/a b"], wait)).status).toBe("done");
   await call("post /results/{run}/decisions", [run], { verdict: "pass" });
+  await call("post /results/{run}/corrections", [run], { path: "ownership", value: 3 });
+  await call("post /jobs/{job}/decisions", ["screen"], { verdict: "maybe", results: [{ run, seen: 1 }] });
+  await call("put /jobs/{job}/files/{name}", ["screen", "c.pdf"], "No PDF.");
+  await call("post /results/{run}/remove", [
+    (await call("post /jobs/{job}/runs", ["screen"], wait)).items[0].run,
+  ]);
   await call("post /results/{run}/calibrate", [run], { feedback: "Too high.", ...wait });
   for (const route of ["get /results/{run}", "get /runs/{run}", "post /runs/{run}/resume"])
     await call(route, [run]);
@@ -351,6 +362,11 @@ test("each route answers as the OpenAPI document says", async () => {
     "context/rubric.md",
   ]);
   expect((await call("get /jobs/{job}/trend", ["screen"])).changes).toMatchObject([{ kind: "harness" }]);
+  const { path, text } = await call("get /files/{path}", ["context/rubric.md"]);
+  const changes = [{ path, before: text, text: text.replace("none", "nothing") }];
+  await call("post /edits/preview", [], { job: "screen", changes, ...wait });
+  for (const route of ["post /edits/check", "post /edits"]) await call(route, [], { changes });
+  await call("post /edits/undo", [], { number: (await call("get /versions")).versions[0].number });
   await call("get /jobs/{job}/results", ["screen"]);
   await call("post /conversations/{id}/messages", ["c"], { text: "Hello." });
   expect((await call("get /conversations/{id}", ["c"])).turns).toMatchObject([{ prompt: "Hello." }]);

@@ -1,11 +1,13 @@
-// The harness: its jobs as diagrams, its rules by strength, and its versions.
+// The harness: its jobs as diagrams, its rules by strength, and the tabs that change it.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { type JobOutline, type Overview, path, type StageOutline } from "../api.ts";
-import { useApi } from "../live.ts";
-import { Await, Badge, List, Title } from "../parts/basics.tsx";
-import { WithDiff } from "../parts/text.tsx";
-import { count, heading, when } from "../words.ts";
+import { type JobOutline, path, type StageOutline } from "../api.ts";
+import { Editor } from "../editing/editor.tsx";
+import { Badge, Empty, List, Title } from "../parts/basics.tsx";
+import { useMay, useSession } from "../session.ts";
+import { count, heading } from "../words.ts";
+import { Keys } from "./keys.tsx";
+import { People } from "./people.tsx";
+import { Versions } from "./versions.tsx";
 
 const STRENGTHS = {
   enforced: "Code holds these, whatever a model does.",
@@ -21,12 +23,28 @@ const OWES = {
   findings: "Reviews",
 };
 
-export function Harness(): JSX.Element {
+export function Harness({ tab = "", file }: { tab?: string; file?: string }): JSX.Element {
+  const tabs: Record<string, JSX.Element> = useMay("edit")
+    ? { "": <Outline />, edit: <Editor file={file} />, versions: <Versions />, keys: <Keys />, people: <People /> }
+    : { "": <Outline />, versions: <Versions /> };
   return (
     <>
       <Title text="Harness" />
-      <Await of={useApi<Overview>("/harness", "harness")}>
-        {({ jobs, rules, agents, versions, version, problems }) => (
+      <nav class="tabs" aria-label="The harness">
+        {Object.keys(tabs).map((name) => (
+          <a key={name} href={`#/harness/${name}`} aria-current={name === tab ? "page" : undefined}>
+            {heading(name || "overview")}
+          </a>
+        ))}
+      </nav>
+      {Object.hasOwn(tabs, tab) ? tabs[tab] : <Empty title="There is no such page for you">Editing needs the role "edit".</Empty>}
+    </>
+  );
+}
+
+function Outline(): JSX.Element {
+  const { jobs, rules, agents, problems } = useSession().harness;
+  return (
           <div class="stack">
             <List
               title="Warnings"
@@ -70,19 +88,7 @@ export function Harness(): JSX.Element {
                   `${name}: ${description} Tools: ${tools.join(", ") || "none"}.`,
               )}
             />
-            <section class="card">
-              <h2>Versions</h2>
-              {!versions.some((each) => each.version === version) && (
-                <p class="quiet">{version.slice(0, 8)} is in use, and has had no run yet.</p>
-              )}
-              {versions.map((each) => (
-                <Version key={each.version} {...each} isInUse={each.version === version} />
-              ))}
-            </section>
           </div>
-        )}
-      </Await>
-    </>
   );
 }
 
@@ -137,30 +143,5 @@ function Stage({
       {facts.map((text) => text && <span key={text}>{text}</span>)}
       {backTo && <span class="back">← may send it back to {backTo}</span>}
     </li>
-  );
-}
-
-function Version({
-  version,
-  since,
-  isInUse,
-}: Overview["versions"][number] & { isInUse: boolean }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        <code>{version.slice(0, 8)}</code> <span class="quiet">since {when(since)}</span>{" "}
-        {isInUse && <Badge text="in use" tone="good" />}
-      </summary>
-      {isOpen && <Changes version={version} />}
-    </details>
-  );
-}
-
-function Changes({ version }: { version: string }): JSX.Element {
-  return (
-    <Await of={useApi<{ files: string[]; diff: string }>(path`/versions/${version}`, "nothing")}>
-      {({ files, diff }) => <WithDiff text={diff || `The first version: ${files.join(", ")}.`} />}
-    </Await>
   );
 }

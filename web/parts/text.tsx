@@ -7,7 +7,7 @@ import { Scroller } from "./basics.tsx";
 const visible = (text: string): string => text.replace(/[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu, "�");
 
 /** Words, and then perhaps a diff. */
-export function WithDiff({ text }: { text: string }): JSX.Element {
+export function WithDiff({ text, label = "Changes" }: { text: string; label?: string }): JSX.Element {
   const start = text.search(/^(diff --git |--- .*\n\+\+\+ )/m);
   const words = (start < 0 ? text : text.slice(0, start)).trim();
   const tone = (line: string): string =>
@@ -22,7 +22,7 @@ export function WithDiff({ text }: { text: string }): JSX.Element {
     <>
       {words && <p class="prose">{visible(words)}</p>}
       {start >= 0 && (
-        <Scroller label="Changes" kind="diff">
+        <Scroller label={label} kind="diff">
           <pre>
             {visible(text.slice(start))
               .trimEnd()
