@@ -48,7 +48,9 @@ export function changesOf(folder: OpenFolder, edited: EditedFile[]): Proposal["c
     if (edited.findIndex((other) => other.path === path) !== index)
       throw new PitwallError(`${path} is named twice. Give each file once.`);
     if (/[\0\p{Cs}]/u.test(text ?? ""))
-      throw new PitwallError(`The text for ${path} has a NUL or half a character, which a text file cannot hold.`);
+      throw new PitwallError(
+        `The text for ${path} has a NUL or half a character, which a text file cannot hold.`,
+      );
     const before = folder.read(path);
     return { path, before, text: text === null ? null : inMannerOf(before ?? "", plain(text)) };
   });
@@ -98,7 +100,10 @@ export async function reviewEdit(
   const loads = errorsIn(loaded.problems).length === 0;
   const vetted = loads && changes.length > 0 ? await vetEdit(folder, changes) : undefined;
   const changed = { ...(await runtime.harnesses.today()), ...loaded };
-  const { problems } = await check({ ...runtime, harnesses: { ...runtime.harnesses, today: async () => changed } });
+  const { problems } = await check({
+    ...runtime,
+    harnesses: { ...runtime.harnesses, today: async () => changed },
+  });
   return {
     problems,
     loads,
@@ -112,7 +117,9 @@ export async function reviewEdit(
 async function conflictOf(folder: OpenFolder, { path, before, text }: EditedFile): Promise<Conflict> {
   const theirs = plainOrNull(folder.read(path));
   const both =
-    before === null || text === null || theirs === null ? undefined : merged(plain(before), plain(text), theirs);
+    before === null || text === null || theirs === null
+      ? undefined
+      : merged(plain(before), plain(text), theirs);
   return { path, theirs, diff: await diffOf([{ path, before, text: theirs }]), merged: both ?? null };
 }
 

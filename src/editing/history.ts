@@ -35,7 +35,12 @@ export async function listHistory(runtime: Runtime): Promise<ListedVersion[]> {
   for (const entry of await historyUpTo(database, LISTED_VERSIONS)) {
     const made = await proposalOf(database, entry);
     const change = made?.ruling ? { title: made.proposal.title, by: made.ruling.by } : null;
-    listed.push({ number: entry.number, version: entry.version, since: new Date(entry.since).toISOString(), change });
+    listed.push({
+      number: entry.number,
+      version: entry.version,
+      since: new Date(entry.since).toISOString(),
+      change,
+    });
   }
   return listed;
 }

@@ -70,7 +70,10 @@ export async function listFiles(runtime: Runtime): Promise<ListedFile[]> {
 }
 
 /** The text is null for a file that does not exist yet, but could be made. */
-export async function openFile(runtime: Runtime, path: string): Promise<ListedFile & { text: string | null }> {
+export async function openFile(
+  runtime: Runtime,
+  path: string,
+): Promise<ListedFile & { text: string | null }> {
   const found = (await openFolder(runtime)).read(path);
   const text = found && plain(found);
   return { path, kind: kindOf(path, text ?? ""), text };

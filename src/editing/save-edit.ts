@@ -18,7 +18,12 @@ import { noteToday } from "./history.ts";
 import { type OpenFolder, openFolder } from "./open-folder.ts";
 
 /** Returns the run that commits the edit. The files are saved even if that run fails. */
-export function saveEdit(runtime: Runtime, edited: EditedFile[], note: string, by: string): Promise<RunResult> {
+export function saveEdit(
+  runtime: Runtime,
+  edited: EditedFile[],
+  note: string,
+  by: string,
+): Promise<RunResult> {
   return save(runtime, (folder) => freshChangesOf(folder, edited), note, by);
 }
 
@@ -29,7 +34,9 @@ export async function undo(runtime: Runtime, number: number, by: string): Promis
   if (entry?.number !== number) throw notFound(`The history has no entry ${number}.`);
   const proposal = entry.proposal && (await findProposal<Proposal>(database, entry.proposal))?.proposal;
   if (!proposal)
-    throw new PitwallError("Only an edit made here, or an accepted proposal, can be undone. Edit the file instead.");
+    throw new PitwallError(
+      "Only an edit made here, or an accepted proposal, can be undone. Edit the file instead.",
+    );
   return save(runtime, (folder) => reversed(folder, proposal), `Undo: ${proposal.title}`, by);
 }
 

@@ -17,9 +17,12 @@ export async function tryEdit(runtime: Runtime, name: string, edited: EditedFile
   const { proposal, harness } = await vetEdit(folder, freshChangesOf(folder, edited));
   const job = findJob(harness, name);
   if (comparedPaths(job).length === 0)
-    throw new PitwallError(`The job ${job.name} gives no verdict and reads no fields, so there is nothing to compare.`);
-  const runs = spread((await results(runtime, job.name, { limit: LOOKED_AT })));
-  if (runs.length === 0) throw new PitwallError(`The job ${job.name} has no results to try this on. Run it first.`);
+    throw new PitwallError(
+      `The job ${job.name} gives no verdict and reads no fields, so there is nothing to compare.`,
+    );
+  const runs = spread(await results(runtime, job.name, { limit: LOOKED_AT }));
+  if (runs.length === 0)
+    throw new PitwallError(`The job ${job.name} has no results to try this on. Run it first.`);
   const changes = proposal.changes.map(({ path, text }) => ({ path, text }));
   return measure(setup, job.name, { kind: "preview", request: { runs, changes } });
 }
@@ -28,8 +31,13 @@ export async function tryEdit(runtime: Runtime, name: string, edited: EditedFile
 function spread({ columns, results: rows }: ResultPage): string[] {
   const answers = columns.filter(({ source }) => source !== "row");
   const ranked = rows
-    .filter(({ status, values }) => status === "done" && answers.some(({ name }) => (values[name] ?? null) !== null))
+    .filter(
+      ({ status, values }) =>
+        status === "done" && answers.some(({ name }) => (values[name] ?? null) !== null),
+    )
     .sort((a, b) => (b.total ?? 0) - (a.total ?? 0));
-  const places = Array.from({ length: TRIED }, (_, at) => Math.round((at * (ranked.length - 1)) / (TRIED - 1)));
+  const places = Array.from({ length: TRIED }, (_, at) =>
+    Math.round((at * (ranked.length - 1)) / (TRIED - 1)),
+  );
   return [...new Set(places)].flatMap((place) => ranked[place]?.run ?? []);
 }

@@ -2,7 +2,15 @@ import type { RootContent } from "mdast";
 import * as z from "zod";
 import type { ContextFile, Criterion, Rubric } from "./harness.ts";
 import { type Keys, readKeys, text } from "./keys.ts";
-import { idOf, placeOf, plainText, type Section, type Stretch, sectionsOf, splitFrontMatter } from "./markdown.ts";
+import {
+  idOf,
+  placeOf,
+  plainText,
+  type Section,
+  type Stretch,
+  sectionsOf,
+  splitFrontMatter,
+} from "./markdown.ts";
 import { type Problems, suggest } from "./problems.ts";
 
 const KEYS = {

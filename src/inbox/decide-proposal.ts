@@ -1,7 +1,6 @@
 // This file carries out a person's decision on a proposal.
 
 import type { LoadedHarness } from "../harness/harness.ts";
-import { enterVersion } from "../store/versions.ts";
 import { PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import type { Proposal } from "../proposals/proposal.ts";
 import { vet } from "../proposals/proposer.ts";
@@ -14,6 +13,7 @@ import { mayBeEmpty } from "../runtime/may-be-empty.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import { findProposal, type Offered, type Ruling, ruleOn } from "../store/proposals.ts";
+import { enterVersion } from "../store/versions.ts";
 
 export async function rule(runtime: Runtime, offered: Offered<Proposal>, ruling: Ruling): Promise<RunResult> {
   const { id, proposal } = offered;

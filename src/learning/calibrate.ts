@@ -21,7 +21,14 @@ import type { RunContext } from "../runtime/runtime.ts";
 import { valueAt, verdictsOf } from "../stages/paths.ts";
 import * as words from "./calibrate-words.ts";
 import { individualsIn } from "./individuals.ts";
-import { describeRecheck, type JudgedRun, judgedRun, REPEATS, recheck, verdictIn } from "./recheck-verdicts.ts";
+import {
+  describeRecheck,
+  type JudgedRun,
+  judgedRun,
+  REPEATS,
+  recheck,
+  verdictIn,
+} from "./recheck-verdicts.ts";
 
 const DRAFTS = 2;
 const LONGEST_RULE = 1000;
@@ -87,7 +94,11 @@ export async function proposeRule(
         continue;
       }
 
-      const rechecked = await recheck(scope, rehearser, others, { verdictOf: (run) => verdictIn(run, paths), before: today, after: changed });
+      const rechecked = await recheck(scope, rehearser, others, {
+        verdictOf: (run) => verdictIn(run, paths),
+        before: today,
+        after: changed,
+      });
       const meant = {
         name: target.name,
         was: verdictIn(target, paths),

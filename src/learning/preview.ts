@@ -45,7 +45,12 @@ export async function runPreview(scope: Scope, context: RunContext<"preview">): 
         (differing.length > 0 ? differing : [0])
           .map((at) => tally(verdicts.map((verdict) => verdict.split("\n")[at] ?? "")))
           .join("\n");
-      return { name: found.name, kind: kindOf(found), before: shown(found.before), after: shown(found.after) };
+      return {
+        name: found.name,
+        kind: kindOf(found),
+        before: shown(found.before),
+        after: shown(found.after),
+      };
     });
   });
 }

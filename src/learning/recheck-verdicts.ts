@@ -2,10 +2,10 @@
 
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
-import type { Rehearsal, Rehearser, Scene, Variant } from "../rehearsal/rehearsal.ts";
-import { rehearseEach } from "../rehearsal/trials.ts";
 import { requireRun } from "../records/results.ts";
 import { nameOf, sceneOfRun } from "../rehearsal/past.ts";
+import type { Rehearsal, Rehearser, Scene, Variant } from "../rehearsal/rehearsal.ts";
+import { rehearseEach } from "../rehearsal/trials.ts";
 import type { Context } from "../runtime/runtime.ts";
 import { valueAt } from "../stages/paths.ts";
 
@@ -61,9 +61,7 @@ export async function recheck(
       [before, after].map((variant) => ({ label: name, scene, variant })),
     );
     for (const [at, rehearsals] of (await rehearseEach(scope, rehearser, trials, repeats)).entries())
-      some[at >> 1]?.result[at % 2 === 0 ? "before" : "after"].push(
-        ...rehearsals.map(verdictOf),
-      );
+      some[at >> 1]?.result[at % 2 === 0 ? "before" : "after"].push(...rehearsals.map(verdictOf));
   }
   await add(found, 1);
   await add(

@@ -3,7 +3,14 @@ import { type Attempt, failure, success } from "../documents/document.ts";
 import type { StagedCase } from "../evals/cases.ts";
 import type { Change } from "../harness/changed-source.ts";
 import type { LoadedHarness } from "../harness/harness.ts";
-import { TUNE_MARK, parseMarkdown, type Stretch, slice, splitFrontMatter, walk } from "../harness/markdown.ts";
+import {
+  parseMarkdown,
+  type Stretch,
+  slice,
+  splitFrontMatter,
+  TUNE_MARK,
+  walk,
+} from "../harness/markdown.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { Problems } from "../harness/problems.ts";
 import { castOf } from "../rehearsal/with-rehearser.ts";

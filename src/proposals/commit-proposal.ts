@@ -26,7 +26,9 @@ export async function commitProposal(proposal: Proposal, by: string, given: Tool
     baseline: { tree: null, repository: null },
   };
   mkdirSync(privateFolder(context.policy), { recursive: true });
-  const message = [proposal.title, proposal.reason, `${signature(proposal, by)}.`].filter(Boolean).join("\n\n");
+  const message = [proposal.title, proposal.reason, `${signature(proposal, by)}.`]
+    .filter(Boolean)
+    .join("\n\n");
   const files = paths.filter((path) => !ignored.includes(path));
   const made = await makeCommit(message, files, { ...found, git }, context);
   return made ? `Committed as ${made.id.slice(0, 10)}.` : "There was nothing for git to commit.";

@@ -66,7 +66,7 @@ export class HarnessFiles {
     const isOwn = (file: string): boolean =>
       !/(^|\/)\.git(\/|$)/i.test(within(this.#folder, file) ?? "") &&
       (isHarnessFile(this.#folder, file) ||
-      Object.keys(this.#harness.files).some((known) => join(this.#folder, known) === file));
+        Object.keys(this.#harness.files).some((known) => join(this.#folder, known) === file));
     if (placed.ok && isPlain && !PARTS.includes(path) && isOwn(named) && isOwn(placed.absolute))
       return { named, absolute: placed.absolute, relative: path };
     throw new Error(

@@ -90,7 +90,10 @@ const INPUT = z.discriminatedUnion("kind", [
   }),
   kind("preview", {
     /** The runs that are rehearsed, with and without these changes. */
-    request: z.object({ runs: z.array(text), changes: z.array(z.object({ path: text, text: text.nullable() })) }),
+    request: z.object({
+      runs: z.array(text),
+      changes: z.array(z.object({ path: text, text: text.nullable() })),
+    }),
   }),
   kind("monitor", { request: z.object({ sample: count }) }),
   kind("blame", { request: z.object({ limit: count }) }),

@@ -16,15 +16,15 @@ import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
 import { DOCUMENTS } from "./routes/documents.ts";
+import { EDITING } from "./routes/editing.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
-import { EDITING } from "./routes/editing.ts";
-import { TOKENS } from "./routes/tokens.ts";
 import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
 import { TABLE } from "./routes/table.ts";
+import { TOKENS } from "./routes/tokens.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const STATUS = { wrong: 400, missing: 404, late: 409 } as const;

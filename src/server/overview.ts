@@ -1,7 +1,7 @@
 // An overview describes the harness for someone who does not read its files.
 import { basename } from "node:path";
-import type { Input, Job, Stage } from "../harness/harness.ts";
 import { LISTED_VERSIONS, noteToday } from "../editing/history.ts";
+import type { Input, Job, Stage } from "../harness/harness.ts";
 import type { Problem } from "../harness/problems.ts";
 import { clockOf } from "../harness/schedule.ts";
 import { dropFolderOf } from "../items/drop-file.ts";

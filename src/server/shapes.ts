@@ -140,7 +140,12 @@ export const SHAPES = {
   Changes: object({ files: texts, diff: text }),
   History: object({
     versions: array(
-      object({ number: number(), version: text, since: time, change: object({ title: text, by: text }).nullable() }),
+      object({
+        number: number(),
+        version: text,
+        since: time,
+        change: object({ title: text, by: text }).nullable(),
+      }),
     ),
   }),
   Files: object({ files: array(file) }),

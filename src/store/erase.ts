@@ -97,7 +97,11 @@ export async function rewriteVersion(sql: Sql, hash: string, files: Record<strin
 /** Erases the versions that no run has, unless they came into use at this time or later. */
 export async function eraseUnusedVersions(sql: Sql, time: number): Promise<void> {
   const kept = "SELECT version FROM revisions UNION SELECT version FROM history WHERE since >= ?";
-  for (const hash of await textsOf(sql, `DELETE FROM versions WHERE hash NOT IN (${kept}) RETURNING hash`, time))
+  for (const hash of await textsOf(
+    sql,
+    `DELETE FROM versions WHERE hash NOT IN (${kept}) RETURNING hash`,
+    time,
+  ))
     await release(sql, "text", ownerOf(hash));
   await sql.query("DELETE FROM history WHERE version NOT IN (SELECT hash FROM versions)");
 }

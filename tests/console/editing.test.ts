@@ -14,7 +14,10 @@ async function editing(files, tab) {
   const server = await served(root);
   const { page } = await visit(`${server.url}/#token=${await server.tokenFor("Mira", "edit")}`);
   const refused = [];
-  page.on("console", (message) => /Content Security Policy/.test(message.text()) && refused.push(message.text()));
+  page.on(
+    "console",
+    (message) => /Content Security Policy/.test(message.text()) && refused.push(message.text()),
+  );
   page.on("dialog", (dialog) => dialog.accept());
   const click = (role, name) => page.getByRole(role, { name, exact: true }).first().click();
   for (const name of ["Harness", tab]) await click("link", name);
@@ -25,7 +28,10 @@ async function editing(files, tab) {
 
 describe.skipIf(needs("chromium"))("editing in the console", () => {
   test("a person changes a rubric in its form, tries it, keeps their text when another saves first, saves and undoes", async () => {
-    const { root, harness, page, click, seen, read } = await editing({ "inbox/weak.txt": `${RESUME}weak` }, "Edit");
+    const { root, harness, page, click, seen, read } = await editing(
+      { "inbox/weak.txt": `${RESUME}weak` },
+      "Edit",
+    );
     await harness.run("screen");
     await click("link", PATH);
     const lowest = page.getByRole("group", { name: "verdict maybe" }).getByLabel("Lowest total");
@@ -93,7 +99,10 @@ describe.skipIf(needs("chromium"))("editing in the console", () => {
     await page.getByLabel("Key", { exact: true }).fill("sk-typed-in");
     await click("button", "Set the key");
     await seen("OPENAI_API_KEY is set");
-    expect([read(".env"), await page.getByLabel("Key", { exact: true }).inputValue()]).toEqual([expect.stringContaining("=sk-typed-in\n"), ""]);
+    expect([read(".env"), await page.getByLabel("Key", { exact: true }).inputValue()]).toEqual([
+      expect.stringContaining("=sk-typed-in\n"),
+      "",
+    ]);
     expect(await faultsOf(page)).toEqual([]);
 
     await click("link", "People");

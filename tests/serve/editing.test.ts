@@ -15,7 +15,9 @@ const change = (text, before = RUBRIC, path = PATH) => ({ changes: [{ path, befo
 async function site(files = {}, handler = scoring) {
   const made = await mocked({ ...screening(), ...files }, handler);
   const server = await served(made.root);
-  const [mira, noor] = [await server.tokenFor("Mira", "edit"), await server.tokenFor("Noor", "edit")].map(server.as);
+  const [mira, noor] = [await server.tokenFor("Mira", "edit"), await server.tokenFor("Noor", "edit")].map(
+    server.as,
+  );
   const read = (path = PATH) => readFileSync(join(made.root, path), "utf8");
   const history = async () => (await mira("GET", "/versions")).json.versions;
   return { ...made, ...server, mira, noor, read, history };
@@ -34,7 +36,10 @@ function repository(root) {
 /** Every file but the store's. */
 const filesIn = (root) =>
   Object.fromEntries(
-    globSync("**", { cwd: root, dot: true, ignore: ".pitwall/**" }).map((path) => [path, readFileSync(join(root, path), "utf8")]),
+    globSync("**", { cwd: root, dot: true, ignore: ".pitwall/**" }).map((path) => [
+      path,
+      readFileSync(join(root, path), "utf8"),
+    ]),
   );
 
 describe("saving", () => {
@@ -42,10 +47,16 @@ describe("saving", () => {
     const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
     const { root, mira, noor, read, history } = await site({ [PATH]: windows(RUBRIC) });
     const git = repository(root);
-    expect((await mira("GET", `/files/${encodeURIComponent(PATH)}`)).json).toEqual({ path: PATH, kind: "rubric", text: RUBRIC });
+    expect((await mira("GET", `/files/${encodeURIComponent(PATH)}`)).json).toEqual({
+      path: PATH,
+      kind: "rubric",
+      text: RUBRIC,
+    });
     const { json } = await mira("POST", "/edits", { ...change(STRICT), note: "Ask more of a maybe." });
     expect([json.status, read()]).toEqual(["done", windows(STRICT)]);
-    expect(git("show", "--format=%B", "--name-only")).toBe(`Ask more of a maybe\n\nSaved by Mira.\n\n\n${PATH}`);
+    expect(git("show", "--format=%B", "--name-only")).toBe(
+      `Ask more of a maybe\n\nSaved by Mira.\n\n\n${PATH}`,
+    );
     expect((await mira("GET", "/inbox")).json.total).toBe(0);
 
     await noor("POST", "/edits/undo", { number: (await history())[0].number });
@@ -57,11 +68,14 @@ describe("saving", () => {
       null,
     ]);
     expect(undone.version).toBe(first.version);
-    const diffOf = async ({ version, number }) => (await mira("GET", `/versions/${version}?number=${number}`)).json.diff;
+    const diffOf = async ({ version, number }) =>
+      (await mira("GET", `/versions/${version}?number=${number}`)).json.diff;
     expect(await diffOf(undone)).toMatch(/^-verdicts.*maybe: 7.*\n\+verdicts.*maybe: 6/m);
     expect(await diffOf(edited)).toMatch(/^-verdicts.*maybe: 6.*\n\+verdicts.*maybe: 7/m);
     expect(await diffOf(first)).toBe("");
-    expect((await noor("POST", "/edits/undo", { number: edited.number })).json.error).toContain("undone already");
+    expect((await noor("POST", "/edits/undo", { number: edited.number })).json.error).toContain(
+      "undone already",
+    );
   });
 
   test("a change by hand is listed before any run, and after it is taken back the next diff is from the right version", async () => {
@@ -76,7 +90,9 @@ describe("saving", () => {
     write(root, { [PATH]: RUBRIC.replace("none", "nothing") });
     const [last, ...earlier] = await history();
     expect(earlier.map((each) => each.version)).toEqual([first, version, first]);
-    expect((await mira("GET", `/versions/${last.version}`)).json.diff.match(/^[-+][^-+].*|^[-+]- .*/gm)).toEqual(["-- 1: none", "+- 1: nothing"]);
+    expect(
+      (await mira("GET", `/versions/${last.version}`)).json.diff.match(/^[-+][^-+].*|^[-+]- .*/gm),
+    ).toEqual(["-- 1: none", "+- 1: nothing"]);
     expect((await mira("POST", "/edits/undo", { number: last.number })).status).toBe(400);
   });
 
@@ -100,27 +116,44 @@ describe("saving", () => {
     const [job, before] = [read("jobs/screen.md"), filesIn(root)];
     const moved = [...change(null).changes, ...change(RUBRIC, null, "context/sales.md").changes];
     const { json } = await mira("POST", "/edits/check", { changes: moved });
-    expect(json).toMatchObject({ loads: false, problems: [{ file: "jobs/screen.md", line: 3, severity: "error" }] });
+    expect(json).toMatchObject({
+      loads: false,
+      problems: [{ file: "jobs/screen.md", line: 3, severity: "error" }],
+    });
     expect((await mira("POST", "/edits", { changes: moved })).json.error).toContain("would not load");
-    const unwritable = [...change(STRICT).changes, ...change("x", null, "context/a").changes, ...change("x", null, "context/a/b").changes];
-    expect((await mira("POST", "/edits", { changes: unwritable })).json.error).toContain("nothing was changed");
+    const unwritable = [
+      ...change(STRICT).changes,
+      ...change("x", null, "context/a").changes,
+      ...change("x", null, "context/a/b").changes,
+    ];
+    expect((await mira("POST", "/edits", { changes: unwritable })).json.error).toContain(
+      "nothing was changed",
+    );
     expect(filesIn(root)).toEqual(before);
 
     write(root, { "jobs/screen.md": "---\nrubrik: x\n" });
     const mended = change(job.replace("rubric.md", "sales.md"), "---\nrubrik: x\n", "jobs/screen.md");
-    expect((await mira("POST", "/edits", { changes: [...moved, ...mended.changes] })).json.status).toBe("done");
+    expect((await mira("POST", "/edits", { changes: [...moved, ...mended.changes] })).json.status).toBe(
+      "done",
+    );
     expect([existsSync(join(root, PATH)), (await mira("GET", "/harness")).json.errors]).toEqual([false, []]);
   });
 
   test("of two people who save at once, the second is refused, and is given the other's change and a text with both", async () => {
     const { mira, noor, read } = await site();
     const texts = [STRICT, RUBRIC.replace("none", "nothing")];
-    const answers = await Promise.all([mira, noor].map((api, at) => api("POST", "/edits", change(texts[at]))));
+    const answers = await Promise.all(
+      [mira, noor].map((api, at) => api("POST", "/edits", change(texts[at]))),
+    );
     expect(answers.map(({ status }) => status).sort()).toEqual([200, 409]);
     const late = answers.findIndex(({ status }) => status === 409);
     expect(read()).toBe(texts[1 - late]);
-    const [{ theirs, merged, diff }] = (await noor("POST", "/edits/check", change(texts[late]))).json.conflicts;
-    expect([theirs, diff]).toEqual([read(), expect.stringMatching(late ? /\+verd.*maybe: 7/ : /\+- 1: nothing/)]);
+    const [{ theirs, merged, diff }] = (await noor("POST", "/edits/check", change(texts[late]))).json
+      .conflicts;
+    expect([theirs, diff]).toEqual([
+      read(),
+      expect.stringMatching(late ? /\+verd.*maybe: 7/ : /\+- 1: nothing/),
+    ]);
     await noor("POST", "/edits", change(merged, theirs));
     expect(read()).toBe(STRICT.replace("none", "nothing"));
   });
@@ -139,7 +172,9 @@ describe("saving", () => {
 
 test("a preview tries five results from the best to the worst, says which would change, and alters nothing", async () => {
   const names = ["a", "b", "c", "d", "e", "weak"];
-  const { root, harness, mira } = await site(Object.fromEntries(names.map((name) => [`inbox/${name}.txt`, `${RESUME}I am ${name}.`])));
+  const { root, harness, mira } = await site(
+    Object.fromEntries(names.map((name) => [`inbox/${name}.txt`, `${RESUME}I am ${name}.`])),
+  );
   const preview = () => mira("POST", "/edits/preview", { job: "screen", ...change(STRICT), wait: true });
   expect((await preview()).json.error).toContain("no results to try this on");
   await harness.run("screen");
@@ -154,13 +189,20 @@ test("a preview tries five results from the best to the worst, says which would 
 describe("what may be changed, and by whom", () => {
   test("no route lets a role below edit change a harness file or a key", async () => {
     const reading = (pattern) => front(`for-each: "${pattern}"`, "Read it.");
-    const jobs = { "jobs/own.md": reading("context/*"), "jobs/code.md": reading("tools/*"), "jobs/linked.md": reading("link/*"), "jobs/top.md": reading("*") };
+    const jobs = {
+      "jobs/own.md": reading("context/*"),
+      "jobs/code.md": reading("tools/*"),
+      "jobs/linked.md": reading("link/*"),
+      "jobs/top.md": reading("*"),
+    };
     const { root, as, tokenFor, mira, history } = await site(jobs);
     symlinkSync(join(root, "context"), join(root, "link"));
     await mira("PUT", "/keys/OWN_KEY", { value: "a-secret-value" });
     const [item] = (await mira("POST", "/jobs/screen/runs", { wait: true })).json.items;
     const saved = (await mira("POST", "/edits", change(STRICT))).json;
-    const tried = (await mira("POST", "/edits/preview", { job: "screen", ...change(RUBRIC, STRICT), wait: true })).json;
+    const tried = (
+      await mira("POST", "/edits/preview", { job: "screen", ...change(RUBRIC, STRICT), wait: true })
+    ).json;
     const { number } = (await history())[0];
     const parts = {
       job: ["screen", "own", "code", "linked", "top"],
@@ -171,9 +213,20 @@ describe("what may be changed, and by whom", () => {
     };
     const pathsOf = (path) => {
       const [whole, name] = /\{(\w+)\}/.exec(path) ?? [];
-      return whole ? (parts[name] ?? ["x"]).flatMap((part) => pathsOf(path.replace(whole, encodeURIComponent(part)))) : [path];
+      return whole
+        ? (parts[name] ?? ["x"]).flatMap((part) => pathsOf(path.replace(whole, encodeURIComponent(part))))
+        : [path];
     };
-    const given = { ...change(RUBRIC, STRICT), number, job: "screen", value: "another", name: "Eve", role: "edit", text: "Undo it.", wait: true };
+    const given = {
+      ...change(RUBRIC, STRICT),
+      number,
+      job: "screen",
+      value: "another",
+      name: "Eve",
+      role: "edit",
+      text: "Undo it.",
+      wait: true,
+    };
     const guarded = () => Object.entries(filesIn(root)).filter(([path]) => !/^(inbox|reports)\//.test(path));
     const before = guarded();
 
@@ -182,7 +235,10 @@ describe("what may be changed, and by whom", () => {
       for (const route of ROUTES.filter(({ path }) => path !== "/events")) {
         // Each route is sent those of the values that it takes, so that it gets past its validation.
         const keys = Object.keys(route.body?.shape ?? {}).filter((key) => key in given);
-        const body = route.body === "bytes" ? "Changed." : route.body && Object.fromEntries(keys.map((key) => [key, given[key]]));
+        const body =
+          route.body === "bytes"
+            ? "Changed."
+            : route.body && Object.fromEntries(keys.map((key) => [key, given[key]]));
         for (const path of pathsOf(route.path)) {
           const { status, text } = await api(route.method.toUpperCase(), path, body);
           if (route.role === "edit") expect(status, path).toBe(403);
@@ -200,15 +256,65 @@ describe("what may be changed, and by whom", () => {
     const { root, mira } = await site({ "notes.txt": "Private words.\n" });
     repository(root);
     await mira("PUT", "/keys/OWN", { value: "Private words" });
-    const links = { out: outside, "file.md": join(outside, "private.md"), "env.md": "../.env", "git.md": "../.git/config", store: "../.pitwall", "none.md": join(outside, "new.md") };
+    const links = {
+      out: outside,
+      "file.md": join(outside, "private.md"),
+      "env.md": "../.env",
+      "git.md": "../.git/config",
+      store: "../.pitwall",
+      "none.md": join(outside, "new.md"),
+    };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(root, "context", name));
     const paths = [
-      ...["..", "../x.md", "context/../../x.md", "context/../notes.txt", join(outside, "private.md"), join(root, PATH), "notes.txt", "inbox/ada.txt"],
-      ...[".env", ".ENV", "context/.env", "context/.env.local", ".pitwall/x", "context/.pitwall/x", ".git/config", ".git/hooks/pre-commit", "skills/a/.GIT/config", ".gitignore"],
-      ...["context/out/private.md", "context/out/new.md", "context/file.md", "context/env.md", "context/git.md", "context/store/x", "context/none.md"],
-      ...["context\\..\\.env", "%2e%2e/x.md", "context%2f..%2f.env", "．．/x.md", "context/x\0.md", "context/x\n.md", "./context/x.md", "context//x.md", "context/", "context", `context/${"x".repeat(300)}`],
+      ...[
+        "..",
+        "../x.md",
+        "context/../../x.md",
+        "context/../notes.txt",
+        join(outside, "private.md"),
+        join(root, PATH),
+        "notes.txt",
+        "inbox/ada.txt",
+      ],
+      ...[
+        ".env",
+        ".ENV",
+        "context/.env",
+        "context/.env.local",
+        ".pitwall/x",
+        "context/.pitwall/x",
+        ".git/config",
+        ".git/hooks/pre-commit",
+        "skills/a/.GIT/config",
+        ".gitignore",
+      ],
+      ...[
+        "context/out/private.md",
+        "context/out/new.md",
+        "context/file.md",
+        "context/env.md",
+        "context/git.md",
+        "context/store/x",
+        "context/none.md",
+      ],
+      ...[
+        "context\\..\\.env",
+        "%2e%2e/x.md",
+        "context%2f..%2f.env",
+        "．．/x.md",
+        "context/x\0.md",
+        "context/x\n.md",
+        "./context/x.md",
+        "context//x.md",
+        "context/",
+        "context",
+        `context/${"x".repeat(300)}`,
+      ],
     ];
-    const state = () => [filesIn(outside), ...[".env", ".git/config", "notes.txt"].map((path) => readFileSync(join(root, path), "utf8"))];
+    const state = () => [
+      filesIn(outside),
+      ...[".env", ".git/config", "notes.txt"].map((path) => readFileSync(join(root, path), "utf8")),
+    ];
     const before = state();
     for (const path of paths) {
       const answers = [
@@ -230,16 +336,24 @@ describe("what may be changed, and by whom", () => {
     const briefing = read("HARNESS.md");
     const keyed = briefing.replace("providers:\n", "providers:\n  openai: { key: sk-written-here }\n");
     expect(keyed).not.toBe(briefing);
-    expect((await mira("POST", "/edits", change(keyed, briefing, "HARNESS.md"))).json.error).toContain("There is a key in HARNESS.md");
+    expect((await mira("POST", "/edits", change(keyed, briefing, "HARNESS.md"))).json.error).toContain(
+      "There is a key in HARNESS.md",
+    );
     write(root, { "HARNESS.md": keyed.replace("providers:", "unknown: 1\nproviders:") });
-    for (const { status, text } of [await mira("GET", "/files/HARNESS.md"), await mira("POST", "/edits/check", change("x", "y", "HARNESS.md"))])
+    for (const { status, text } of [
+      await mira("GET", "/files/HARNESS.md"),
+      await mira("POST", "/edits/check", change("x", "y", "HARNESS.md")),
+    ])
       expect([status, text.includes("sk-written")]).toEqual([400, false]);
   });
 
   test("an invited person signs in with their role until they are revoked, and nobody revokes themselves", async () => {
     const { url, as, mira } = await site();
     const { token, link } = (await mira("POST", "/tokens", { name: " Ines ", role: "run" })).json;
-    expect([link, (await as(token)("GET", "/me")).json]).toEqual([`${url}/#token=${token}`, { name: "Ines", role: "run" }]);
+    expect([link, (await as(token)("GET", "/me")).json]).toEqual([
+      `${url}/#token=${token}`,
+      { name: "Ines", role: "run" },
+    ]);
     expect((await mira("POST", "/tokens", { name: "Ines", role: "edit" })).status).toBe(400);
     expect((await mira("GET", "/tokens")).text).not.toContain(token);
     expect((await mira("POST", "/tokens/revoke", { name: "Mira" })).status).toBe(400);

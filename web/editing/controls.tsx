@@ -30,7 +30,11 @@ export function Text({ label, kind = "line", placeholder, isBare, value, onChang
     kind === "lines" ? (
       <textarea rows={value.split("\n").length} {...common} />
     ) : (
-      <input type={kind === "time" ? "time" : "text"} inputMode={kind === "number" ? "decimal" : undefined} {...common} />
+      <input
+        type={kind === "time" ? "time" : "text"}
+        inputMode={kind === "number" ? "decimal" : undefined}
+        {...common}
+      />
     );
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is inside it
@@ -41,7 +45,12 @@ export function Text({ label, kind = "line", placeholder, isBare, value, onChang
   );
 }
 
-export function Select({ label, options, value, onChange }: Editing<string> & { label: string; options: [value: string, text: string][] }): JSX.Element {
+export function Select({
+  label,
+  options,
+  value,
+  onChange,
+}: Editing<string> & { label: string; options: [value: string, text: string][] }): JSX.Element {
   return (
     <label>
       {label}
@@ -60,7 +69,11 @@ export function Select({ label, options, value, onChange }: Editing<string> & { 
 export function Tick({ label, value, onChange }: Editing<boolean> & { label: string }): JSX.Element {
   return (
     <label class="tick">
-      <input type="checkbox" checked={value} onChange={({ currentTarget }) => onChange(currentTarget.checked)} />
+      <input
+        type="checkbox"
+        checked={value}
+        onChange={({ currentTarget }) => onChange(currentTarget.checked)}
+      />
       {label}
     </label>
   );
@@ -76,11 +89,20 @@ interface RowsProps<T> extends Editing<T[]> {
 }
 
 /** A list to which rows can be added, and from which they can be removed. */
-export function Rows<T>({ noun, nameOf, blank, kind = "entries", value, onChange, children }: RowsProps<T>): JSX.Element {
+export function Rows<T>({
+  noun,
+  nameOf,
+  blank,
+  kind = "entries",
+  value,
+  onChange,
+  children,
+}: RowsProps<T>): JSX.Element {
   const [own, adder] = [useRef<HTMLDivElement>(null), useRef<HTMLButtonElement>(null)];
   const [added, setAdded] = useState(0);
   useLayoutEffect(() => {
-    if (added) own.current?.querySelector<HTMLElement>(":scope > fieldset:last-of-type :is(input, textarea)")?.focus();
+    if (added)
+      own.current?.querySelector<HTMLElement>(":scope > fieldset:last-of-type :is(input, textarea)")?.focus();
   }, [added]);
   function add(): void {
     onChange([...value, blank]);
@@ -98,7 +120,13 @@ export function Rows<T>({ noun, nameOf, blank, kind = "entries", value, onChange
           <fieldset key={index} class={kind} aria-label={name}>
             {children(
               { value: row, onChange: (next) => onChange(value.with(index, next)) },
-              <button type="button" class="remove" aria-label={`Remove the ${name}`} title={`Remove this ${noun}`} onClick={() => remove(index)}>
+              <button
+                type="button"
+                class="remove"
+                aria-label={`Remove the ${name}`}
+                title={`Remove this ${noun}`}
+                onClick={() => remove(index)}
+              >
                 ×
               </button>,
             )}

@@ -30,7 +30,14 @@ export function Editor({ file }: { file: string | undefined }): JSX.Element {
   return (
     <div class="editing">
       {file ? (
-        <File key={`${saves} ${file}`} path={file} unsaved={unsaved} problems={review.data?.problems} goTo={shown?.file === file ? shown : undefined} onForm={() => setShown(undefined)} />
+        <File
+          key={`${saves} ${file}`}
+          path={file}
+          unsaved={unsaved}
+          problems={review.data?.problems}
+          goTo={shown?.file === file ? shown : undefined}
+          onForm={() => setShown(undefined)}
+        />
       ) : (
         <Files key={saves} unsaved={unsaved} />
       )}
@@ -56,7 +63,9 @@ function Files({ unsaved }: { unsaved: Unsaved }): JSX.Element {
                     {own.map(({ path }) => (
                       <li key={path}>
                         <a href={address`#/harness/edit/${path}`}>{path}</a>{" "}
-                        {unsaved.files.some((each) => each.path === path) && <Badge text="unsaved" tone="warn" />}
+                        {unsaved.files.some((each) => each.path === path) && (
+                          <Badge text="unsaved" tone="warn" />
+                        )}
                       </li>
                     ))}
                   </ul>
@@ -89,11 +98,17 @@ function File({ path, unsaved, problems, goTo, onForm }: FileProps): JSX.Element
   const loaded = useApi<ListedFile & { text: string | null }>(address`/files/${path}`, "harness");
   const [wantsText, setWantsText] = useState(false);
   const { kind = "text", text: onDisk = null } = loaded.data ?? {};
-  const { before, text } = unsaved.files.find((each) => each.path === path) ?? { before: onDisk, text: onDisk };
+  const { before, text } = unsaved.files.find((each) => each.path === path) ?? {
+    before: onDisk,
+    text: onDisk,
+  };
   const put = (next: string | null): void => unsaved.put({ path, before, text: next });
   const hasForm = kind !== "text" && before !== null;
   const isForm = hasForm && !wantsText && !goTo;
-  const editing = { value: text ?? "", onChange: (next: string) => put(next === "" && before === null ? null : next) };
+  const editing = {
+    value: text ?? "",
+    onChange: (next: string) => put(next === "" && before === null ? null : next),
+  };
   function choose(isText: boolean): void {
     setWantsText(isText);
     onForm();
@@ -102,11 +117,17 @@ function File({ path, unsaved, problems, goTo, onForm }: FileProps): JSX.Element
     <div class="stack">
       <div class="row">
         <h2 class="grow">
-          <a href="#/harness/edit">Files</a> <span class="quiet">/</span> {path} {loaded.data && before === null && <Badge text="new" />}
+          <a href="#/harness/edit">Files</a> <span class="quiet">/</span> {path}{" "}
+          {loaded.data && before === null && <Badge text="new" />}
         </h2>
         {hasForm &&
           ["Form", "Text"].map((view) => (
-            <button key={view} type="button" aria-pressed={isForm === (view === "Form")} onClick={() => choose(view === "Text")}>
+            <button
+              key={view}
+              type="button"
+              aria-pressed={isForm === (view === "Form")}
+              onClick={() => choose(view === "Text")}
+            >
               {view}
             </button>
           ))}
@@ -144,5 +165,9 @@ function LoadedForm(props: Parameters<typeof import("./form.tsx").Form>[0]): JSX
 }
 
 function LoadedText(props: Parameters<typeof import("./text-editor.tsx").TextEditor>[0]): JSX.Element {
-  return <Await of={useImport(() => import("./text-editor.tsx"))}>{({ TextEditor }) => <TextEditor {...props} />}</Await>;
+  return (
+    <Await of={useImport(() => import("./text-editor.tsx"))}>
+      {({ TextEditor }) => <TextEditor {...props} />}
+    </Await>
+  );
 }

@@ -35,6 +35,10 @@ function FormOf<Form>({ read, write, View, value, onChange }: Editing<string> & 
     setDrawn(form);
   }
   if (state.form === undefined)
-    return <Empty title="A form cannot show this file">Its settings have an error or use YAML anchors. Edit it as text.</Empty>;
+    return (
+      <Empty title="A form cannot show this file">
+        Its settings have an error or use YAML anchors. Edit it as text.
+      </Empty>
+    );
   return <View key={state.turn} value={state.form} onChange={change} />;
 }

@@ -1,6 +1,18 @@
 // This file reads a job's fields and schedule into a form, and writes the form back.
 import { type Layout, layoutOf, type Span, textOf, withSplices, yamlSplice } from "./layout.ts";
-import { type Entry, entriesOf, isTree, mapOf, readTree, type Tree, type Value, valueIn, withKey, wordsOf, writeTree } from "./yaml-tree.ts";
+import {
+  type Entry,
+  entriesOf,
+  isTree,
+  mapOf,
+  readTree,
+  type Tree,
+  type Value,
+  valueIn,
+  withKey,
+  wordsOf,
+  writeTree,
+} from "./yaml-tree.ts";
 
 /** `at` is a field's or a choice's place in the file that was read, and a new one has none. */
 export interface FieldForm {
@@ -43,7 +55,9 @@ export function readJobForm(text: string): JobForm | undefined {
     timezone: wordsOf(valueIn(front, "timezone")),
     watch: valueIn(front, "watch") === true,
     hasItems: valueIn(front, "for-each") !== undefined,
-    stages: blocks.filter(hasFields).map(({ name, tree }) => ({ name, fields: fieldsIn(valueIn(tree, "fields")) })),
+    stages: blocks
+      .filter(hasFields)
+      .map(({ name, tree }) => ({ name, fields: fieldsIn(valueIn(tree, "fields")) })),
   };
 }
 
@@ -56,7 +70,8 @@ export function writeJobForm(text: string, form: JobForm): string {
     const stage = form.stages[blocks.filter(hasFields).indexOf(block)];
     let { tree } = block;
     if (stage) tree = withKey(tree, "fields", fieldsTree(stage.fields, valueIn(tree, "fields")));
-    if (index === 0) tree = withOptions(tree, { schedule: form.schedule, timezone: form.timezone, watch: form.watch });
+    if (index === 0)
+      tree = withOptions(tree, { schedule: form.schedule, timezone: form.timezone, watch: form.watch });
     return yamlSplice(block.span, writeTree(textOf(layout, block.span), tree));
   });
   return withSplices(text, layout, splices);
@@ -110,7 +125,10 @@ function fieldsTree(fields: FieldForm[], written: Value | undefined): Tree {
 /** A field that is written as just its type stays so until it has more to say. */
 function entryOf(field: FieldForm, old: Value | undefined): Entry {
   const { at, name, description, required, choices } = field;
-  const listed = { isList: true, entries: choices.map((choice) => ({ at: choice.at, name: "", value: choice.text })) };
+  const listed = {
+    isList: true,
+    entries: choices.map((choice) => ({ at: choice.at, name: "", value: choice.text })),
+  };
   const type = field.type === "choice" ? listed : field.type;
   const isList = field.type === "each";
   if (!isMapValue(old) && !isList && !description && !required) return { at, name, value: type };

@@ -41,7 +41,13 @@ export function Job(props: Editing<JobForm>): JSX.Element {
 
 function Fields({ isInner, ...props }: Editing<FieldForm[]> & { isInner?: boolean }): JSX.Element {
   return (
-    <Rows noun={isInner ? "field of the record" : "field"} kind={isInner ? "inner stack" : "card stack"} nameOf={({ name }) => name} blank={FIELD} {...props}>
+    <Rows
+      noun={isInner ? "field of the record" : "field"}
+      kind={isInner ? "inner stack" : "card stack"}
+      nameOf={({ name }) => name}
+      blank={FIELD}
+      {...props}
+    >
       {(row, remove) => {
         const part = partsOf(row);
         return (
@@ -52,7 +58,13 @@ function Fields({ isInner, ...props }: Editing<FieldForm[]> & { isInner?: boolea
               <Tick label="Required" {...part("required")} />
               {remove}
             </div>
-            <Text label="Description" kind="lines" isBare placeholder="What the model should look for (optional)" {...part("description")} />
+            <Text
+              label="Description"
+              kind="lines"
+              isBare
+              placeholder="What the model should look for (optional)"
+              {...part("description")}
+            />
             {row.value.type === "each" && <Fields isInner {...part("each")} />}
             {row.value.type === "choice" && (
               <Rows noun="choice" nameOf={({ text }) => text} blank={{ text: "" }} {...part("choices")}>
@@ -80,14 +92,26 @@ function Schedule(props: Editing<JobForm>): JSX.Element {
   const chosen = isTyped ? "typed" : (days ?? cron);
   function choose(choice: string): void {
     setTyped(choice === "typed");
-    if (choice !== "typed") setCron(choice === "" || choice === HOURLY ? choice : `${minute} ${hour} ${choice}`);
+    if (choice !== "typed")
+      setCron(choice === "" || choice === HOURLY ? choice : `${minute} ${hour} ${choice}`);
   }
   return (
     <section class="card stack">
       <h2>When it runs by itself</h2>
       <div class="entries heading">
-        <Select label="Schedule" options={[["", "None"], [HOURLY, "Every hour"], ...DAYS, ["typed", "Another…"]]} value={chosen} onChange={choose} />
-        {isTyped && <Text label="Minute, hour, day, month and weekday" placeholder="0 9 * * 1-5" {...part("schedule")} />}
+        <Select
+          label="Schedule"
+          options={[["", "None"], [HOURLY, "Every hour"], ...DAYS, ["typed", "Another…"]]}
+          value={chosen}
+          onChange={choose}
+        />
+        {isTyped && (
+          <Text
+            label="Minute, hour, day, month and weekday"
+            placeholder="0 9 * * 1-5"
+            {...part("schedule")}
+          />
+        )}
         {!isTyped && isDaily && (
           <Text
             label="At"
@@ -96,7 +120,9 @@ function Schedule(props: Editing<JobForm>): JSX.Element {
             onChange={(time) => time && setCron(`${time.split(":").map(Number).reverse().join(" ")} ${days}`)}
           />
         )}
-        {cron && <Select label="Time zone" options={[["", "The server's"], ...ZONES]} {...part("timezone")} />}
+        {cron && (
+          <Select label="Time zone" options={[["", "The server's"], ...ZONES]} {...part("timezone")} />
+        )}
       </div>
       {props.value.hasItems && <Tick label="Run it when a new item arrives" {...part("watch")} />}
       <p class="quiet small">A job runs by itself only while Pitwall is running.</p>

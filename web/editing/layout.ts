@@ -35,13 +35,21 @@ export function layoutOf(text: string): Layout | undefined {
     front: top > 0 ? { start: lines.findIndex((line) => line.includes("---")) + 1, end: top - 1 } : undefined,
     body: top,
     sections: sectionsOf(body),
-    spanOf: ({ position }) => ({ start: top + (position?.start.line ?? 1) - 1, end: top + (position?.end.line ?? 0) }),
+    spanOf: ({ position }) => ({
+      start: top + (position?.start.line ?? 1) - 1,
+      end: top + (position?.end.line ?? 0),
+    }),
   };
 }
 
 /** Returns the span's lines, each with its line end. */
 export function textOf({ lines }: Layout, span: Span | undefined): string {
-  return span ? lines.slice(span.start, span.end).map((line) => `${line}\n`).join("") : "";
+  return span
+    ? lines
+        .slice(span.start, span.end)
+        .map((line) => `${line}\n`)
+        .join("")
+    : "";
 }
 
 /** Puts YAML in a span. Without one, it becomes new front matter. */

@@ -16,7 +16,15 @@ const KINDS: Record<Previewed["kind"], [text: string, tone: string]> = {
   same: ["no change", ""],
 };
 
-export function Preview({ jobs, changes, isBlocked }: { jobs: string[]; changes: EditedFile[]; isBlocked: boolean }): JSX.Element {
+export function Preview({
+  jobs,
+  changes,
+  isBlocked,
+}: {
+  jobs: string[];
+  changes: EditedFile[];
+  isBlocked: boolean;
+}): JSX.Element {
   const action = useAction();
   const [tried, setTried] = useState<{ run: string; changes: EditedFile[] }>();
   async function start(job: string): Promise<void> {
@@ -27,7 +35,13 @@ export function Preview({ jobs, changes, isBlocked }: { jobs: string[]; changes:
     <div class="stack">
       <div class="row">
         {jobs.map((job) => (
-          <button key={job} type="button" disabled={isBlocked} aria-disabled={action.isBusy} onClick={() => action.start(() => start(job))}>
+          <button
+            key={job}
+            type="button"
+            disabled={isBlocked}
+            aria-disabled={action.isBusy}
+            onClick={() => action.start(() => start(job))}
+          >
             Try it on five results{jobs.length > 1 && ` of ${heading(job)}`}
           </button>
         ))}
@@ -37,9 +51,13 @@ export function Preview({ jobs, changes, isBlocked }: { jobs: string[]; changes:
         {tried ? (
           <Outcome key={tried.run} run={tried.run} />
         ) : (
-          <p class="quiet small">This asks the model again, with and without your changes. It alters no result.</p>
+          <p class="quiet small">
+            This asks the model again, with and without your changes. It alters no result.
+          </p>
         )}
-        {tried && tried.changes !== changes && <p class="quiet small">You have edited since this was tried.</p>}
+        {tried && tried.changes !== changes && (
+          <p class="quiet small">You have edited since this was tried.</p>
+        )}
       </div>
     </div>
   );
@@ -53,7 +71,11 @@ function Outcome({ run }: { run: string }): JSX.Element {
     if (event.type === "rehearsal" && event.run === run) setProgress(event);
   });
   if (error || (data && data.status !== "running" && data.status !== "done"))
-    return data?.status === "cancelled" ? <p class="quiet">Stopped.</p> : <Fault text={error ?? data?.error} />;
+    return data?.status === "cancelled" ? (
+      <p class="quiet">Stopped.</p>
+    ) : (
+      <Fault text={error ?? data?.error} />
+    );
   if (data?.status !== "done")
     return (
       <div class="row">

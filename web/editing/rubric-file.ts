@@ -2,7 +2,17 @@
 import type { RootContent } from "mdast";
 import { idOf, unmarked } from "../../src/harness/markdown.ts";
 import { type Layout, layoutOf, type Span, type Splice, textOf, withSplices, yamlSplice } from "./layout.ts";
-import { type Entry, entriesOf, mapOf, readTree, type Tree, valueIn, withKey, wordsOf, writeTree } from "./yaml-tree.ts";
+import {
+  type Entry,
+  entriesOf,
+  mapOf,
+  readTree,
+  type Tree,
+  valueIn,
+  withKey,
+  wordsOf,
+  writeTree,
+} from "./yaml-tree.ts";
 
 /** `at` is a row's place in the file that was read, and a new row has none. Numbers are kept as they are typed. */
 export interface Row {
@@ -32,7 +42,7 @@ export interface RubricForm {
 
 /** The groups are what stands before the score, the score, what follows it, and the level's words. */
 const LEVEL =
-  /^((?:<!--.*?-->|\s)*(?:[-*+]|\d+[.)])\s(?:<!--.*?-->|[\s*_`])*)(-?\d+(?:\.\d+)?)([\s*_`]*[-:–—=][*_`]* *)([^]*)$/;
+  /^((?:<!--.*?-->|\s)*(?:[-*+]|\d+[.)])\s(?:<!--.*?-->|[\s*_`])*)(-?\d+(?:\.\d+)?)([\s*_`]*[-:–—=][*_`]* *)([\s\S]*)$/;
 
 interface WrittenLevel extends Span {
   parts: [lead: string, score: string, gap: string, words: string];
@@ -52,7 +62,8 @@ export function readRubricForm(text: string): RubricForm | undefined {
   if (!layout || !criteria) return undefined;
   const rows = (key: string): Row[] =>
     entriesOf(valueIn(tree, key)).map(({ at, name, value }) => ({ at, name, text: wordsOf(value) }));
-  const setting = (key: string, id: string): string => rows(key).find(({ name }) => idOf(name) === id)?.text ?? "";
+  const setting = (key: string, id: string): string =>
+    rows(key).find(({ name }) => idOf(name) === id)?.text ?? "";
   return {
     introduction: textOf(layout, introductionOf(layout, criteria)).trimEnd(),
     criteria: criteria.map(({ id, title, about, levels }, at) => ({
@@ -166,9 +177,14 @@ function levelLines({ name, text }: Row, [lead, , gap, words]: string[] = ["- ",
 }
 
 /** Text that is no number is written as it is, so that `check` can say what is wrong with it. */
-const numberIn = (typed: string): number | string => (/^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed);
+const numberIn = (typed: string): number | string =>
+  /^\s*-?\d+(\.\d+)?\s*$/.test(typed) ? Number(typed) : typed;
 
-function settingsOf(tree: Tree, written: WrittenCriterion[], { criteria, verdicts, notes }: RubricForm): Tree {
+function settingsOf(
+  tree: Tree,
+  written: WrittenCriterion[],
+  { criteria, verdicts, notes }: RubricForm,
+): Tree {
   const maps: Record<string, Entry[]> = {
     verdicts: verdicts.map(({ at, name, text }) => ({ at, name, value: numberIn(text) })),
     weights: byCriterion(entriesOf(valueIn(tree, "weights")), written, criteria, "weight"),
@@ -182,7 +198,12 @@ function settingsOf(tree: Tree, written: WrittenCriterion[], { criteria, verdict
 }
 
 /** These settings name their criteria, so each follows its criterion when that is renamed or removed. */
-function byCriterion(old: Entry[], written: WrittenCriterion[], criteria: CriterionForm[], key: "weight" | "must"): Entry[] {
+function byCriterion(
+  old: Entry[],
+  written: WrittenCriterion[],
+  criteria: CriterionForm[],
+  key: "weight" | "must",
+): Entry[] {
   const entryOf = (id: string | undefined): Entry | undefined => old.find(({ name }) => idOf(name) === id);
   const own = criteria.flatMap((criterion) => {
     const was = written[criterion.at ?? -1];

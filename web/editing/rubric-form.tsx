@@ -13,7 +13,8 @@ export function Rubric(props: Editing<RubricForm>): JSX.Element {
   const part = partsOf(props);
   const totalAt = (pick: typeof Math.max): number =>
     props.value.criteria.reduce(
-      (sum, { levels, weight }) => sum + Number(weight || 1) * pick(...levels.map(({ name }) => Number(name))),
+      (sum, { levels, weight }) =>
+        sum + Number(weight || 1) * pick(...levels.map(({ name }) => Number(name))),
       0,
     );
   const [least, most] = [totalAt(Math.min), totalAt(Math.max)];
@@ -23,7 +24,8 @@ export function Rubric(props: Editing<RubricForm>): JSX.Element {
         <h2>Verdicts</h2>
         <p class="quiet">
           An item gets the highest verdict that its total reaches.{" "}
-          {Number.isFinite(least + most) && `Totals run from ${least.toLocaleString()} to ${most.toLocaleString()}.`}
+          {Number.isFinite(least + most) &&
+            `Totals run from ${least.toLocaleString()} to ${most.toLocaleString()}.`}
         </p>
         <Rows noun="verdict" nameOf={nameOf} blank={ROW} {...part("verdicts")}>
           {(row, remove) => (
@@ -37,7 +39,13 @@ export function Rubric(props: Editing<RubricForm>): JSX.Element {
         </Rows>
       </section>
       <h2>Criteria</h2>
-      <Rows noun="criterion" kind="card stack" nameOf={({ title }) => title} blank={CRITERION} {...part("criteria")}>
+      <Rows
+        noun="criterion"
+        kind="card stack"
+        nameOf={({ title }) => title}
+        blank={CRITERION}
+        {...part("criteria")}
+      >
         {(row, remove) => <Criterion {...row} remove={remove} />}
       </Rows>
       <section class="card">
@@ -54,7 +62,12 @@ export function Rubric(props: Editing<RubricForm>): JSX.Element {
         </Rows>
       </section>
       <section class="card">
-        <Text label="What the model should know before it scores" kind="lines" placeholder="Optional" {...part("introduction")} />
+        <Text
+          label="What the model should know before it scores"
+          kind="lines"
+          placeholder="Optional"
+          {...part("introduction")}
+        />
       </section>
     </div>
   );
@@ -70,17 +83,33 @@ function Criterion({ remove, ...props }: Editing<CriterionForm> & { remove: JSX.
         <Text label="Must reach" kind="number" placeholder="Any" {...part("must")} />
         {remove}
       </div>
-      <Text label="Guidance" kind="lines" isBare placeholder="Guidance for this criterion (optional)" {...part("about")} />
+      <Text
+        label="Guidance"
+        kind="lines"
+        isBare
+        placeholder="Guidance for this criterion (optional)"
+        {...part("about")}
+      />
       <Rows noun="level" nameOf={nameOf} blank={ROW} {...part("levels")}>
         {(row, removeLevel) => (
           <>
             <Text label="Score" kind="number" isBare {...partsOf(row)("name")} />
-            <Text label="What earns it" kind="lines" isBare placeholder="What earns this score" {...partsOf(row)("text")} />
+            <Text
+              label="What earns it"
+              kind="lines"
+              isBare
+              placeholder="What earns this score"
+              {...partsOf(row)("text")}
+            />
             {removeLevel}
           </>
         )}
       </Rows>
-      {props.value.must && <p class="quiet small">Below {props.value.must} here, an item gets the lowest verdict, whatever its total.</p>}
+      {props.value.must && (
+        <p class="quiet small">
+          Below {props.value.must} here, an item gets the lowest verdict, whatever its total.
+        </p>
+      )}
     </>
   );
 }

@@ -21,7 +21,14 @@ export function SavePanel({ unsaved, review, onSaved, onShow }: Props): JSX.Elem
   const { files } = unsaved;
   const action = useAction();
   const [saved, setSaved] = useState<RunResult>();
-  const { problems = [], conflicts = [], loosens = [], jobs = [], diff = "", loads = true } = review.data ?? {};
+  const {
+    problems = [],
+    conflicts = [],
+    loosens = [],
+    jobs = [],
+    diff = "",
+    loads = true,
+  } = review.data ?? {};
   const isCurrent = review.of === files;
   const isBlocked = isCurrent && (!loads || conflicts.length > 0);
   async function save(note = ""): Promise<void> {
@@ -40,7 +47,8 @@ export function SavePanel({ unsaved, review, onSaved, onShow }: Props): JSX.Elem
       <div role="status">
         {saved && files.length === 0 && (
           <p class={`notice ${saved.error ? "warn" : "good"}`}>
-            {saved.error ?? "Saved, and in use from now on."} You can undo it under <a href="#/harness/versions">Versions</a>.
+            {saved.error ?? "Saved, and in use from now on."} You can undo it under{" "}
+            <a href="#/harness/versions">Versions</a>.
           </p>
         )}
       </div>
@@ -49,7 +57,10 @@ export function SavePanel({ unsaved, review, onSaved, onShow }: Props): JSX.Elem
         <Conflicted key={conflict.path} conflict={conflict} unsaved={unsaved} isCurrent={isCurrent} />
       ))}
       {problems.map((problem) => (
-        <p key={JSON.stringify(problem)} class={`notice small ${problem.severity === "error" ? "bad" : "warn"}`}>
+        <p
+          key={JSON.stringify(problem)}
+          class={`notice small ${problem.severity === "error" ? "bad" : "warn"}`}
+        >
           {problem.message}{" "}
           <button type="button" class="plain link" onClick={() => onShow(problem)}>
             {problem.file}, line {problem.line}
@@ -92,7 +103,15 @@ export function SavePanel({ unsaved, review, onSaved, onShow }: Props): JSX.Elem
   );
 }
 
-function Conflicted({ conflict, unsaved, isCurrent }: { conflict: Conflict; unsaved: Unsaved; isCurrent: boolean }): JSX.Element | null {
+function Conflicted({
+  conflict,
+  unsaved,
+  isCurrent,
+}: {
+  conflict: Conflict;
+  unsaved: Unsaved;
+  isCurrent: boolean;
+}): JSX.Element | null {
   const { path, theirs, merged, diff } = conflict;
   const mine = unsaved.files.find((file) => file.path === path);
   if (!mine || mine.before === theirs) return null;

@@ -87,7 +87,10 @@ export function TextEditor({ path, problems, goTo, ...text }: Props): JSX.Elemen
   }, [problems]);
   useLayoutEffect(() => {
     if (!goTo || !view.current) return;
-    view.current.dispatch({ selection: { anchor: lineOf(view.current, goTo.line).from }, scrollIntoView: true });
+    view.current.dispatch({
+      selection: { anchor: lineOf(view.current, goTo.line).from },
+      scrollIntoView: true,
+    });
     view.current.focus();
   }, [goTo]);
   return <div class="text-editor" ref={host} />;

@@ -25,7 +25,9 @@ export function useUnsaved(): Unsaved {
     return () => removeEventListener("storage", follow);
   }, []);
   function set(next: EditedFile[]): void {
-    const changed = next.filter(({ before, text }) => before !== text).sort((a, b) => (a.path < b.path ? -1 : 1));
+    const changed = next
+      .filter(({ before, text }) => before !== text)
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
     setFiles(changed);
     keep("unsaved", JSON.stringify(changed));
   }

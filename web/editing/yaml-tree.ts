@@ -1,5 +1,17 @@
 // A form changes YAML by splicing its text, because printing a parsed document would lay out every line anew.
-import { isCollection, isMap, isNode, isPair, isScalar, Lexer, type Node, parseDocument, visit, type YAMLMap, type YAMLSeq } from "yaml";
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import { withPlainSpaces } from "../../src/harness/yaml.ts";
 
 export type Value = string | number | boolean | null | Tree;
@@ -21,7 +33,8 @@ type Collection = YAMLMap | YAMLSeq;
 type Item = { key?: Node; value: Node | null };
 
 export const mapOf = (entries: Entry[]): Tree => ({ isList: false, entries });
-export const isTree = (value: Value | undefined): value is Tree => typeof value === "object" && value !== null;
+export const isTree = (value: Value | undefined): value is Tree =>
+  typeof value === "object" && value !== null;
 export const entriesOf = (value: Value | undefined): Entry[] => (isTree(value) ? value.entries : []);
 export const wordsOf = (value: Value | undefined): string => (isTree(value) ? "" : String(value ?? ""));
 export const valueIn = (tree: Value | undefined, key: string): Value | undefined =>
@@ -43,7 +56,7 @@ export function readTree(text: string): Tree | undefined {
       if (node.anchor || node.tag || !(isScalar(node) || isCollection(node))) isPlain = false;
     },
   });
-  const tree = isPlain ? (valueOf(document.contents) ?? mapOf([])) : undefined;
+  const tree = isPlain ? (valueOfNode(document.contents) ?? mapOf([])) : undefined;
   return isTree(tree) && !tree.isList ? tree : undefined;
 }
 
@@ -51,12 +64,19 @@ export function readTree(text: string): Tree | undefined {
 export function writeTree(text: string, wanted: Tree): string {
   if (itemsAt(text, []).length > 0) return patched(text, [], wanted);
   if (wanted.entries.length === 0) return text;
-  return text.replace(/^\{\s*\}\n/m, "") + wanted.entries.map((entry) => `${printEntry(entry, false, false)}\n`).join("");
+  return (
+    text.replace(/^\{\s*\}\n/m, "") +
+    wanted.entries.map((entry) => `${printEntry(entry, false, false)}\n`).join("")
+  );
 }
 
-function valueOf(node: unknown): Value {
+function valueOfNode(node: unknown): Value {
   if (!isCollection(node)) return isScalar(node) ? (node.value as Value) : null;
-  const entries = itemsOf(node).map(({ key, value }, at) => ({ at, name: wordsOf(valueOf(key)), value: valueOf(value) }));
+  const entries = itemsOf(node).map(({ key, value }, at) => ({
+    at,
+    name: wordsOf(valueOfNode(key)),
+    value: valueOfNode(value),
+  }));
   return { isList: !isMap(node), entries };
 }
 
@@ -68,7 +88,8 @@ let last = { text: "", root: null as unknown };
 
 /** A path is a list of places and not of names, since two entries may have one name while a person types. */
 function collectionAt(text: string, path: number[]): Collection {
-  if (last.text !== text) last = { text, root: parseDocument(withPlainSpaces(text), { uniqueKeys: false }).contents };
+  if (last.text !== text)
+    last = { text, root: parseDocument(withPlainSpaces(text), { uniqueKeys: false }).contents };
   return path.reduce((node, at) => itemsOf(node as Collection)[at]?.value, last.root) as Collection;
 }
 
@@ -84,19 +105,20 @@ function patched(given: string, path: number[], { isList, entries }: Tree): stri
   const kept = entries.filter(({ at }) => at !== undefined && at < count);
   for (const entry of kept) text = changed(renamed(text, path, entry), path, entry);
   for (const entry of entries) if (!kept.includes(entry)) text = added(text, path, entry, isList);
-  for (let at = count - 1; at >= 0; at--) if (!kept.some((entry) => entry.at === at)) text = removed(text, path, at);
+  for (let at = count - 1; at >= 0; at--)
+    if (!kept.some((entry) => entry.at === at)) text = removed(text, path, at);
   return text;
 }
 
 function renamed(text: string, path: number[], { at = 0, name }: Entry): string {
   const { key } = itemsAt(text, path)[at] as Item;
-  if (!key || wordsOf(valueOf(key)) === name) return text;
+  if (!key || wordsOf(valueOfNode(key)) === name) return text;
   return spliced(text, startOf(key), endOf(text, key), print(name, true));
 }
 
 function changed(text: string, path: number[], { at = 0, value }: Entry): string {
   const item = itemsAt(text, path)[at] as Item;
-  const old = valueOf(item.value);
+  const old = valueOfNode(item.value);
   if (isTree(old) && isTree(value) && old.isList === value.isList) {
     if (old.entries.length > 0 && value.entries.length > 0) return patched(text, [...path, at], value);
     if (old.entries.length === value.entries.length) return text;
@@ -108,7 +130,9 @@ function changed(text: string, path: number[], { at = 0, value }: Entry): string
   const start = item.key ? endOf(text, item.key) : startOf(item.value as Node);
   const lead = item.key ? (/^ *: +(?=[^\s#])/.exec(text.slice(start, end))?.[0] ?? ": ") : "";
   // A value of several lines may have comments among them. They move below the value that takes its place.
-  const comments = [...new Lexer().lex(text.slice(lineStart(text, start), end))].filter((token) => token.startsWith("#"));
+  const comments = [...new Lexer().lex(text.slice(lineStart(text, start), end))].filter((token) =>
+    token.startsWith("#"),
+  );
   const below = comments.map((comment) => `\n${indentAt(text, start)}${comment}`).join("");
   return spliced(spliced(text, lineEnd(text, end), lineEnd(text, end), below), start, end, lead + printed);
 }
@@ -121,7 +145,12 @@ function added(text: string, path: number[], entry: Entry, isList: boolean): str
   if (isFlow && !standsAlone(text, start, end)) return spliced(text, end, end, `, ${printed}`);
   const hasComma = /^ *,/.test(text.slice(end));
   const line = `\n${indentAt(text, start)}${isList && !isFlow ? "- " : ""}${printed}${hasComma ? "," : ""}`;
-  return spliced(spliced(text, lineEnd(text, end), lineEnd(text, end), line), end, end, isFlow && !hasComma ? "," : "");
+  return spliced(
+    spliced(text, lineEnd(text, end), lineEnd(text, end), line),
+    end,
+    end,
+    isFlow && !hasComma ? "," : "",
+  );
 }
 
 function removed(text: string, path: number[], at: number): string {
@@ -156,10 +185,12 @@ const spliced = (text: string, start: number, end: number, put: string): string 
   text.slice(0, start) + put + text.slice(end);
 const lineStart = (text: string, at: number): number => text.slice(0, at).lastIndexOf("\n") + 1;
 const lineEnd = (text: string, at: number): number => text.indexOf("\n", at);
-const indentAt = (text: string, at: number): string => /^[^\S\n]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
+const indentAt = (text: string, at: number): string =>
+  /^[^\S\n]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
 const startOf = (node: Node): number => node.range?.[0] ?? 0;
 const startOfItem = ({ key, value }: Item): number => startOf(key ?? (value as Node));
-const endOfItem = (text: string, { key, value }: Item): number => endOf(text, isNode(value) ? value : (key as Node));
+const endOfItem = (text: string, { key, value }: Item): number =>
+  endOf(text, isNode(value) ? value : (key as Node));
 
 /** Returns where a node's own text ends. The range of a block also takes in the comments and lines after it. */
 function endOf(text: string, node: Node): number {

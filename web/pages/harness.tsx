@@ -25,7 +25,13 @@ const OWES = {
 
 export function Harness({ tab = "", file }: { tab?: string; file?: string }): JSX.Element {
   const tabs: Record<string, JSX.Element> = useMay("edit")
-    ? { "": <Outline />, edit: <Editor file={file} />, versions: <Versions />, keys: <Keys />, people: <People /> }
+    ? {
+        "": <Outline />,
+        edit: <Editor file={file} />,
+        versions: <Versions />,
+        keys: <Keys />,
+        people: <People />,
+      }
     : { "": <Outline />, versions: <Versions /> };
   return (
     <>
@@ -37,7 +43,11 @@ export function Harness({ tab = "", file }: { tab?: string; file?: string }): JS
           </a>
         ))}
       </nav>
-      {Object.hasOwn(tabs, tab) ? tabs[tab] : <Empty title="There is no such page for you">Editing needs the role "edit".</Empty>}
+      {Object.hasOwn(tabs, tab) ? (
+        tabs[tab]
+      ) : (
+        <Empty title="There is no such page for you">Editing needs the role "edit".</Empty>
+      )}
     </>
   );
 }
@@ -45,50 +55,49 @@ export function Harness({ tab = "", file }: { tab?: string; file?: string }): JS
 function Outline(): JSX.Element {
   const { jobs, rules, agents, problems } = useSession().harness;
   return (
-          <div class="stack">
-            <List
-              title="Warnings"
-              texts={problems.map(({ file, line, message }) => `${file}:${line}: ${message}`)}
-            />
-            {jobs.map((job) => (
-              <Diagram key={job.name} job={job} />
-            ))}
-            <section class="card">
-              <h2>Rules</h2>
-              {rules.length === 0 && <p class="quiet">This harness states none.</p>}
-              {Object.entries(STRENGTHS).map(([strength, meaning]) => {
-                const own = rules.filter((rule) => rule.strength === strength);
-                return (
-                  own.length > 0 && (
-                    <div key={strength} class="criterion">
-                      <h3 class="row">
-                        <Badge text={strength} />
-                        <span class="quiet">{meaning}</span>
-                      </h3>
-                      <ul>
-                        {own.map(({ text, by, file, line }) => (
-                          <li key={`${file}${line}${text}`}>
-                            {text}{" "}
-                            <span class="quiet small">
-                              {strength !== "advisory" && `${by} · `}
-                              {file}:{line}
-                            </span>
-                          </li>
-                        ))}
-                      </ul>
-                    </div>
-                  )
-                );
-              })}
-            </section>
-            <List
-              title="Agents"
-              texts={agents.map(
-                ({ name, description, tools }) =>
-                  `${name}: ${description} Tools: ${tools.join(", ") || "none"}.`,
-              )}
-            />
-          </div>
+    <div class="stack">
+      <List
+        title="Warnings"
+        texts={problems.map(({ file, line, message }) => `${file}:${line}: ${message}`)}
+      />
+      {jobs.map((job) => (
+        <Diagram key={job.name} job={job} />
+      ))}
+      <section class="card">
+        <h2>Rules</h2>
+        {rules.length === 0 && <p class="quiet">This harness states none.</p>}
+        {Object.entries(STRENGTHS).map(([strength, meaning]) => {
+          const own = rules.filter((rule) => rule.strength === strength);
+          return (
+            own.length > 0 && (
+              <div key={strength} class="criterion">
+                <h3 class="row">
+                  <Badge text={strength} />
+                  <span class="quiet">{meaning}</span>
+                </h3>
+                <ul>
+                  {own.map(({ text, by, file, line }) => (
+                    <li key={`${file}${line}${text}`}>
+                      {text}{" "}
+                      <span class="quiet small">
+                        {strength !== "advisory" && `${by} · `}
+                        {file}:{line}
+                      </span>
+                    </li>
+                  ))}
+                </ul>
+              </div>
+            )
+          );
+        })}
+      </section>
+      <List
+        title="Agents"
+        texts={agents.map(
+          ({ name, description, tools }) => `${name}: ${description} Tools: ${tools.join(", ") || "none"}.`,
+        )}
+      />
+    </div>
   );
 }
 

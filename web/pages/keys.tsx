@@ -15,7 +15,10 @@ export function Keys(): JSX.Element {
   function set(name: string, value: string, form?: HTMLFormElement): void {
     action.start(async () => {
       const response = await request(path`/keys/${name}`, { method: "PUT", body: JSON.stringify({ value }) });
-      setLatest({ ...(await response.json()), said: `${name} is ${value.trim() ? "set, and in use from now on" : "removed"}.` });
+      setLatest({
+        ...(await response.json()),
+        said: `${name} is ${value.trim() ? "set, and in use from now on" : "removed"}.`,
+      });
       form?.reset();
     });
   }
@@ -23,8 +26,14 @@ export function Keys(): JSX.Element {
     <Await of={{ ...loaded, data: latest ?? loaded.data }}>
       {({ keys }) => (
         <div class="stack narrow">
-          <p class="quiet">A key lets the harness sign in to a model's provider, a mailbox or a server. Once it is set, the console never shows it.</p>
-          <form class="card entries heading" onSubmit={submitted(({ name = "", value = "" }, form) => set(name.trim(), value, form))}>
+          <p class="quiet">
+            A key lets the harness sign in to a model's provider, a mailbox or a server. Once it is set, the
+            console never shows it.
+          </p>
+          <form
+            class="card entries heading"
+            onSubmit={submitted(({ name = "", value = "" }, form) => set(name.trim(), value, form))}
+          >
             <label class="entry">
               Name
               <input name="name" list="key-names" required autocomplete="off" placeholder={keys[0]?.name} />
@@ -51,7 +60,11 @@ export function Keys(): JSX.Element {
                 {source === "environment" && <span class="quiet small">in the server's environment</span>}
                 <Badge text={source ? "set" : "not set"} tone={source ? "good" : ""} />
                 {source === "file" && (
-                  <button type="button" aria-label={`Remove ${name}`} onClick={() => confirm(`Remove ${name}? This cannot be undone.`) && set(name, "")}>
+                  <button
+                    type="button"
+                    aria-label={`Remove ${name}`}
+                    onClick={() => confirm(`Remove ${name}? This cannot be undone.`) && set(name, "")}
+                  >
                     Remove
                   </button>
                 )}

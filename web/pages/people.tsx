@@ -24,8 +24,7 @@ export function People(): JSX.Element {
   function invite({ name }: Record<string, string>, form: HTMLFormElement): void {
     action.start(async () => {
       setInvited(await post<Invitation>("/tokens", { name, role }));
-      form.reset();
-      setRole("decide");
+      (form.elements.namedItem("name") as HTMLInputElement).value = "";
     });
   }
   function revoke(name: string): void {
@@ -44,9 +43,9 @@ export function People(): JSX.Element {
           </label>
           <label>
             They may
-            <select onChange={({ currentTarget }) => setRole(currentTarget.value)}>
+            <select value={role} onChange={({ currentTarget }) => setRole(currentTarget.value)}>
               {Object.entries(ROLES).map(([value, text]) => (
-                <option key={value} value={value} defaultSelected={value === "decide"}>
+                <option key={value} value={value}>
                   {text}
                 </option>
               ))}
@@ -57,7 +56,9 @@ export function People(): JSX.Element {
           </button>
         </div>
         {role === "edit" && (
-          <p class="notice warn">Whoever may edit can run any code on the computer that runs Pitwall, and so can get at its keys.</p>
+          <p class="notice warn">
+            Whoever may edit can run any code on the computer that runs Pitwall, and so can get at its keys.
+          </p>
         )}
         <div role="status">{invited && <Link key={invited.token} {...invited} />}</div>
       </form>
@@ -98,14 +99,18 @@ function Link({ name, token, link }: Invitation): JSX.Element {
           <input readOnly value={text} onFocus={({ currentTarget }) => currentTarget.select()} />
         </label>
         {isSecureContext && (
-          <button type="button" onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}>
+          <button
+            type="button"
+            onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}
+          >
             {isCopied ? "Copied" : "Copy"}
           </button>
         )}
       </div>
       <p class="quiet small">
         Send it to them alone, since it signs in whoever has it. It is not shown again.{" "}
-        {/^http:\/\/(localhost|127\.|\[::1\])/.test(text) && "It works only on this computer, until Pitwall is served at an address that others can reach."}
+        {/^http:\/\/(localhost|127\.|\[::1\])/.test(text) &&
+          "It works only on this computer, until Pitwall is served at an address that others can reach."}
       </p>
     </div>
   );

@@ -23,7 +23,13 @@ export function Versions(): JSX.Element {
   );
 }
 
-function Version({ number, version, since, change, isInUse }: ListedVersion & { isInUse: boolean }): JSX.Element {
+function Version({
+  number,
+  version,
+  since,
+  change,
+  isInUse,
+}: ListedVersion & { isInUse: boolean }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const [may, action] = [useMay("edit"), useAction()];
   async function undo(): Promise<void> {
@@ -45,7 +51,12 @@ function Version({ number, version, since, change, isInUse }: ListedVersion & { 
           {isOpen ? "Hide" : "Show"} changes
         </button>
         {may && change && (
-          <button type="button" aria-label={`Undo "${change.title}"`} aria-disabled={action.isBusy} onClick={() => action.start(undo)}>
+          <button
+            type="button"
+            aria-label={`Undo "${change.title}"`}
+            aria-disabled={action.isBusy}
+            onClick={() => action.start(undo)}
+          >
             Undo
           </button>
         )}
@@ -58,9 +69,21 @@ function Version({ number, version, since, change, isInUse }: ListedVersion & { 
 
 function Changes({ number, version }: Pick<ListedVersion, "number" | "version">): JSX.Element {
   return (
-    <Await of={useApi<{ files: string[]; diff: string }>(`${path`/versions/${version}`}?number=${number}`, "nothing")}>
+    <Await
+      of={useApi<{ files: string[]; diff: string }>(
+        `${path`/versions/${version}`}?number=${number}`,
+        "nothing",
+      )}
+    >
       {({ files, diff }) => (
-        <WithDiff text={diff || (files.length > 0 ? `Its files: ${files.join(", ")}.` : "Nothing that the harness loads was changed.")} />
+        <WithDiff
+          text={
+            diff ||
+            (files.length > 0
+              ? `Its files: ${files.join(", ")}.`
+              : "Nothing that the harness loads was changed.")
+          }
+        />
       )}
     </Await>
   );

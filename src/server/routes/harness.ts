@@ -35,7 +35,11 @@ export const HARNESS: Route[] = [
     gives: "Changes",
     summary: "What a version changed from the one before it",
     query: z.object({
-      number: z.coerce.number().pipe(z.int32()).optional().describe("Its number in /versions. The default is its last."),
+      number: z.coerce
+        .number()
+        .pipe(z.int32())
+        .optional()
+        .describe("Its number in /versions. The default is its last."),
     }),
     handle: ({ runtime, part, query }) => changesOfVersion(runtime, part("version"), query.number),
   }),
