@@ -25,13 +25,13 @@ const DAYS: [string, string][] = [
 const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone): [string, string] => [zone, zone]);
 
 export function Job(props: Editing<JobForm>): JSX.Element {
-  const stages = partsOf(partsOf(props)("stages"));
+  const { value: stages, onChange } = partsOf(props)("stages");
   return (
     <div class="stack">
-      {props.value.stages.map(({ name }, index) => (
+      {stages.map(({ name, fields }, index) => (
         <section key={name} class="stack">
-          <h2>Fields{props.value.stages.length > 1 && ` of ${name}`}</h2>
-          <Fields {...partsOf(stages(index))("fields")} />
+          <h2>Fields{stages.length > 1 && ` of ${name}`}</h2>
+          <Fields value={fields} onChange={(next) => onChange(stages.with(index, { name, fields: next }))} />
         </section>
       ))}
       <Schedule {...props} />
