@@ -1,137 +1,97 @@
-// A scorecard beside its source.
+// One result beside its document.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Quote } from "../../src/documents/document.ts";
-import { path, post, type RunResult, type Sheet } from "../api.ts";
-import { useApi } from "../live.ts";
-import { Await, Badge, Fault, List, Marks, Title, useAction } from "../parts/basics.tsx";
+import { path, post, type RunResult } from "../api.ts";
+import { Await, Badge, Fault, Marks, Title, useAction } from "../parts/basics.tsx";
+import { Answers, Warnings } from "../parts/sheet/answers.tsx";
+import { Stepper } from "../parts/sheet/stepper.tsx";
+import { type SheetProps, useSheet } from "../parts/sheet/use-sheet.ts";
 import { Source } from "../parts/source.tsx";
-import { Value } from "../parts/text.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { useMay } from "../session.ts";
-import { heading, nameOf, when } from "../words.ts";
+import { isUnderWay, nameOfResult } from "../values.ts";
+import { resultAddress, tableAddress, viewInAddress } from "../view.ts";
 
 export function Result({ run }: { run: string }): JSX.Element {
-  return <Await of={useApi<Sheet>(path`/results/${run}`)}>{(sheet) => <Shown sheet={sheet} />}</Await>;
+  const [loaded, update] = useSheet(run);
+  return <Await of={loaded}>{(sheet) => <Shown sheet={sheet} update={update} />}</Await>;
 }
 
-function Shown({ sheet }: { sheet: Sheet }): JSX.Element {
-  const { run, job, key, status, scorecards } = sheet;
+function Shown({ sheet, update }: SheetProps): JSX.Element {
+  const { run, job, key, status, scorecards, evidence, replaced, current } = sheet;
+  const view = viewInAddress();
   const [shown, setShown] = useState<Quote>();
+  const clicked = useRef<Element | null>(null);
   const action = useAction();
   const may = useMay("run");
-  const quotes = scorecards.flatMap(({ card }) =>
-    Object.values(card.scores).flatMap((score) => score.quotes),
-  );
-  async function rescore(): Promise<void> {
-    location.hash = path`#/runs/${(await post<RunResult>(path`/jobs/${job}/rescore`, { runs: [run] })).run}`;
+  const quotes = [
+    ...scorecards.flatMap(({ card }) => Object.values(card.scores).flatMap((score) => score.quotes)),
+    ...Object.values(evidence),
+  ];
+  function show(quote: Quote): void {
+    clicked.current = document.querySelector("button.quote:is(:focus, :hover)");
+    setShown({ ...quote });
   }
+  function goBack(): void {
+    setShown(undefined);
+    if (clicked.current) clicked.current.scrollIntoView({ block: "center" });
+    else scrollTo(0, 0);
+  }
+  /** Leads on from this page once the work is done, unless the person has left it meanwhile. */
+  function thenGo(work: () => Promise<string>): void {
+    const here = location.hash;
+    action.start(() => work().then((next) => location.hash === here && location.replace(next)));
+  }
+  async function rescore(): Promise<string> {
+    const ended = await post<RunResult>(path`/jobs/${job}/rescore`, { runs: [run], wait: true });
+    const [item] = ended.items;
+    return item?.status === "done" ? resultAddress(item.run, view) : path`#/runs/${(item ?? ended).run}`;
+  }
+  const remove = (): Promise<string> => post(path`/results/${run}/remove`).then(() => tableAddress(job, view));
   return (
     <>
-      <Title
-        text={key ? nameOf(key) : when(sheet.started)}
-        above={<a href={path`#/jobs/${job}`}>{heading(job)}</a>}
-      >
+      <Stepper sheet={sheet} view={view} />
+      <Title text={nameOfResult(sheet)}>
         {status !== "done" && <Badge text={status} />}
         <Marks of={sheet} />
-        {may && key && sheet.outdated && !sheet.replaced && (
-          <button type="button" onClick={() => action.start(rescore)}>
-            Score again
+        {may && key && !replaced && !sheet.removable && !isUnderWay(sheet) && (
+          <button type="button" class="plain link" aria-disabled={action.isBusy} onClick={() => thenGo(rescore)}>
+            {action.isBusy ? "Scoring again…" : "Score again"}
           </button>
         )}
         <a href={path`#/runs/${run}`}>How it was made</a>
       </Title>
       <Fault text={action.error ?? sheet.error} />
-      {sheet.replaced && (
-        <p class="notice warn">A later run has taken this item anew. Its result is in the job's table.</p>
+      {may && sheet.removable && (
+        <div class="notice row">
+          <span class="grow">
+            You can take this file out of the table. It is moved to the hidden folder “.removed”, beside the job's other files.
+          </span>
+          <button type="button" onClick={() => thenGo(remove)}>
+            Remove the file
+          </button>
+        </div>
       )}
-      {sheet.duplicates.length > 0 && (
-        <p class="notice warn">It seems to be the same as {sheet.duplicates.join(", ")}.</p>
+      {replaced && !action.isBusy && (
+        <p class="notice warn">
+          {current ? "This item has been scored again since. " : "This is no longer in the job's table."}
+          {current && <a href={resultAddress(current, view)}>Open its new result</a>}
+        </p>
       )}
-      <Verdict sheet={sheet} />
+      <Verdict sheet={sheet} update={update} hasShortcuts />
       <div class={key ? "beside" : "narrow"}>
         <div class="stack">
-          {sheet.findings.length > 0 && (
-            <div class="notice warn">
-              <strong>A review or a check still objects</strong>
-              <ul>
-                {sheet.findings.map((text) => (
-                  <li key={text}>{text}</li>
-                ))}
-              </ul>
-            </div>
-          )}
-          {scorecards.map((each) => (
-            <Card
-              key={each.stage}
-              {...each}
-              isFinal={status === "done"}
-              shown={shown}
-              show={(quote) => setShown({ ...quote })}
-            />
-          ))}
-          {scorecards.length === 0 && sheet.output !== null && (
-            <section class="card">
-              <h2>Result</h2>
-              <Value of={sheet.output} />
-            </section>
-          )}
-          {scorecards
-            .flatMap(({ card }) => Object.entries(card.notes))
-            .map(([name, texts]) => (
-              <List key={name} title={heading(name)} texts={texts} />
-            ))}
-          <List title="To follow up" texts={sheet.followups} />
-          <List title="What was missing" texts={sheet.gaps} />
+          <Warnings sheet={sheet} />
+          <Answers {...{ sheet, update, shown, show }} />
         </div>
         {key && <Source run={run} quotes={quotes} shown={shown} />}
       </div>
-    </>
-  );
-}
-
-type CardProps = Sheet["scorecards"][number] & { isFinal: boolean; shown?: Quote; show(quote: Quote): void };
-
-function Card({ card, most, isFinal, shown, show }: CardProps): JSX.Element {
-  return (
-    <section class="card">
-      <header class="row">
-        <h2 class="grow">
-          {isFinal ? "The model's verdict" : "Scores so far"}
-          {isFinal && card.verdict && `: ${card.verdict}`}
-        </h2>
-        <span class="total">
-          {card.total} <span class="quiet small">in all</span>
-        </span>
-      </header>
-      {card.unmet.length > 0 && (
-        <p class="notice warn">It misses a must-have: {card.unmet.map(heading).join(", ")}.</p>
+      {shown && (
+        <button type="button" class="main go-back" onClick={goBack}>
+          Back to the result
+        </button>
       )}
-      {Object.entries(card.scores).map(([id, { title, score, reason, quotes }]) => (
-        <div key={id} class="criterion">
-          <div class="row">
-            <h3 class="grow">{title}</h3>
-            <meter value={score} max={most[id]} aria-label={title} />
-            <strong>
-              {score}
-              <span class="quiet small"> of {most[id]}</span>
-            </strong>
-          </div>
-          <p class="quiet">{reason}</p>
-          {quotes.map((quote) => (
-            <button
-              key={quote.text}
-              type="button"
-              class="quote"
-              title="Show it in the source"
-              aria-pressed={shown?.text === quote.text}
-              onClick={() => show(quote)}
-            >
-              “{quote.text}”
-            </button>
-          ))}
-        </div>
-      ))}
-    </section>
+    </>
   );
 }
