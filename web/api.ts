@@ -12,6 +12,7 @@ export type { Day, Trend } from "../src/results/trend.ts";
 export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";
+export type { Neighbours } from "../src/table/pages.ts";
 export type { ResultRow } from "../src/table/table.ts";
 export type { Branch };
 export type ShownRun = RunResult & Pick<RunRecord, "decisions"> & { timeline: Branch[] };

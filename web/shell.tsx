@@ -6,6 +6,7 @@ import icon from "./icon.svg";
 import { keepFor } from "./kept.ts";
 import { useApi, useStream } from "./live.ts";
 import { Chat } from "./pages/chat.tsx";
+import { Compare } from "./pages/compare.tsx";
 import { Harness } from "./pages/harness.tsx";
 import { Inbox } from "./pages/inbox.tsx";
 import { Job } from "./pages/job.tsx";
@@ -91,11 +92,13 @@ function link([page, name]: [string, string?], parts: string[], label: Children[
   );
 }
 
-function pageAt([page, name, tab]: string[], { jobs }: Overview): JSX.Element {
+function pageAt(parts: string[], { jobs }: Overview): JSX.Element {
+  const [page, name, tab] = parts;
   const job = page === "jobs" && jobs.find((each) => each.name === name);
   if (job) return <Job job={job} tab={tab} />;
   if (page === "runs") return name ? <Run run={name} /> : <Runs />;
   if (page === "results" && name) return <Result run={name} />;
+  if (page === "compare" && name) return <Compare runs={parts.slice(1)} />;
   if (page === "inbox") return <Inbox />;
   if (page === "chat") return <Chat />;
   if (page === "harness") return <Harness />;

@@ -4,6 +4,8 @@ import { heading, when } from "./words.ts";
 
 export type Column = ResultPage["columns"][number];
 
+export const MOST_COMPARED = 3;
+
 export function labelOf({ title, source }: Pick<Column, "title" | "source">): string {
   return source === "criterion" ? title : heading(title);
 }
@@ -15,7 +17,11 @@ export function nameOfResult({ name, started }: ResultRow): string {
 export function valueAsText(value: unknown): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (Array.isArray(value)) return value.map(valueAsText).join(", ");
-  return value === null || value === undefined ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
+  return value === null || value === undefined
+    ? ""
+    : typeof value === "object"
+      ? JSON.stringify(value)
+      : String(value);
 }
 
 /** A job without verdicts of its own takes any word, and the console offers these two. */

@@ -48,7 +48,9 @@ export function useView(job: string): [View, (change: View) => void] {
 export function selectionOf(view: View): View {
   const { sort = RANKED, order, search, verdict, decision, status } = view;
   const conditions = Object.entries(view).flatMap(([name, condition]) =>
-    name.startsWith(WHERE) && condition ? [[name.slice(WHERE.length), condition === NONE ? "" : condition]] : [],
+    name.startsWith(WHERE) && condition
+      ? [[name.slice(WHERE.length), condition === NONE ? "" : condition]]
+      : [],
   );
   const where = conditions.length > 0 ? JSON.stringify(Object.fromEntries(conditions)) : undefined;
   return { sort, order, search, verdict, decision, status, where };

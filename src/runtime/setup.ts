@@ -63,6 +63,12 @@ export function overridingModels(names: string, harness: LoadedHarness): ModelCh
   });
 }
 
+/** Whether only scripts answer for an agent that names no model of its own. */
+export function isScripted({ overrides, today }: Setup): boolean {
+  const order = overrides.model === undefined ? today.model : overridingModels(overrides.model, today);
+  return !!order?.every(({ model }) => model.startsWith("script/"));
+}
+
 function realFolder(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
   throw new PitwallError(

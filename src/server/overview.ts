@@ -9,6 +9,7 @@ import { sourceOf } from "../items/source-of.ts";
 import { check } from "../library/check.ts";
 import type { CheckResult } from "../library/interface.ts";
 import { criteriaOf } from "../results/table.ts";
+import { anySetup, isScripted } from "../runtime/setup.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
 import { hasVersion, listVersions, readVersion } from "../store/versions.ts";
 import { unifiedDiff } from "../tools/files/unified-diff.ts";
@@ -47,6 +48,8 @@ export interface JobOutline {
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
   jobs: JobOutline[];
+  /** Whether a script of prepared replies stands in for the model. */
+  scripted: boolean;
   /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
   /** The harness's versions, newest first by when a run first used them. */
@@ -60,6 +63,7 @@ export async function overview(runtime: Serving): Promise<Overview> {
     ...(await check(runtime)),
     name: basename(runtime.folder),
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
+    scripted: await anySetup(runtime).then(isScripted, () => false),
     errors: runtime.errors(),
     versions: versions.map(({ hash, saved }) => ({ version: hash, since: new Date(saved).toISOString() })),
   };

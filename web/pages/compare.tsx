@@ -6,17 +6,18 @@ import { Await, Badge, Marks, Scroller, Title } from "../parts/basics.tsx";
 import { Answers, Warnings } from "../parts/sheet/answers.tsx";
 import { useSheet } from "../parts/sheet/use-sheet.ts";
 import { Verdict } from "../parts/verdict.tsx";
-import { nameOfResult } from "../values.ts";
+import { MOST_COMPARED, nameOfResult } from "../values.ts";
 import { resultAddress, tableAddress, viewInAddress } from "../view.ts";
 import { heading } from "../words.ts";
-
-export const MOST_COMPARED = 3;
 
 export function Compare({ runs }: { runs: string[] }): JSX.Element {
   const job = useApi<Sheet>(path`/results/${runs[0] ?? ""}`, "nothing").data?.job;
   return (
     <>
-      <Title text="Side by side" above={job && <a href={tableAddress(job, viewInAddress())}>{heading(job)}</a>} />
+      <Title
+        text="Side by side"
+        above={job && <a href={tableAddress(job, viewInAddress())}>{heading(job)}</a>}
+      />
       <Scroller label="The results" kind="compared">
         {runs.slice(0, MOST_COMPARED).map((run) => (
           <Side key={run} run={run} />

@@ -12,6 +12,7 @@ import { Verdict } from "../parts/verdict.tsx";
 import { useMay } from "../session.ts";
 import { isUnderWay, nameOfResult } from "../values.ts";
 import { resultAddress, tableAddress, viewInAddress } from "../view.ts";
+import "../styles/sheet.css";
 
 export function Result({ run }: { run: string }): JSX.Element {
   const [loaded, update] = useSheet(run);
@@ -48,7 +49,8 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
     const [item] = ended.items;
     return item?.status === "done" ? resultAddress(item.run, view) : path`#/runs/${(item ?? ended).run}`;
   }
-  const remove = (): Promise<string> => post(path`/results/${run}/remove`).then(() => tableAddress(job, view));
+  const remove = (): Promise<string> =>
+    post(path`/results/${run}/remove`).then(() => tableAddress(job, view));
   return (
     <>
       <Stepper sheet={sheet} view={view} />
@@ -56,7 +58,12 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
         {status !== "done" && <Badge text={status} />}
         <Marks of={sheet} />
         {may && key && !replaced && !sheet.removable && !isUnderWay(sheet) && (
-          <button type="button" class="plain link" aria-disabled={action.isBusy} onClick={() => thenGo(rescore)}>
+          <button
+            type="button"
+            class="plain link"
+            aria-disabled={action.isBusy}
+            onClick={() => thenGo(rescore)}
+          >
             {action.isBusy ? "Scoring again…" : "Score again"}
           </button>
         )}
@@ -66,7 +73,8 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
       {may && sheet.removable && (
         <div class="notice row">
           <span class="grow">
-            You can take this file out of the table. It is moved to the hidden folder “.removed”, beside the job's other files.
+            You can take this file out of the table. It is moved to the hidden folder “.removed”, beside the
+            job's other files.
           </span>
           <button type="button" onClick={() => thenGo(remove)}>
             Remove the file

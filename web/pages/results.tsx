@@ -8,7 +8,7 @@ import { PageButtons, queryOf } from "../parts/pager.tsx";
 import { Shortcuts } from "../parts/shortcuts.tsx";
 import { Chosen } from "../parts/table/chosen.tsx";
 import { ColumnMenu, Filters } from "../parts/table/filters.tsx";
-import { Table, TABLE_KEYS } from "../parts/table/table.tsx";
+import { TABLE_KEYS, Table } from "../parts/table/table.tsx";
 import { useMay } from "../session.ts";
 import { isFilter, selectionOf, useView } from "../view.ts";
 import { nameOf } from "../words.ts";
@@ -59,7 +59,11 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
           </button>
         ) : (
           isFiltered && (
-            <button type="button" class="plain link" onClick={() => clear(Object.keys(view).filter(isFilter))}>
+            <button
+              type="button"
+              class="plain link"
+              onClick={() => clear(Object.keys(view).filter(isFilter))}
+            >
               Clear the filters
             </button>
           )

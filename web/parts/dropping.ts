@@ -1,4 +1,4 @@
-// Takes the files that a person drops anywhere on a job's page, saves them in the job's folder, and runs the job.
+// Takes the files that a person drops anywhere on a job's page, and saves them in the job's folder.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { path, request } from "../api.ts";
 import { nameOf } from "../words.ts";
@@ -11,7 +11,9 @@ export function useDrops(take: (files: File[]) => void): boolean {
   useEffect(() => {
     const ending = new AbortController();
     const { signal } = ending;
-    addEventListener("dragover", (event) => setOver(!!event.dataTransfer?.types.includes("Files")), { signal });
+    addEventListener("dragover", (event) => setOver(!!event.dataTransfer?.types.includes("Files")), {
+      signal,
+    });
     addEventListener("dragleave", (event) => setOver(event.relatedTarget !== null), { signal });
     function drop({ dataTransfer }: DragEvent): void {
       setOver(false);
@@ -26,7 +28,12 @@ export function useDrops(take: (files: File[]) => void): boolean {
 /** Saves a file in the job's folder. If it will not be a new item, this returns a sentence that says why. */
 export async function upload(job: string, file: File): Promise<string | undefined> {
   // A browser gives a folder as a file that cannot be read.
-  if (!(await file.slice(0, 1).arrayBuffer().catch(() => false)))
+  if (
+    !(await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => false))
+  )
     return `${file.name} cannot be read. If it is a folder, drop the files that are in it.`;
   try {
     const saved = await request(path`/jobs/${job}/files/${file.name}`, { method: "PUT", body: file });

@@ -25,14 +25,32 @@ export function Pager({
   paging: Paging;
   next: string | null;
 }): JSX.Element | null {
-  if (trail.length === 0 && !next) return null;
+  return (
+    <PageButtons
+      number={trail.length + 1}
+      back={trail.length > 0 ? () => go(trail.slice(0, -1)) : undefined}
+      forward={next ? () => go([...trail, next]) : undefined}
+    />
+  );
+}
+
+export function PageButtons({
+  number,
+  back,
+  forward,
+}: {
+  number: number;
+  back?(): void;
+  forward?(): void;
+}): JSX.Element | null {
+  if (!back && !forward) return null;
   return (
     <nav class="row pager" aria-label="Pages">
-      <button type="button" disabled={trail.length === 0} onClick={() => go(trail.slice(0, -1))}>
+      <button type="button" disabled={!back} onClick={back}>
         Previous
       </button>
-      <span class="quiet">Page {trail.length + 1}</span>
-      <button type="button" disabled={!next} onClick={() => next && go([...trail, next])}>
+      <span class="quiet">Page {number}</span>
+      <button type="button" disabled={!forward} onClick={forward}>
         Next
       </button>
     </nav>

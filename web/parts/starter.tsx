@@ -1,46 +1,68 @@
 // Starts a job: with its inputs, and with any files that are dropped on it.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type JobOutline, path, post, type RunResult, request } from "../api.ts";
-import { heading } from "../words.ts";
+import { type JobOutline, path, post, type RunResult } from "../api.ts";
+import { useSession } from "../session.ts";
+import { count, heading } from "../words.ts";
 import { Fault, submitted, useAction } from "./basics.tsx";
+import { upload, useDrops } from "./dropping.ts";
 
 export function Starter({ job }: { job: JobOutline }): JSX.Element {
   const action = useAction();
   const form = useRef<HTMLFormElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  const [isOver, setOver] = useState(false);
+  const queue = useRef<File[]>([]);
+  const isAtWork = useRef(false);
+  const [saving, setSaving] = useState("");
+  const [remarks, setRemarks] = useState<string[]>([]);
+  const [begun, setBegun] = useState<string>();
+  const { scripted } = useSession().harness;
+  const dropping = job.folder !== null;
+  const isOver = useDrops(start) && dropping;
 
+  /** Files that are dropped while others are being saved join the queue. */
   function start(files: File[]): void {
-    if (!form.current?.reportValidity()) return;
+    if (files.length > 0 && !dropping) {
+      setRemarks(["This job has no folder of files, so nothing was added."]);
+      return;
+    }
+    queue.current.push(...files);
+    if (isAtWork.current) return;
+    if (!form.current?.reportValidity()) {
+      setSaving(
+        queue.current.length > 0 ? `Fill this in to run ${count(queue.current.length, "file")}.` : "",
+      );
+      return;
+    }
     const input = Object.fromEntries([...new FormData(form.current)].filter(([, value]) => value !== ""));
-    action.start(async () => {
-      const refused: string[] = [];
-      for (const file of files)
-        await request(path`/jobs/${job.name}/files/${file.name}`, { method: "PUT", body: file }).catch(
-          ({ message }) => refused.push(`${file.name}: ${message}`),
-        );
-      const begun =
-        files.length === 0 || refused.length < files.length
-          ? await post<RunResult>(path`/jobs/${job.name}/runs`, { input })
-          : undefined;
-      if (refused.length > 0)
-        throw new Error([...refused, begun ? "The others are being run." : ""].join("\n").trim());
-      if (begun) location.hash = path`#/runs/${begun.run}`;
+    action.start(() => {
+      isAtWork.current = true;
+      return saveAndRun(input).finally(() => {
+        isAtWork.current = false;
+        setSaving("");
+      });
     });
   }
-  const dropping = job.folder !== null && {
-    onDragOver(event: DragEvent): void {
-      event.preventDefault();
-      setOver(true);
-    },
-    onDragLeave: (): void => setOver(false),
-    onDrop(event: DragEvent): void {
-      event.preventDefault();
-      setOver(false);
-      if (event.dataTransfer?.files.length) start([...event.dataTransfer.files]);
-    },
-  };
+  async function saveAndRun(input: object): Promise<void> {
+    const said: string[] = [];
+    let run: string | undefined;
+    setRemarks([]);
+    setBegun(undefined);
+    do {
+      let isWanted = queue.current.length === 0;
+      for (let file = queue.current.shift(); file; file = queue.current.shift()) {
+        setSaving(`Saving ${file.name}…`);
+        const remark = await upload(job.name, file);
+        if (remark) said.push(remark);
+        else isWanted = true;
+        setRemarks([...said]);
+      }
+      if (isWanted) run = (await post<RunResult>(path`/jobs/${job.name}/runs`, { input })).run;
+    } while (queue.current.length > 0);
+    // A person who has something to read here, or has gone to another page, is not taken away from it.
+    if (run && said.length === 0 && form.current) location.hash = path`#/runs/${run}`;
+    else setBegun(run);
+  }
   function picked({ currentTarget }: { currentTarget: HTMLInputElement }): void {
     if (currentTarget.files?.length) start([...currentTarget.files]);
     currentTarget.value = "";
@@ -52,7 +74,6 @@ export function Starter({ job }: { job: JobOutline }): JSX.Element {
       class={`stack ${dropping ? "drop" : inputs.length > 0 ? "card" : ""} ${isOver ? "over" : ""}`}
       aria-label="Run this job"
       onSubmit={submitted(() => start([]))}
-      {...dropping}
     >
       {inputs.map(([name, input]) => (
         <Field key={name} name={name} input={input} />
@@ -60,7 +81,12 @@ export function Starter({ job }: { job: JobOutline }): JSX.Element {
       <div class="row">
         {dropping && (
           <>
-            <span class="grow">Drop files here to run them.</span>
+            <span class="grow">
+              Drop files anywhere on this page to run them.{" "}
+              {scripted && (
+                <span class="quiet">This is a scripted demo, so your own files need a real model.</span>
+              )}
+            </span>
             <input ref={picker} type="file" multiple hidden onChange={picked} />
             <button type="button" onClick={() => picker.current?.click()}>
               Choose files
@@ -70,6 +96,14 @@ export function Starter({ job }: { job: JobOutline }): JSX.Element {
         <button type="submit" class="main" aria-disabled={action.isBusy}>
           {job.items ? "Run what is new" : "Run"}
         </button>
+      </div>
+      <div role="status">
+        {saving && <p class="quiet">{saving}</p>}
+        {remarks.length > 0 && (
+          <p class="notice warn">
+            {remarks.join("\n")} {begun && <a href={path`#/runs/${begun}`}>The others are being run.</a>}
+          </p>
+        )}
       </div>
       <Fault text={action.error} />
     </form>

@@ -10,7 +10,11 @@ import type { SheetProps } from "./sheet/use-sheet.ts";
 import { useShortcuts } from "./shortcuts.tsx";
 
 /** With `hasShortcuts`, the keys 1 to 9 decide. */
-export function Verdict({ sheet, update, hasShortcuts }: SheetProps & { hasShortcuts?: boolean }): JSX.Element {
+export function Verdict({
+  sheet,
+  update,
+  hasShortcuts,
+}: SheetProps & { hasShortcuts?: boolean }): JSX.Element {
   const { run, decisions, replaced } = sheet;
   const { me } = useSession();
   const may = useMay("decide") && !replaced && !isUnderWay(sheet);
@@ -40,7 +44,9 @@ export function Verdict({ sheet, update, hasShortcuts }: SheetProps & { hasShort
         {!may && !isUnderWay(sheet) && !last && <p class="quiet">Nobody has decided yet.</p>}
         {isUnderWay(sheet) && (
           <p>
-            {sheet.status === "waiting" ? "This waits for a person before it goes on. " : "This is still running. "}
+            {sheet.status === "waiting"
+              ? "This waits for a person before it goes on. "
+              : "This is still running. "}
             <a href={path`#/runs/${run}`}>{sheet.status === "waiting" ? "See what it asks" : "Follow it"}</a>
           </p>
         )}
@@ -62,7 +68,12 @@ export function Verdict({ sheet, update, hasShortcuts }: SheetProps & { hasShort
               </button>
             ))}
             {(sheet.verdict ?? sheet.total) !== null && (
-              <button type="button" class="plain link" aria-expanded={isDisagreeing} onClick={() => setDisagreeing(!isDisagreeing)}>
+              <button
+                type="button"
+                class="plain link"
+                aria-expanded={isDisagreeing}
+                onClick={() => setDisagreeing(!isDisagreeing)}
+              >
                 I disagree
               </button>
             )}
@@ -85,8 +96,8 @@ function Disagreement({ run }: { run: string }): JSX.Element {
   if (useSession().harness.scripted)
     return (
       <p class="notice">
-        With a real model, you would say why, and it would draft a rule from your words. This is a scripted demo, which has
-        only prepared replies. You can still decide, and correct a score.
+        With a real model, you would say why, and it would draft a rule from your words. This is a scripted
+        demo, which has only prepared replies. You can still decide, and correct a score.
       </p>
     );
   return (

@@ -21,7 +21,12 @@ export function Answers(props: SheetProps & Showing): JSX.Element {
         <Scores key={each.stage} of={each} {...props} />
       ))}
       {stages.map(([stage, own]) => (
-        <Fields key={stage} title={stages.length > 1 ? heading(stage) : "What the model found"} columns={own} {...props} />
+        <Fields
+          key={stage}
+          title={stages.length > 1 ? heading(stage) : "What the model found"}
+          columns={own}
+          {...props}
+        />
       ))}
       {isOutputShown && output !== null && (
         <section class="card">
@@ -44,7 +49,9 @@ export function Answers(props: SheetProps & Showing): JSX.Element {
 export function Warnings({ sheet: { duplicates, findings } }: Pick<SheetProps, "sheet">): JSX.Element {
   return (
     <>
-      {duplicates.length > 0 && <p class="notice warn">It seems to be the same as {duplicates.join(", ")}.</p>}
+      {duplicates.length > 0 && (
+        <p class="notice warn">It seems to be the same as {duplicates.join(", ")}.</p>
+      )}
       {findings.length > 0 && (
         <div class="notice warn">
           <strong>A review or a check still objects</strong>

@@ -46,7 +46,9 @@ export function Correction(props: Props): JSX.Element {
           Corrected to <ins>{valueAsText(own.value) || "none"}</ins> by {own.by}
         </p>
       )}
-      {may && isOpen && <Editor {...props} value={own ? own.value : props.value} isOwn={!!own} close={close} />}
+      {may && isOpen && (
+        <Editor {...props} value={own ? own.value : props.value} isOwn={!!own} close={close} />
+      )}
     </>
   );
 }
@@ -63,14 +65,16 @@ function Editor(props: Props & { isOwn: boolean; close(): void }): JSX.Element {
       update(await post<Sheet>(route`/results/${sheet.run}/corrections`, { path, ...change }));
       close();
     });
-  const save = submitted(() => send({ value: draft === "" ? null : type === "number" ? Number(draft) : draft }));
+  const save = submitted(() =>
+    send({ value: draft === "" ? null : type === "number" ? Number(draft) : draft }),
+  );
   const control = {
     "aria-label": `Your value for ${label}`,
     value: draft,
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) => setDraft(currentTarget.value),
   };
   return (
-    <form ref={form} class="row editor" onSubmit={save}>
+    <form ref={form} class="row correcting" onSubmit={save}>
       {choices ? (
         <select {...control}>
           {source !== "criterion" && <option value="">none</option>}

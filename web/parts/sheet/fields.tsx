@@ -47,7 +47,13 @@ function Field({ column, sheet, update, ...showing }: Props): JSX.Element {
       <div class="row field">
         <h3 class="quiet">{label}</h3>
         <div class="grow prose">
-          {isWhole ? <Value of={value} /> : value === null ? <span class="quiet">None</span> : valueAsText(value)}{" "}
+          {isWhole ? (
+            <Value of={value} />
+          ) : value === null ? (
+            <span class="quiet">None</span>
+          ) : (
+            valueAsText(value)
+          )}{" "}
           {quote?.ambiguous && <Badge text="has two meanings" tone="warn" />}
           {quote?.recognised && <Badge text="read from a scan" />}
         </div>

@@ -9,7 +9,12 @@ export interface Showing {
 }
 
 /** It shows the quote's own words, unless it is given others. */
-export function QuoteButton({ quote, shown, show, children }: Showing & Children & { quote: Quote }): JSX.Element {
+export function QuoteButton({
+  quote,
+  shown,
+  show,
+  children,
+}: Showing & Children & { quote: Quote }): JSX.Element {
   const words = children ?? `“${quote.text}”`;
   if (!show) return <p class="quote">{words}</p>;
   return (

@@ -47,7 +47,9 @@ export function Scores({
                 {score}
                 <span class="quiet small"> of {most[id]}</span>
               </strong>
-              {column && <Correction {...{ sheet, update, column }} path={column.name} label={title} value={score} />}
+              {column && (
+                <Correction {...{ sheet, update, column }} path={column.name} label={title} value={score} />
+              )}
             </div>
             <p class="quiet">{reason}</p>
             {quotes.map((quote) => (

@@ -27,7 +27,12 @@ export function Stepper({ sheet: { job, run, verdicts }, view }: { sheet: Sheet;
     u: () => location.assign(tableAddress(job, view)),
   });
   const step = (to: keyof Neighbours, label: string): JSX.Element => (
-    <button type="button" disabled={!around?.[to]} title={around?.[to]?.name ?? undefined} onClick={() => go(to)}>
+    <button
+      type="button"
+      disabled={!around?.[to]}
+      title={around?.[to]?.name ?? undefined}
+      onClick={() => go(to)}
+    >
       {label}
     </button>
   );

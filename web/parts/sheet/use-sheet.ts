@@ -12,6 +12,10 @@ export interface SheetProps {
 export function useSheet(run: string): [Loaded<Sheet>, SheetProps["update"]] {
   const loaded = useApi<Sheet>(path`/results/${run}`);
   const [own, setOwn] = useState<{ sheet: Sheet; over: Sheet | undefined }>();
-  const isOwnNewer = own && (own.over === loaded.data || own.sheet.timesDecided > (loaded.data?.timesDecided ?? 0));
-  return [isOwnNewer ? { ...loaded, data: own.sheet } : loaded, (sheet) => setOwn({ sheet, over: loaded.data })];
+  const isOwnNewer =
+    own && (own.over === loaded.data || own.sheet.timesDecided > (loaded.data?.timesDecided ?? 0));
+  return [
+    isOwnNewer ? { ...loaded, data: own.sheet } : loaded,
+    (sheet) => setOwn({ sheet, over: loaded.data }),
+  ];
 }

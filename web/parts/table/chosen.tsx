@@ -3,12 +3,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type JobOutline, path, post, type ResultRow, type RunResult } from "../../api.ts";
 import { useMay } from "../../session.ts";
-import { choicesToDecide, isUnderWay, verdictsOf } from "../../values.ts";
+import { choicesToDecide, isUnderWay, MOST_COMPARED, verdictsOf } from "../../values.ts";
 import { addressOf, type View } from "../../view.ts";
 import { count, heading } from "../../words.ts";
 import { Fault, submitted, useAction } from "../basics.tsx";
-
-const MOST_COMPARED = 3;
 
 interface Props {
   job: JobOutline;
@@ -32,7 +30,9 @@ export function Chosen({ job, view, rows, clear }: Props): JSX.Element {
     }),
   );
   async function rescore(): Promise<void> {
-    const begun = await post<RunResult>(path`/jobs/${job.name}/rescore`, { runs: ready.map(({ run }) => run) });
+    const begun = await post<RunResult>(path`/jobs/${job.name}/rescore`, {
+      runs: ready.map(({ run }) => run),
+    });
     location.hash = path`#/runs/${begun.run}`;
   }
   const comparison = addressOf(`#/compare/${rows.map(({ run }) => run).join("/")}`, view);
@@ -60,7 +60,9 @@ export function Chosen({ job, view, rows, clear }: Props): JSX.Element {
             )}
             <span class="grow quiet small">
               {mayDecide && decided > 0 && `This replaces ${count(decided, "decision")}. `}
-              {mayDecide && ready.length < rows.length && `It leaves out ${rows.length - ready.length} not ready for it.`}
+              {mayDecide &&
+                ready.length < rows.length &&
+                `It leaves out ${rows.length - ready.length} not ready for it.`}
             </span>
             <button type="button" class="plain link" onClick={clear}>
               Choose none
@@ -68,9 +70,21 @@ export function Chosen({ job, view, rows, clear }: Props): JSX.Element {
           </div>
           {mayDecide && ready.length > 0 && (
             <div class="row">
-              <textarea name="note" class="grow" rows={1} aria-label="Note" placeholder="A note for each, if you wish" />
+              <textarea
+                name="note"
+                class="grow"
+                rows={1}
+                aria-label="Note"
+                placeholder="A note for each, if you wish"
+              />
               {choicesToDecide(verdictsOf(job)).map((verdict) => (
-                <button key={verdict} type="submit" name="verdict" value={verdict} aria-disabled={action.isBusy}>
+                <button
+                  key={verdict}
+                  type="submit"
+                  name="verdict"
+                  value={verdict}
+                  aria-disabled={action.isBusy}
+                >
                   {heading(verdict)} ({ready.length})
                 </button>
               ))}

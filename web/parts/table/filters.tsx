@@ -2,7 +2,14 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { JobOutline } from "../../api.ts";
-import { type Column, choicesToDecide, labelOf, valueAsText, verdictLabel, verdictsOf } from "../../values.ts";
+import {
+  type Column,
+  choicesToDecide,
+  labelOf,
+  valueAsText,
+  verdictLabel,
+  verdictsOf,
+} from "../../values.ts";
 import { HIDE, idOf, NONE, type View, WHERE } from "../../view.ts";
 import { heading } from "../../words.ts";
 import { useShortcuts } from "../shortcuts.tsx";
@@ -29,7 +36,9 @@ export function Filters({ job, columns, view, change }: Props & { job: JobOutlin
   const verdicts = verdictsOf(job);
   const filterable: Filtered[] = [
     ...(job.criteria.length > 0 ? [{ id: "total", label: "Total", type: "number" as const }] : []),
-    ...columns.flatMap((column) => (column.isVerdict ? [] : { ...column, id: idOf(column), label: labelOf(column) })),
+    ...columns.flatMap((column) =>
+      column.isVerdict ? [] : { ...column, id: idOf(column), label: labelOf(column) },
+    ),
   ];
   const used = Object.keys(view).flatMap((name) => (name.startsWith(WHERE) ? name.slice(WHERE.length) : []));
   const unused = filterable.filter(({ id }) => !used.includes(id));
@@ -128,7 +137,12 @@ function Typed({
   return (
     <label>
       {label}
-      <input {...(input as object)} step="any" value={draft} onInput={(event) => setDraft(event.currentTarget.value)} />
+      <input
+        {...(input as object)}
+        step="any"
+        value={draft}
+        onInput={(event) => setDraft(event.currentTarget.value)}
+      />
     </label>
   );
 }
@@ -146,7 +160,11 @@ function ColumnFilter({
     if (choices) {
       const exact = choices.map((choice): Option => [String(choice), valueAsText(choice)]);
       const levels = type === "number" ? choices.slice(1, -1) : [];
-      const options = [...exact, ...levels.map((level): Option => [`${level}..`, `${level} or more`]), ...plain([NONE])];
+      const options = [
+        ...exact,
+        ...levels.map((level): Option => [`${level}..`, `${level} or more`]),
+        ...plain([NONE]),
+      ];
       return <Choice {...{ label, options }} value={value || undefined} set={(next) => set(next ?? "")} />;
     }
     if (type === "text") return <Typed type="text" placeholder="Part of it" {...{ label, value, set }} />;

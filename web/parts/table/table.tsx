@@ -29,7 +29,8 @@ interface Props {
 
 export function Table({ job, columns, rows, view, change, chosen, setChosen }: Props): JSX.Element {
   const body = useRef<HTMLTableSectionElement>(null);
-  const focused = (): number => [...(body.current?.rows ?? [])].findIndex((row) => row.matches(":focus-within"));
+  const focused = (): number =>
+    [...(body.current?.rows ?? [])].findIndex((row) => row.matches(":focus-within"));
   const focus = (at: number): void => body.current?.rows[at]?.querySelector("a")?.focus();
   function toggle(run: string | undefined): void {
     if (run) setChosen(chosen.includes(run) ? chosen.filter((each) => each !== run) : [...chosen, run]);
@@ -47,7 +48,12 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
     const order = sorted === sort ? (view.order ?? usual) : undefined;
     const next = !order ? first : order === "asc" ? "desc" : "asc";
     return (
-      <th key={sort} scope="col" class={kind} aria-sort={order && (order === "asc" ? "ascending" : "descending")}>
+      <th
+        key={sort}
+        scope="col"
+        class={kind}
+        aria-sort={order ? (order === "asc" ? "ascending" : "descending") : undefined}
+      >
         <button type="button" class="plain" onClick={() => change({ sort, order: next })}>
           {label}
         </button>
@@ -108,7 +114,10 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
               </th>
               <td>
                 {row.verdict ? (
-                  <Badge text={row.verdict} tone={isScored && row.verdict === verdictsOf(job)[0] ? "good" : ""} />
+                  <Badge
+                    text={row.verdict}
+                    tone={isScored && row.verdict === verdictsOf(job)[0] ? "good" : ""}
+                  />
                 ) : (
                   <Badge text={row.status} />
                 )}
@@ -143,7 +152,8 @@ function shownValue({ values, corrections }: ResultRow, { name }: Column): unkno
 function Cell({ column, row }: { column: Column; row: ResultRow }): JSX.Element {
   const { name, type, source, choices } = column;
   const value = shownValue(row, column);
-  const text = type === "records" && Array.isArray(value) ? count(value.length, "record") : valueAsText(value);
+  const text =
+    type === "records" && Array.isArray(value) ? count(value.length, "record") : valueAsText(value);
   const isLowest = source === "criterion" && value === choices?.[0];
   const kind = `wide ${type === "number" ? "figure" : ""} ${isLowest ? "quiet" : ""}`;
   if (value !== row.values[name])
