@@ -17,11 +17,18 @@ const demo = { env: { PITWALL_MODEL: "script/demo.yaml" } };
 cpSync(fromProject("examples/resume-screener"), folder, { recursive: true });
 await once(spawn(process.execPath, pitwall("run", "screen"), { ...demo, stdio: "ignore" }), "close");
 const server = spawn(process.execPath, pitwall("serve", "--port", "0"), demo);
-const browser = chromium.launch({ executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim() });
+const browser = chromium.launch({
+  executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+});
 try {
   await once(server.stdout, "data");
-  const { link } = JSON.parse(execFileSync(process.execPath, pitwall("token", "add", "Recruiter", "--role", "decide"), demo));
-  const page = await (await browser).newPage({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 });
+  const { link } = JSON.parse(
+    execFileSync(process.execPath, pitwall("token", "add", "Recruiter", "--role", "decide"), demo),
+  );
+  const page = await (await browser).newPage({
+    viewport: { width: 1360, height: 860 },
+    deviceScaleFactor: 1.5,
+  });
   await page.goto(link);
   await page.getByRole("link", { name: "Screen", exact: true }).click();
   await page.getByRole("link", { name: "ada-okafor.pdf" }).click();

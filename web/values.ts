@@ -36,6 +36,12 @@ export function verdictLabel({ choices: [first] }: JobOutline): string {
   return heading(first?.path.split(".").at(-1) ?? "status");
 }
 
+/** A page on which all answers are scripted says so once, and not in each row. */
+export function areScripted(rows: ResultRow[]): boolean {
+  const models = rows.flatMap((row) => row.models);
+  return models.length > 0 && models.every((model) => model.startsWith("script/"));
+}
+
 /** A run that has not stopped has nothing to decide on yet. What it waits for is approved on its own page. */
 export function isUnderWay({ status }: ResultRow): boolean {
   return status === "waiting" || status === "running";

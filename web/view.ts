@@ -11,7 +11,7 @@ export const WHERE = "where.";
 export const HIDE = "hide.";
 /** As a column's filter, this finds the results that have no value. */
 export const NONE = "(none)";
-export const RANKED = "verdict";
+const RANKED = "verdict";
 
 const FILTERS = ["search", "verdict", "decision", "status"];
 

@@ -58,7 +58,10 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await seen(page, /Maybe, by/);
     await button(page, "Shortlist").click();
     await seen(page, /Shortlist, by/);
-    expect([await page.getByRole("alert").count(), (await byKey(harness, "timesDecided"))["inbox/a-bob.txt"]]).toEqual([0, 2]);
+    expect([
+      await page.getByRole("alert").count(),
+      (await byKey(harness, "timesDecided"))["inbox/a-bob.txt"],
+    ]).toEqual([0, 2]);
     await page.goBack();
     await rowsOf(page).toEqual(["d-cy.txt"]);
 
@@ -83,7 +86,10 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await poll(() => sides.count()).toBe(2);
     expect((await sides.first().boundingBox()).y).toBe((await sides.last().boundingBox()).y);
     // A colleague's decision is not shown as the person's own.
-    expect([await page.getByText("Your decision").count(), await page.locator("[aria-pressed=true]").count()]).toEqual([1, 0]);
+    expect([
+      await page.getByText("Your decision").count(),
+      await page.locator("[aria-pressed=true]").count(),
+    ]).toEqual([1, 0]);
     expect(await faultsOf(page)).toEqual([]);
 
     await page.goBack();
@@ -125,19 +131,28 @@ describe.skipIf(needs("chromium"))("working through results", () => {
 
   test("on a phone, a field leads to its place and back, and nothing covers or pushes out a decision", async () => {
     const text = `${"A line before.\n".repeat(60)}${invoice("A-1")}`;
-    const { page } = await opened(await invoices({ "in/a-rather-long-name-for-an-invoice.txt": text }), PHONE);
+    const { page } = await opened(
+      await invoices({ "in/a-rather-long-name-for-an-invoice.txt": text }),
+      PHONE,
+    );
     const isInView = async (locator) => {
       const { x, y, width, height } = await locator.boundingBox();
       return x >= 0 && x + width <= 375 && y >= 0 && y + height <= 740;
     };
     await button(page, "Decision").scrollIntoViewIfNeeded();
-    expect([await page.locator(".results").evaluate((own) => own.scrollWidth - own.clientWidth), await faultsOf(page)]).toEqual([0, []]);
+    expect([
+      await page.locator(".results").evaluate((own) => own.scrollWidth - own.clientWidth),
+      await faultsOf(page),
+    ]).toEqual([0, []]);
     await page.locator("tbody th a").click();
     const quote = button(page, "“Total 12.50”");
     await quote.click();
     await poll(() => page.locator("mark.shown").allTextContents()).toEqual(["Total 12.50"]);
     await poll(() => isInView(page.locator("mark.shown"))).toBe(true);
-    const [fields, source] = [await page.locator(".scores").boundingBox(), await page.locator(".source").boundingBox()];
+    const [fields, source] = [
+      await page.locator(".scores").boundingBox(),
+      await page.locator(".source").boundingBox(),
+    ];
     expect(source.y).toBeGreaterThanOrEqual(fields.y + fields.height);
     await button(page, "Back to the result").click();
     expect(await isInView(quote)).toBe(true);

@@ -1,6 +1,6 @@
 // One result beside its document.
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Quote } from "../../src/documents/document.ts";
 import { path, post, type RunResult } from "../api.ts";
 import { Await, Badge, Fault, Marks, Title, useAction } from "../parts/basics.tsx";
@@ -23,22 +23,13 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
   const { run, job, key, status, scorecards, evidence, replaced, current } = sheet;
   const view = viewInAddress();
   const [shown, setShown] = useState<Quote>();
-  const clicked = useRef<Element | null>(null);
   const action = useAction();
   const may = useMay("run");
   const quotes = [
     ...scorecards.flatMap(({ card }) => Object.values(card.scores).flatMap((score) => score.quotes)),
     ...Object.values(evidence),
   ];
-  function show(quote: Quote): void {
-    clicked.current = document.querySelector("button.quote:is(:focus, :hover)");
-    setShown({ ...quote });
-  }
-  function goBack(): void {
-    setShown(undefined);
-    if (clicked.current) clicked.current.scrollIntoView({ block: "center" });
-    else scrollTo(0, 0);
-  }
+  const show = (quote: Quote): void => setShown({ ...quote });
   /** Leads on from this page once the work is done, unless the person has left it meanwhile. */
   function thenGo(work: () => Promise<string>): void {
     const here = location.hash;
@@ -95,11 +86,6 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
         </div>
         {key && <Source run={run} quotes={quotes} shown={shown} />}
       </div>
-      {shown && (
-        <button type="button" class="main go-back" onClick={goBack}>
-          Back to the result
-        </button>
-      )}
     </>
   );
 }

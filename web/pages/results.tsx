@@ -3,13 +3,14 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { download, type JobOutline, path, post, type ResultPage, type RunResult } from "../api.ts";
 import { useApi } from "../live.ts";
-import { Await, Empty, Fault, useAction } from "../parts/basics.tsx";
+import { Await, Badge, Empty, Fault, useAction } from "../parts/basics.tsx";
 import { PageButtons, queryOf } from "../parts/pager.tsx";
 import { Shortcuts } from "../parts/shortcuts.tsx";
 import { Chosen } from "../parts/table/chosen.tsx";
 import { ColumnMenu, Filters } from "../parts/table/filters.tsx";
 import { TABLE_KEYS, Table } from "../parts/table/table.tsx";
 import { useMay } from "../session.ts";
+import { areScripted } from "../values.ts";
 import { isFilter, selectionOf, useView } from "../view.ts";
 import { nameOf } from "../words.ts";
 import "../styles/results.css";
@@ -53,6 +54,7 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
     <>
       <Filters job={job} columns={columns} view={view} change={change} />
       <div class="row tools">
+        {areScripted(page.data?.results ?? []) && <Badge text="scripted demo" />}
         {page.error && Object.keys(view).length > 0 ? (
           <button type="button" class="plain link" onClick={() => clear(Object.keys(view))}>
             Reset the sort and the filters

@@ -27,7 +27,12 @@ export function Fields({
 }: SheetProps & Showing & { title: string; columns: Column[] }): JSX.Element {
   return (
     <section class="card scores">
-      <h2>{title}</h2>
+      <header class="row">
+        <h2 class="grow">{title}</h2>
+        {Object.values(rest.sheet.evidence).some(({ recognised }) => recognised) && (
+          <Badge text="read from a scan" />
+        )}
+      </header>
       {columns.map((column) => (
         <div key={column.name} class="criterion">
           {column.each ? <Records column={column} {...rest} /> : <Field column={column} {...rest} />}
@@ -42,25 +47,29 @@ function Field({ column, sheet, update, ...showing }: Props): JSX.Element {
   const [value, label] = [sheet.values[name], labelOf({ ...column, title: column.key })];
   const quote = Object.hasOwn(sheet.evidence, name) ? sheet.evidence[name] : undefined;
   const isWhole = typeof value === "object" && value !== null;
+  // A value that is its quote, word for word, is shown only once.
+  const isQuoted = quote?.text === value;
+  function shown(): JSX.Element | string {
+    if (quote && isQuoted)
+      return (
+        <QuoteButton quote={quote} {...showing}>
+          {quote.text}
+        </QuoteButton>
+      );
+    if (value === null) return <span class="quiet">None</span>;
+    return isWhole ? <Value of={value} /> : valueAsText(value);
+  }
   return (
     <>
       <div class="row field">
         <h3 class="quiet">{label}</h3>
         <div class="grow prose">
-          {isWhole ? (
-            <Value of={value} />
-          ) : value === null ? (
-            <span class="quiet">None</span>
-          ) : (
-            valueAsText(value)
-          )}{" "}
-          {quote?.ambiguous && <Badge text="has two meanings" tone="warn" />}
-          {quote?.recognised && <Badge text="read from a scan" />}
+          {shown()} {quote?.ambiguous && <Badge text="has two meanings" tone="warn" />}
         </div>
         {/* A person's own value for the verdict is their decision. */}
         {!isWhole && !isVerdict && <Correction {...{ sheet, update, column, label, value }} path={name} />}
       </div>
-      {quote && <QuoteButton quote={quote} {...showing} />}
+      {quote && !isQuoted && <QuoteButton quote={quote} {...showing} />}
     </>
   );
 }

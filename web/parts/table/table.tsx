@@ -2,8 +2,16 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import type { JobOutline, ResultRow } from "../../api.ts";
-import { type Column, labelOf, nameOfResult, valueAsText, verdictLabel, verdictsOf } from "../../values.ts";
-import { HIDE, idOf, RANKED, resultAddress, type View } from "../../view.ts";
+import {
+  areScripted,
+  type Column,
+  labelOf,
+  nameOfResult,
+  valueAsText,
+  verdictLabel,
+  verdictsOf,
+} from "../../values.ts";
+import { HIDE, idOf, resultAddress, type View } from "../../view.ts";
 import { count, day, when } from "../../words.ts";
 import { Badge, Marks, Scroller } from "../basics.tsx";
 import { useShortcuts } from "../shortcuts.tsx";
@@ -41,7 +49,9 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
     x: () => toggle(rows[focused()]?.run),
   });
 
-  const sorted = view.sort ?? RANKED;
+  const [verdicts, isScored] = [verdictsOf(job), job.criteria.length > 0];
+  // Ranking goes by verdict, then by total, then by date, so it starts with the first of these that the job has.
+  const sorted = view.sort ?? (verdicts.length > 0 ? "verdict" : isScored ? "total" : "date");
   /** `first` is the order of a first click. */
   function sorter(sort: string, label: string, first: "asc" | "desc", kind = ""): JSX.Element {
     const usual = sort === "date" || sort === "total" ? "desc" : "asc";
@@ -67,7 +77,7 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
     .toSorted((a, b) => Number(a.source === "row") - Number(b.source === "row"));
   // A phone has no room for the columns, so there the first one with words in it stands under the name.
   const gist = shown.find(({ type, choices }) => type === "text" && !choices);
-  const isScored = job.criteria.length > 0;
+  const isDemo = areScripted(rows);
   const areAllChosen = rows.every(({ run }) => chosen.includes(run));
   return (
     <Scroller label="Results" kind="table results">
@@ -83,7 +93,7 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
               />
             </td>
             {job.items ? sorter("item", "Item", "asc") : <th scope="col">Run</th>}
-            {sorter("verdict", verdictLabel(job), "asc")}
+            {verdicts.length > 0 ? sorter("verdict", verdictLabel(job), "asc") : <th scope="col">Status</th>}
             {isScored && sorter("total", "Total", "desc", "figure")}
             {sorter("decision", "Decision", "asc")}
             {shown.map((column) => {
@@ -107,17 +117,16 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
               </td>
               <th scope="row">
                 <div class="row tight">
-                  <a href={resultAddress(row.run, view)}>{nameOfResult(row)}</a>
-                  <Marks of={row} />
+                  <a href={resultAddress(row.run, view)} title={row.key ?? undefined}>
+                    {nameOfResult(row)}
+                  </a>
+                  <Marks of={isDemo ? { ...row, models: [] } : row} />
                 </div>
                 {gist && <p class="gist quiet small">{valueAsText(shownValue(row, gist))}</p>}
               </th>
               <td>
                 {row.verdict ? (
-                  <Badge
-                    text={row.verdict}
-                    tone={isScored && row.verdict === verdictsOf(job)[0] ? "good" : ""}
-                  />
+                  <Badge text={row.verdict} tone={isScored && row.verdict === verdicts[0] ? "good" : ""} />
                 ) : (
                   <Badge text={row.status} />
                 )}
@@ -128,7 +137,7 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
                 </td>
               )}
               <td>
-                {row.decision?.verdict} <span class="quiet wide">{row.decision?.by}</span>
+                {row.decision?.verdict} <div class="quiet small wide cut">{row.decision?.by}</div>
               </td>
               {shown.map((column) => (
                 <Cell key={column.name} column={column} row={row} />

@@ -1,0 +1,52 @@
+// What the server does when a person opens the next result, with 10,000 results in the store and with 100.
+// Two servers take turns, so whatever else the machine is doing slows both alike.
+
+import { idOf, serverWith } from "./stored.mjs";
+import { median } from "./support.mjs";
+
+const ROUNDS = 61;
+const COUNTS = [100, 10_000];
+const VIEWS = {
+  ranked: "sort=verdict",
+  "ranked, among the undecided": "sort=verdict&decision=",
+  "by a criterion": "sort=ownership",
+  "within a search": "sort=verdict&search=quota",
+};
+
+export async function nextResult({ url }) {
+  const servers = [];
+  try {
+    for (const count of COUNTS) servers.push(await serverWith(url, count));
+    const rows = [];
+    for (const [what, view] of Object.entries(VIEWS)) {
+      // The walk starts in the middle of the table. Its first step also indexes the table, if the view needs that.
+      const runs = COUNTS.map((count) => `${idOf(count / 2)}i`);
+      const times = [[], []];
+      for (let round = 0; round <= ROUNDS; round++)
+        for (const [index, server] of servers.entries()) {
+          const started = performance.now();
+          const { next, undecided } = await open(server, runs[index], view);
+          if (round > 0) times[index].push(performance.now() - started);
+          runs[index] = (next ?? undecided).run;
+        }
+      const [floor, value] = times.map((each) => median(each) * 1000);
+      rows.push({
+        what: `The next result, ${what}: 10,000 stored, to 100`,
+        value,
+        floor,
+        unit: "µs",
+        target: 2,
+      });
+    }
+    return rows;
+  } finally {
+    for (const { child } of servers) child.kill();
+  }
+}
+
+/** Makes the requests of a result's page, and returns the result's neighbours. */
+async function open({ get }, run, view) {
+  const sheet = await get(`/results/${run}`);
+  if (sheet.scorecards.length !== 1) throw new Error(`That is no result: ${JSON.stringify(sheet)}`);
+  return get(`/jobs/screen/neighbours?${view}&of=${run}`);
+}
