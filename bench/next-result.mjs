@@ -1,5 +1,5 @@
 // What the server does when a person opens the next result, with 10,000 results in the store and with 100.
-// Two servers take turns, so whatever else the machine is doing slows both alike.
+// Two servers take turns, and each one's own CPU time is counted, so a busy machine changes the ratio little.
 
 import { idOf, serverWith } from "./stored.mjs";
 import { median } from "./support.mjs";
@@ -24,17 +24,17 @@ export async function nextResult({ url }) {
       const times = [[], []];
       for (let round = 0; round <= ROUNDS; round++)
         for (const [index, server] of servers.entries()) {
-          const started = performance.now();
+          const started = await server.cpu();
           const { next, undecided } = await open(server, runs[index], view);
-          if (round > 0) times[index].push(performance.now() - started);
+          if (round > 0) times[index].push((await server.cpu()) - started);
           runs[index] = (next ?? undecided).run;
         }
-      const [floor, value] = times.map((each) => median(each) * 1000);
+      const [floor, value] = times.map((each) => median(each));
       rows.push({
         what: `The next result, ${what}: 10,000 stored, to 100`,
         value,
         floor,
-        unit: "µs",
+        unit: "µs of CPU",
         target: 2,
       });
     }
@@ -48,5 +48,6 @@ export async function nextResult({ url }) {
 async function open({ get }, run, view) {
   const sheet = await get(`/results/${run}`);
   if (sheet.scorecards.length !== 1) throw new Error(`That is no result: ${JSON.stringify(sheet)}`);
+  await get(`/results/${run}/documents`);
   return get(`/jobs/screen/neighbours?${view}&of=${run}`);
 }

@@ -8,7 +8,9 @@ import { node, PITWALL, screener } from "./support.mjs";
 /** This is the id of a copy of the job's run. That of its item's run has an "i" after it. */
 export const idOf = (number) => `0${String(number).padStart(9, "0")}`;
 
-/** One real run of one item, whose rows are then copied. Every third result has a decision. */
+const TELL_CPU = 'data:text/javascript,process.on("message",()=>process.send(process.cpuUsage()))';
+
+/** One real run of one item, whose rows are then copied. The better three fifths of the results have a decision. */
 export async function serverWith(url, count) {
   const folder = screener(url, 1);
   await node([PITWALL, "run"], folder);
@@ -31,12 +33,13 @@ export async function serverWith(url, count) {
   copy("results", "run", {
     ...{ origin: "copy", folded: "n", item: "n" },
     ...{ verdict: "iif(n % 29 < 12, 'pass', 'maybe')", total: "7 + n % 29" },
-    ...{ decision: "iif(n % 3, '', 'pass')", decisions: `iif(n % 3, '[]', '${decided}')` },
+    ...{ decision: "iif(n % 29 < 12, '', 'pass')", decisions: `iif(n % 29 < 12, '[]', '${decided}')` },
   });
   store.close();
-  const child = spawn(process.execPath, [PITWALL, "serve", "--port", "0", "--json"], {
+  const child = spawn(process.execPath, ["--import", TELL_CPU, PITWALL, "serve", "--port", "0", "--json"], {
     cwd: folder,
     env: {},
+    stdio: ["ignore", "pipe", "ignore", "ipc"],
   });
   const served = JSON.parse((await once(child.stdout, "data")).toString());
   async function get(path) {
@@ -46,5 +49,11 @@ export async function serverWith(url, count) {
     if (!response.ok) throw new Error(`${path} gave ${await response.text()}`);
     return response.json();
   }
-  return { child, get };
+  /** Returns the microseconds of CPU that the server has used so far. */
+  async function cpu() {
+    child.send("");
+    const [{ user, system }] = await once(child, "message");
+    return user + system;
+  }
+  return { child, get, cpu };
 }

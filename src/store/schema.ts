@@ -85,6 +85,7 @@ const MIGRATIONS: string[][] = [
     "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
     "CREATE INDEX signs_origin ON signs (origin)",
     "ALTER TABLE results ADD COLUMN indexed TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX results_undecided ON results (job, decision, verdict, total, run)",
     "CREATE INDEX results_indexed ON results (job, indexed, run)",
     `CREATE TABLE cells (
       origin TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, place TEXT NOT NULL, text TEXT NOT NULL,

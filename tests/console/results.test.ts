@@ -154,7 +154,7 @@ describe.skipIf(needs("chromium"))("working through results", () => {
       await page.locator(".source").boundingBox(),
     ];
     expect(source.y).toBeGreaterThanOrEqual(fields.y + fields.height);
-    await button(page, "Back to the result").click();
+    await page.locator(".source-back").click();
     expect(await isInView(quote)).toBe(true);
     await button(page, "Correct Lines 1, amount").click();
     await page.keyboard.press("ControlOrMeta+a");
