@@ -5,15 +5,13 @@ import { forLauncher, licences } from "./scripts/build-plugins.mjs";
 const BEFORE_THE_FIRST_REQUEST =
   /^(@ai-sdk\/|@exodus\/bytes|(ajv|ajv-formats|commander|croner|eventsource-parser|fastest-levenshtein|ignore|liquidjs|mdast-util-from-markdown|picomatch|tinyglobby|yaml|zod)(\/|$))/;
 
+/** Without this group, what an entry shares with later chunks is spread over dozens of small files. */
+const CORE = { name: "core", tags: ["$initial"], test: (id) => !/(launch|\.d)\.ts$/.test(id) };
+
 const shared = {
   fixedExtension: false,
   checks: { pluginTimings: false, legacyCjs: false, ineffectiveDynamicImport: false },
-  // Otherwise what the entry shares with later chunks is spread over dozens of small files.
-  outputOptions: {
-    codeSplitting: {
-      groups: [{ name: "core", tags: ["$initial"], test: (id) => !/(launch|\.d)\.ts$/.test(id) }],
-    },
-  },
+  outputOptions: { codeSplitting: { groups: [CORE] } },
   // Otherwise the first chunk imports, for its side effects, a package that only a later one uses.
   treeshake: { moduleSideEffects: "no-external" },
   logLevel: "warn",
@@ -33,13 +31,19 @@ export default defineConfig([
   },
   {
     ...shared,
-    entry: { pitwall: "src/cli/launch.ts", main: "src/cli/main.ts" },
+    entry: { pitwall: "src/cli/launch.ts", main: "src/cli/main.ts", hook: "src/cli/quick-hook.ts" },
     outDir: "dist/cli",
     // CommonJS starts faster than ESM.
     format: "cjs",
     dts: false,
     minify: true,
-    deps: { alwaysBundle: [BEFORE_THE_FIRST_REQUEST], onlyBundle: false },
+    // The hook and all that it imports stay out of the main bundle, so that the hook can run without it.
+    outputOptions: {
+      codeSplitting: {
+        groups: [{ name: "hook", test: /quick-hook\.ts$/, priority: 1 }, CORE],
+      },
+    },
+    deps: { alwaysBundle: [BEFORE_THE_FIRST_REQUEST, "unbash"], onlyBundle: false },
     inputOptions: { resolve: { mainFields: ["module", "main"] } },
     plugins: [forLauncher, licences],
   },

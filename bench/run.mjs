@@ -1,6 +1,7 @@
 // Each figure is a ratio within this one run. Exits with 1 if one misses its target.
 import { availableParallelism, cpus } from "node:os";
 import { firstRequest } from "./first-request.mjs";
+import { hook } from "./hook.mjs";
 import { oversize } from "./oversize.mjs";
 import { paging } from "./paging.mjs";
 import { report } from "./report.mjs";
@@ -10,7 +11,17 @@ import { searchIndex } from "./search.mjs";
 import { mockModel } from "./support.mjs";
 import { table } from "./table.mjs";
 
-const BENCHMARKS = { start: firstRequest, scale, search: searchIndex, paging, report, rows, table, oversize };
+const BENCHMARKS = {
+  start: firstRequest,
+  hook,
+  scale,
+  search: searchIndex,
+  paging,
+  report,
+  rows,
+  table,
+  oversize,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 if (!chosen.every((name) => name in BENCHMARKS))
   throw new Error(`There are: ${Object.keys(BENCHMARKS).join(", ")}.`);

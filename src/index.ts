@@ -1,6 +1,9 @@
+export type { FieldsOutput as Fields } from "./checks/fields/contract.ts";
+export type { Score, Scorecard } from "./checks/scorecard.ts";
 export type { Chat } from "./conversations/chat.ts";
+export type { Quote } from "./documents/document.ts";
 export { PitwallError } from "./harness/pitwall-error.ts";
-export type { Harness, HarnessOptions } from "./library/interface.ts";
+export type { Answer, Harness, HarnessOptions } from "./library/interface.ts";
 export { openHarness } from "./library/open-harness.ts";
 export type { ItemResult, RunResult } from "./records/shown.ts";
 export type { HarnessEvent } from "./runtime/events.ts";

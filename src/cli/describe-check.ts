@@ -25,12 +25,7 @@ export function describeCheck(result: CheckResult): string {
             ["skill", "description"],
             skills.map(({ name, description }) => [name, oneLine(description, 100)]),
           ),
-          rules
-            .map(
-              ({ strength, file, line, text, by }) =>
-                `${strength.padEnd(8)}  ${oneLine(text)}\n${" ".repeat(10)}${file}:${line}: ${oneLine(by)}`,
-            )
-            .join("\n"),
+          rules.map(describeRule).join("\n"),
           table(
             ["trusted", "name", "runs outside the rules and the sandbox"],
             trusted.map(({ kind, name, what }) => [kind, name, what.replace(/\s*\n\s*/g, " ")]),
@@ -42,6 +37,14 @@ export function describeCheck(result: CheckResult): string {
       ? `The harness has ${plural(errors, "error")}.`
       : `The harness is valid, at version ${version}.`;
   return paragraphs([...parts, problems.map(describeProblem).join("\n"), verdict + warnings]);
+}
+
+function describeRule({ strength, file, line, text, by, claudeCode }: CheckResult["rules"][number]): string {
+  const details = [
+    `${file}:${line}: ${oneLine(by)}`,
+    ...(claudeCode ? [`In Claude Code it is ${claudeCode.strength}: ${claudeCode.by}`] : []),
+  ];
+  return [`${strength.padEnd(8)}  ${oneLine(text)}`, ...details].join(`\n${" ".repeat(10)}`);
 }
 
 export function describeDoctor({ checks }: DoctorResult): string {

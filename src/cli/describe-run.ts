@@ -55,10 +55,16 @@ export function describeEnd(result: RunResult, command: string): string {
     ...result.flags.map(({ rule, on }) => `Flagged (${on}): ${rule}`),
     ...result.followups.map((text) => `Follow-up: ${oneLine(text, 300)}`),
     result.disputed && `Disputed: ${result.findings.join(" ")}`,
+    !!result.failedIf && `The gate failed${whereFailed(items)}, since this holds: ${result.failedIf}`,
     result.models.length > 0 && `${result.models.join(", ")}: ${tokensOf(result.usage)}, ${costOf(result)}.`,
     report && `Report: ${relative(".", join(result.workspace, report))}`,
     next && `${next}: ${command} resume ${run}`,
   ]);
+}
+
+function whereFailed(items: ItemResult[]): string {
+  const keys = items.flatMap(({ key, failedIf }) => (failedIf ? key : []));
+  return keys.length > 0 ? ` for ${plural(keys.length, "item")} (${oneLine(keys.join(", "), 300)})` : "";
 }
 
 export function describeRuns(runs: RunHeading[]): string {

@@ -6,7 +6,7 @@ import { describeWaiting } from "./describe-waiting.ts";
 import { type Flags, print, type Session } from "./session.ts";
 import { note, paragraphs } from "./terminal.ts";
 
-export const EXIT: Record<RunResult["status"], number> = {
+const EXIT: Record<RunResult["status"], number> = {
   done: 0,
   failed: 1,
   cancelled: 1,
@@ -15,13 +15,18 @@ export const EXIT: Record<RunResult["status"], number> = {
   blocked: 4,
 };
 
+/** A gate that has failed stays failed whatever becomes of the other items, so its code goes first. */
+export function exitCodeOf({ status, failedIf }: RunResult): number {
+  return failedIf ? 5 : EXIT[status];
+}
+
 export async function finish(flags: Flags, session: Session, reached: RunResult): Promise<void> {
   const { progress, command, isAttended } = session;
   const spot = isAttended && reached.waiting.length > 0 ? await import("./on-the-spot.ts") : undefined;
   const result = (await spot?.decideOnTheSpot(session, reached)) ?? reached;
   progress.pause();
   const belowMin = result.kind === "eval" && (result.output as EvalReport | null)?.belowMin;
-  process.exitCode = belowMin ? 1 : EXIT[result.status];
+  process.exitCode = belowMin ? 1 : exitCodeOf(result);
   const hasOutput = result.status === "done" && result.output !== null;
   print(flags, result, () => {
     if (hasOutput) return progress.hasShownReply(result.run) ? "" : describeOutput(result);

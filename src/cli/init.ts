@@ -18,6 +18,7 @@ export async function init(
   flags: Flags,
   example: string | undefined,
   dir: string | undefined,
+  tell = print,
 ): Promise<void> {
   const known = readdirSync(EXAMPLES).filter((name) => !isLeftover(name));
   if (example !== undefined && !known.includes(example)) {
@@ -49,7 +50,7 @@ export async function init(
 
   const path = relative(".", folder);
   const next = `pitwall ${path ? `-C ${shellWord(path)} ` : ""}${firstCommand(source)}`;
-  print(flags, { folder, example: example ?? null, model: chosen?.model ?? null }, () =>
+  tell(flags, { folder, example: example ?? null, model: chosen?.model ?? null }, () =>
     [
       `Started a harness in ${path || "this folder"}.`,
       chosen

@@ -89,6 +89,14 @@ function trySavingCache(): void {
   unlessItFails(saveCache);
 }
 
+/** Answers a plain `hook` or `-C folder hook` without the main bundle, if the hook has the rules at hand. */
+function answersAsHook(): boolean {
+  const args = process.argv.slice(2);
+  const [, folder] = args.includes("-C") ? args.splice(args.indexOf("-C"), 2) : [];
+  if (args.join(" ") !== "hook") return false;
+  return (load("./hook.cjs") as typeof import("./quick-hook.ts")).answerFromCache(folder);
+}
+
 setTimeout(collectGarbageSooner, START_UP_MS).unref();
 process.on("exit", trySavingCache);
-load("./main.cjs");
+if (!answersAsHook()) load("./main.cjs");

@@ -21,7 +21,7 @@ const program = new Command("pitwall")
   .configureHelp({ showGlobalOptions: true })
   .addHelpText(
     "after",
-    "\nExit: 0 done, 1 failed or cancelled, 2 wrong call or invalid harness, 3 waiting, 4 blocked.",
+    "\nExit: 0 done, 1 failed or cancelled, 2 wrong call or invalid harness, 3 waiting, 4 blocked, 5 fail-if holds.",
   )
   .exitOverride();
 
@@ -40,7 +40,12 @@ program
   .description(
     "start a harness, empty or from an example: resume-screener, invoices, ticket-triage, bug-fixer, delivery, research, assistant",
   )
-  .action(async (example, dir) => (await import("./init.ts")).init(flags(), example, dir));
+  .option("--claude", "hold Claude Code to the harness's rules, and teach it to write a harness")
+  .action(async (example, dir, { claude }) =>
+    claude
+      ? (await import("./claude-code.ts")).initClaude(flags(), example, dir)
+      : (await import("./init.ts")).init(flags(), example, dir),
+  );
 
 program
   .command("check")
@@ -257,6 +262,11 @@ program
   .command("mcp")
   .description("offer the jobs and their results to another agent, over standard input and output")
   .action(async () => (await import("./serve.ts")).mcp(flags()));
+
+program
+  .command("hook")
+  .description("judge one of Claude Code's calls, from standard input, by the harness's rules")
+  .action(async () => (await import("./claude-code.ts")).hook(flags()));
 
 program
   .command("forget <job> <item>")

@@ -72,14 +72,14 @@ export function report<T>(
 }
 
 /** Here, unless there is no harness here and just one folder below has one, as after `init`. */
-export function findHarness(): string {
-  if ([...BRIEFINGS, "jobs", "agents"].some((part) => existsSync(part))) return ".";
-  const [only, ...others] = readdirSync(".").filter((name) => existsSync(join(name, "HARNESS.md")));
-  if (only === undefined) return ".";
+export function findHarness(here = "."): string {
+  if ([...BRIEFINGS, "jobs", "agents"].some((part) => existsSync(join(here, part)))) return here;
+  const [only, ...others] = readdirSync(here).filter((name) => existsSync(join(here, name, "HARNESS.md")));
+  if (only === undefined) return here;
   if (others.length > 0)
     throw new PitwallError(`Say which harness with -C: ${[only, ...others].join(", ")}.`);
   note(`Using the harness in ${only}.`);
-  return only;
+  return join(here, only);
 }
 
 export function print(flags: Flags, result: unknown, forPeople: () => string): void {

@@ -9,12 +9,12 @@ import type { Migrated } from "../upkeep/migrate.ts";
 import { issueToken, revoke, tokensOf } from "../upkeep/tokens.ts";
 import { describeEnd } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";
-import { EXIT } from "./finish.ts";
+import { exitCodeOf } from "./finish.ts";
 import { type Flags, print, report, withHarness } from "./session.ts";
 import { lines, note, paragraphs, plural, table } from "./terminal.ts";
 
 /** Worst first. */
-const EXITS = [1, 4, 3];
+const EXITS = [5, 1, 4, 3];
 
 export async function runDue(
   flags: Flags,
@@ -32,7 +32,7 @@ export async function runDue(
     ) || (problems.length > 0 ? "" : "Nothing is due.");
   const { runs, problems } = await report(flags, ({ harness }) => harness.runDue({ new: isNew }), describe);
   for (const { job, error } of problems) note(`${job} could not start. ${error}`, "red");
-  const codes = [...runs.map(({ status }) => EXIT[status]), ...problems.map(() => 1)];
+  const codes = [...runs.map(exitCodeOf), ...problems.map(() => 1)];
   process.exitCode = EXITS.find((code) => codes.includes(code)) ?? 0;
 }
 

@@ -9,14 +9,16 @@ import { inputToday, startRunIn } from "../runs/claims.ts";
 import { execute } from "../runs/execute.ts";
 import { resultOf } from "../runs/result-of.ts";
 import { endChatSession } from "../runs/session.ts";
-import type { Runtime, Setup } from "../runtime/runtime.ts";
+import type { Kind, Runtime, Setup } from "../runtime/runtime.ts";
 import { anySetup, validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
 import { newOwner } from "../store/owner.ts";
 import { NEWEST } from "../store/runs.ts";
 import { addTurn, NO_ENDING, turnsBefore } from "../store/turns.ts";
 import { endConversation, runOwedEndings } from "./endings.ts";
+import { type ReplyShape, shapeOfReply } from "./reply-shape.ts";
 import { isEndPhrase } from "./routing.ts";
+import { runTurn } from "./run-turn.ts";
 
 export interface Chat {
   readonly id: string;
@@ -34,11 +36,17 @@ export interface Addressed {
   conversation?: string;
 }
 
-export async function ask(runtime: Runtime, prompt: string, to: Addressed): Promise<RunResult> {
+export async function ask(
+  runtime: Runtime,
+  prompt: string,
+  to: Addressed & { schema?: object },
+): Promise<RunResult> {
   const setup = await checked(runtime, to);
   requireWords(prompt);
+  const shape = to.schema && (await shapeOfReply(to.schema));
   await runOwedEndings(runtime);
-  return (await takeTurn(setup, prompt, to, null)).result;
+  const { result } = await takeTurn(setup, prompt, to, null, shape);
+  return shape && result.status === "done" ? { ...result, output: await shape.parse(result.output) } : result;
 }
 
 export async function chat(runtime: Runtime, { agent, conversation = newId() }: Addressed): Promise<Chat> {
@@ -101,12 +109,13 @@ async function takeTurn(
   prompt: string,
   { agent, conversation }: Addressed,
   owner: string | null,
+  shape?: ReplyShape,
 ): Promise<{ result: RunResult; isClosing: boolean }> {
   const { today } = setup;
   const command = commandIn(today, prompt);
   if (command?.ok === false) throw new PitwallError(command.problem);
   const context = await withStore(setup);
-  const isClosing = conversation !== undefined && isEndPhrase(today, prompt);
+  const isClosing = !shape && conversation !== undefined && isEndPhrase(today, prompt);
   const input: RunInput<"ask"> = {
     kind: "ask",
     ...inputToday(setup),
@@ -115,6 +124,7 @@ async function takeTurn(
     chat: owner ?? undefined,
     isRouted: agent === undefined,
     isClosing,
+    schema: shape?.schema,
   };
   const grant = await context.database.transaction(async (sql) => {
     const [last] = conversation === undefined ? [] : await turnsBefore(sql, conversation, NEWEST, 1);
@@ -125,7 +135,8 @@ async function takeTurn(
     if (conversation !== undefined) await addTurn(sql, { run: started.run, conversation, owner, ending });
     return started;
   });
-  await execute(context, grant);
+  const kind: Kind<"ask"> | undefined = shape && { body: (scope, run) => runTurn(scope, run, shape.check) };
+  await execute(context, grant, { kind });
   const ending = isClosing ? await endConversation(setup, conversation) : null;
   return { result: ending ?? (await resultOf(setup, grant.run)), isClosing };
 }

@@ -1,3 +1,4 @@
+import { print } from "../harness/templates.ts";
 import { requireRun } from "../records/results.ts";
 import { readInput } from "../records/run-input.ts";
 import { recordOf } from "../records/steps.ts";
@@ -16,7 +17,13 @@ export async function saidIn(sql: Sql, id: string): Promise<Said> {
   const { output, agent = run.name, isRefused } = run.summary;
   const input = await readInput(sql, run);
   const prompt = isRefused ? REFUSED : input.kind === "ask" ? input.prompt : "";
-  return { prompt, agent, status: run.status, reply: typeof output === "string" ? output : null, calls: [] };
+  return {
+    prompt,
+    agent,
+    status: run.status,
+    reply: output === null || output === undefined ? null : print(output),
+    calls: [],
+  };
 }
 
 export async function saidAndDoneIn(sql: Sql, id: string): Promise<Said> {

@@ -5,6 +5,8 @@ import { hooksOf } from "../agent/hooks-of.ts";
 import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import { fromHooks } from "../agent/words.ts";
+import type { Contract } from "../checks/contract.ts";
+import { jsonContract } from "../checks/json.ts";
 import { changedNow } from "../checks/run-checks.ts";
 import { partsOf } from "../documents/parts.ts";
 import type { Agent, LoadedHarness } from "../harness/harness.ts";
@@ -29,7 +31,12 @@ import { exchangeOf } from "./transcript.ts";
 /** No window holds more turns than this, so earlier ones are not even listed. */
 const MOST_TURNS = 100_000;
 
-export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise<unknown> {
+/** `check` takes the place of the check against the run's stored schema. */
+export async function runTurn(
+  scope: Scope,
+  context: RunContext<"ask">,
+  check?: Contract["check"],
+): Promise<unknown> {
   const { run, input, harness, summary } = context;
   const { prompt, conversation, date } = input;
   if (input.isClosing) return null;
@@ -61,10 +68,12 @@ export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise
     agent: fork ?? agent,
     earlier: fork ? [] : earlier,
     prompt: partsOf([knowledge, invoked.value.prompt, fromHooks(notes)].filter(Boolean).join("\n\n")),
+    contract: input.schema && { ...jsonContract(input.schema), ...(check && { check }) },
     checking: { variables: {}, before: summary.progress.before },
   };
-  const reply = print(await runAgent(scope, task, { ...setting, callers: fork ? [agent] : [] }));
-  summary.output = reply;
+  const answer = await runAgent(scope, task, { ...setting, callers: fork ? [agent] : [] });
+  const reply = print(answer);
+  summary.output = input.schema ? answer : reply;
   context.events.tell({ type: "reply", run: run.id, agent: agent.name, text: reply });
 
   if (hasEnding && (await readBaseline(context.database, run.id)))
@@ -72,7 +81,7 @@ export async function runTurn(scope: Scope, context: RunContext<"ask">): Promise
   if (harness.conversation.capture.length > 0)
     await captureFrom(scope, plain, { agent, prompt, reply, date });
   if (input.chat === undefined) await endSession(scope, setting, agent);
-  return reply;
+  return summary.output;
 }
 
 /** Reads a conversation's turns from the newest back, until they would more than fill the model's window. */

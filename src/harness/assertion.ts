@@ -20,6 +20,7 @@ export async function checkAssertion(
   expression: Template,
   known: Variables,
   problems: Problems,
+  key = "assert",
 ): Promise<void> {
   try {
     for (const path of await pathsIn(expression)) {
@@ -29,7 +30,7 @@ export async function checkAssertion(
   } catch (error) {
     return problems.error(
       expression,
-      `This "assert" is not valid: ${(error as Error).message.replace(/, line:.*/s, "")}. ${SHAPE_ADVICE}`,
+      `This "${key}" is not valid: ${(error as Error).message.replace(/, line:.*/s, "")}. ${SHAPE_ADVICE}`,
     );
   }
   for (const [, list = "", field = ""] of expression.text.matchAll(BY_FIELD)) {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { join, relative } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Attempt } from "../documents/document.ts";
@@ -9,6 +9,7 @@ import { decodeText } from "../documents/text.ts";
 import { isSecret } from "../policy/workspace.ts";
 import { hashOf } from "../store/ids.ts";
 import type { Source } from "./source.ts";
+import { anyChanged, peek, stampOf } from "./stamp.ts";
 
 /** Documents that are given to a model by their text. HTML is not among them: it may be a report's template. */
 const isExtracted = (path: string): boolean => !isPlainText(path) && !/\.(html?|csv|tsv|jsonl?)$/i.test(path);
@@ -18,9 +19,9 @@ const SAVE_MS = 250;
 
 export class FolderSource implements Source {
   readonly files: Record<string, string> = Object.create(null);
+  /** The stamp of each absolute path that was looked at, or looked for. */
+  readonly stamps = new Map<string, string>();
   readonly #folder: string;
-  readonly #stamps = new Map<string, string>();
-
   readonly #ignored: Set<string>;
 
   constructor(folder: string, ignored: Set<string>) {
@@ -57,29 +58,22 @@ export class FolderSource implements Source {
 
   /** Whether anything that was looked at, or looked for, has changed since. */
   hasChanged(): boolean {
-    return [...this.#stamps].some(([path, stamp]) => stampOf(this.#peek(path)) !== stamp);
+    return anyChanged(this.stamps);
   }
 
   stat(path: string): Stats | undefined {
-    const stats = this.#peek(path);
+    const absolute = join(this.#folder, path);
+    const stats = peek(absolute);
     // The first stamp is from before the file was read. A later one could be of a save that the read missed.
-    if (!this.#stamps.has(path)) this.#stamps.set(path, stampOf(stats));
-    return this.#ignored.has(join(this.#folder, path)) ? undefined : stats;
+    if (!this.stamps.has(absolute)) this.stamps.set(absolute, stampOf(stats));
+    return this.#ignored.has(absolute) ? undefined : stats;
   }
 
   /** An editor that saves in place empties the file first. Read at that moment, a harness would have no rules. */
   async #untilSaved(path: string): Promise<void> {
     const isBeingSaved = (stats?: Stats): boolean =>
       stats?.size === 0 && Math.abs(Date.now() - stats.mtimeMs) < SAVE_MS;
-    while (isBeingSaved(this.#peek(path))) await setTimeout(10);
-  }
-
-  #peek(path: string): Stats | undefined {
-    try {
-      return statSync(join(this.#folder, path), { throwIfNoEntry: false });
-    } catch {
-      return undefined;
-    }
+    while (isBeingSaved(peek(join(this.#folder, path)))) await setTimeout(10);
   }
 
   #bytes(path: string): Attempt<Uint8Array> | undefined {
@@ -112,8 +106,4 @@ export class FolderSource implements Source {
 async function extract(path: string, bytes: Uint8Array): Promise<Attempt<string>> {
   const document = await readDocument(path, bytes);
   return document.ok ? { ok: true, value: document.value.text } : document;
-}
-
-function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
 }

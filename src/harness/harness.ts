@@ -183,6 +183,8 @@ export interface Job {
   tables: Record<string, LookupTable>;
   /** Items for which this gives the same text are duplicates. */
   same: Template | undefined;
+  /** If this expression holds for a finished run or item, the command exits with 5. */
+  failIf: Template | undefined;
   report: Report | undefined;
   /** How its real runs are judged. Without a rubric, by a general one. */
   monitor: { sample: number; rubric: Rubric | undefined; schedule: Schedule | undefined };

@@ -4,6 +4,7 @@ import { isMap } from "../documents/json.ts";
 import { parsePattern } from "../policy/parse-pattern.ts";
 import type { Pattern } from "../policy/policy.ts";
 import { notHonoured } from "./claude/front-matter.ts";
+import { isPitwallHook } from "./claude/installed.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
 
 const HOOK_EVENTS = [
@@ -64,7 +65,11 @@ export function readHooks(
     return (
       problems.error(at(), '"hooks" must be a map from events, such as PreToolUse, to their hooks.') ?? []
     );
-  const reading = { problems, unknown: strictness === "native" ? problems : problems.asWarnings() };
+  const reading = {
+    problems,
+    strictness,
+    unknown: strictness === "native" ? problems : problems.asWarnings(),
+  };
   return Object.entries(written).flatMap(([name, groups]) => {
     const event = HOOK_EVENTS.find((known) => known === name);
     if (!event) {
@@ -94,7 +99,7 @@ function readHook(
   event: HookEvent,
   written: unknown,
   at: At,
-  { problems, unknown }: { problems: Problems; unknown: Problems },
+  { problems, unknown, strictness }: { problems: Problems; unknown: Problems; strictness: Strictness },
 ): Hook | undefined {
   const hook = isMap(written) ? written : { command: written };
   const { type = "command", shell = "bash", command, args, timeout = SECONDS[event] ?? 600 } = hook;
@@ -106,6 +111,8 @@ function readHook(
     unknown.error(at, notHonoured(`"${key}" in a hook`));
   if (typeof command !== "string" || command.trim() === "")
     return problems.error(at, 'A hook needs a "command".');
+  // That hook holds Claude Code to the rules which a run enforces by itself.
+  if (strictness === "foreign" && args === undefined && isPitwallHook(command)) return undefined;
   if (args !== undefined && !Array.isArray(args)) return problems.error(at, '"args" must be a list.');
   if (typeof timeout !== "number" || timeout <= 0)
     return problems.error(at, '"timeout" must be seconds, more than 0.');

@@ -14,7 +14,10 @@ import {
   type Variables,
 } from "./templates.ts";
 
-type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output" | "tables" | "same">;
+type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output" | "tables" | "same" | "failIf">;
+
+/** `fail-if` sees these parts of a result, besides the job's variables. */
+const GATE_VARIABLES = ["output", "disputed", "degraded"];
 
 const each = (names: string[], value: Variables | true = true): Variables =>
   Object.fromEntries(names.map((name) => [name, value]));
@@ -104,6 +107,8 @@ export async function checkVariables(job: Outline, known: Variables, problems: P
     job.same ?? [],
   ].flat();
   for (const template of templates) await checkTemplate(template, known, problems);
+  if (job.failIf)
+    await checkAssertion(job.failIf, { ...known, ...each(GATE_VARIABLES) }, problems, "fail-if");
   for (const [index, stage] of job.stages.entries()) {
     const { when } = stage;
     for (const template of templatesOf(stage)) warnOfLaterStages(template, job.stages.slice(index), problems);
@@ -137,10 +142,10 @@ export function usesChanged(templates: (Template | undefined)[]): boolean {
 }
 
 export function tracksChanges(
-  { stages, introduction, output }: Outline,
+  { stages, introduction, output, failIf }: Outline,
   report: Template | undefined,
 ): boolean {
-  const conditions = stages.map(({ when }) => asOutput(when));
+  const conditions = [failIf, ...stages.map(({ when }) => when)].map(asOutput);
   return (
     usesChanged([introduction, output, report, ...conditions, ...stages.flatMap(templatesOf)]) ||
     stages.some(({ reads }) => reads.some(({ kind }) => kind === "diff"))

@@ -32,6 +32,7 @@ const JOB_KEYS = {
   output: text,
   tables: tablesKey,
   same: text,
+  "fail-if": text,
   report: reportKey,
   monitor: z.strictObject({ sample: count, rubric: text, schedule: text }).partial(),
 };
@@ -98,7 +99,8 @@ async function readJob(
   const same = values.same === undefined ? undefined : { ...at("same"), text: values.same };
   if (same && !hasItem) problems.error(same, '"same" has no effect without "for-each". Remove it.');
   const tables = readTables(values.tables, (table) => at("tables", table));
-  const outline = { stages, introduction, output, inputs, tables, same };
+  const failIf = values["fail-if"] === undefined ? undefined : { ...at("fail-if"), text: values["fail-if"] };
+  const outline = { stages, introduction, output, inputs, tables, same, failIf };
   const variables = variablesOf(outline, hasItem);
   // The parts of `result` depend on the other job, so `checkLinks` checks them once all jobs are loaded.
   if (forEach?.kind === "results" || (hasItem && !forEach)) variables.result = true;

@@ -22,12 +22,15 @@ export interface LoadedFolder {
   hasChanged(): boolean;
 }
 
+/** By the `stamps` of its files, another process can tell whether the folder has changed. */
+export type StampedFolder = LoadedFolder & { stamps: Map<string, string> };
+
 /** `ignored` are absolute paths that count as absent. */
 export async function loadFolder(
   folder: string,
   tools: KnownTool[],
   ignored: Set<string>,
-): Promise<LoadedFolder> {
+): Promise<StampedFolder> {
   const source = new FolderSource(folder, ignored);
   const problems = new Problems();
   const harness = await loadHarness({ source, problems, tools });
@@ -44,7 +47,13 @@ export async function loadFolder(
     problems.error({ file: "HARNESS.md", line: 1 }, `There is no harness in ${folder}. ${remedy}`);
   }
   nameUnloaded(harness, source, problems);
-  return { harness, problems: problems.list(), env, hasChanged: () => source.hasChanged() };
+  return {
+    harness,
+    problems: problems.list(),
+    env,
+    stamps: source.stamps,
+    hasChanged: () => source.hasChanged(),
+  };
 }
 
 function readEnv(folder: string, source: FolderSource, problems: Problems): LoadedFolder["env"] {

@@ -1,6 +1,7 @@
 // Skills in the Agent Skills format, and Claude Code's commands, which are skills of one file.
 import { posix } from "node:path";
 import { type Format, looseFlag, looseText, notHonoured, readLoose } from "./claude/front-matter.ts";
+import { isInstalledSkill } from "./claude/installed.ts";
 import { readRule } from "./claude/permissions.ts";
 import { readList } from "./claude/tool-list.ts";
 import type { Skill } from "./harness.ts";
@@ -34,6 +35,11 @@ export async function readSkills(loader: Loader): Promise<Map<string, Skill>> {
   const skills = new Map<string, Skill>();
   for (const found of [...(await findSkills(loader)), ...(await findCommands(loader))]) {
     const text = (await readFile(loader, found.file)) ?? "";
+    if (isInstalledSkill(text)) {
+      // It is meant for a coding agent, so it is no part of the harness or of its version.
+      delete source.files[found.file];
+      continue;
+    }
     const twin = skills.get(found.name);
     if (!twin) skills.set(found.name, readSkill(loader, found, text));
     // One folder is often a link to the other.

@@ -64,6 +64,10 @@ export function checkToolNames(agent: Agent, at: Places, known: KnownNames, prob
   checkRuleNames(agent.rules, known, problems);
 }
 
+export function namesNoTool({ written }: { written: string }): string {
+  return `The rule \`${written}\` names no tool.`;
+}
+
 export function checkRuleNames(
   { permissions }: Pick<Rules, "permissions">,
   known: KnownNames,
@@ -82,7 +86,7 @@ export function checkRuleNames(
         `\`${rule.written}\` binds nothing, since the server "${server}" is not set up under "mcp".${near}`,
       );
     } else if (!names.some((name) => namesTool(rule, name))) {
-      problems.error(rule, `The rule \`${rule.written}\` names no tool. ${suggest(rule.tool, names)}`);
+      problems.error(rule, `${namesNoTool(rule)} ${suggest(rule.tool, names)}`);
     } else if (rule.tool === "Agent" && rule.specifier && !known.agents.some(isAbout)) {
       problems.error(
         rule,

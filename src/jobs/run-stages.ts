@@ -55,5 +55,7 @@ export async function runStages(scope: Scope, context: RunContext<"job" | "item"
     ? inSession(scope, setting, stages)
     : stages(setting));
   summary.changed = work.changed;
+  summary.failedIf =
+    job.failIf && (await (await import("./gate.ts")).failedIf(job.failIf, work, summary, output));
   return output;
 }

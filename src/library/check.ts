@@ -1,7 +1,9 @@
 // The verb `check` reports all that can be known about a harness without running anything.
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, posix } from "node:path";
 import { usdCannotHold } from "../agent/call-model.ts";
+import { gradeInClaudeCode } from "../claude-code/grade.ts";
+import { isRegistered } from "../claude-code/register.ts";
 import { languageData } from "../documents/recognition/languages.ts";
 import { checkCases } from "../evals/cases.ts";
 import type { ModelChoice } from "../harness/engines.ts";
@@ -11,6 +13,7 @@ import type { LoadedFolder } from "../harness/load-folder.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { type At, errorsIn, Problems } from "../harness/problems.ts";
 import { allHooks, calleesOf } from "../harness/staff.ts";
+import { rulesForSuppliedTools } from "../harness/supplied-tools.ts";
 import { TemplateError, textsIn } from "../harness/templates.ts";
 import { listsTool } from "../harness/tool-names.ts";
 import { firstUnset, notSet } from "../harness/variables.ts";
@@ -28,10 +31,10 @@ import { SKILL } from "../tools/skill.ts";
 import type { CheckResult } from "./interface.ts";
 
 export async function check(runtime: Runtime): Promise<CheckResult> {
-  const today = await runtime.harnesses.today();
+  const problems = new Problems();
+  const today = await withSuppliedTools(runtime, problems);
   const { version, agents, jobs, skills, plainAgent } = today.harness;
   let rules: CheckResult["rules"] = [];
-  const problems = new Problems();
   for (const problem of today.problems) problems.add(problem);
   await reporting(plainAgent.at, problems, async () => {
     const setup = setupOf(runtime, today);
@@ -40,7 +43,8 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     checkLanguages(setup, problems);
     checkScorers(today.harness, problems);
     checkUnattended(setup, problems);
-    rules = gradeRules(setup);
+    const place = { folder: realpathSync.native(setup.folder), workspace: setup.workspace };
+    rules = gradeRules(setup, isRegistered(place) ? gradeInClaudeCode : undefined);
     // If a job did not load, each of its cases and assertions would be reported as wrong too.
     if (!errorsIn(today.problems).some(({ file }) => file.startsWith("jobs/"))) {
       await checkCases(setup, problems);
@@ -69,6 +73,19 @@ export async function check(runtime: Runtime): Promise<CheckResult> {
     rules,
     problems: problems.list(),
   };
+}
+
+/** Loads today's harness. A rule for a tool that only a program could supply is a warning here, and not an error. */
+async function withSuppliedTools({ harnesses }: Runtime, problems: Problems): Promise<LoadedFolder> {
+  const today = await harnesses.today();
+  const rules = rulesForSuppliedTools(today);
+  if (rules.length === 0 || !harnesses.supposing) return today;
+  for (const rule of rules)
+    problems.warning(
+      rule,
+      `This folder has no tool ${rule.tool}, so the harness runs only in a program that gives openHarness a tool of that name.`,
+    );
+  return harnesses.supposing(rules.map(({ tool }) => tool));
 }
 
 /** Returns the names of an agent's tools, as far as they can be known without running code or starting a server. */

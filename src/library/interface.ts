@@ -18,7 +18,7 @@ import type { ResultPage, ResultQuery } from "../results/table.ts";
 import type { GradedRule, TrustedProgram } from "../runs/grade-rules.ts";
 import type { HarnessEvent } from "../runtime/events.ts";
 import type { Status } from "../store/runs.ts";
-import type { ToolDefinition } from "../tools/define-tool.ts";
+import type { StandardSchema, ToolDefinition } from "../tools/define-tool.ts";
 import type { DueResult } from "../unattended/run-due.ts";
 import type { Forgotten } from "../upkeep/erasing/forget.ts";
 import type { Pruned } from "../upkeep/erasing/prune.ts";
@@ -34,45 +34,69 @@ export interface HarnessOptions {
   onSignIn?(server: string, url: string): void;
 }
 
+export interface Abortable {
+  /** Aborting this interrupts the call's run, which can be resumed. The harness and its other calls go on. */
+  signal?: AbortSignal;
+}
+
+/** The result of `ask` with a schema. Only a run that is done has an output of that type. */
+export type Answer<Output> =
+  | (RunResult & { status: "done"; output: Output })
+  | (RunResult & { status: Exclude<Status, "done">; output: null });
+
 /** Each verb works on the folder as it is at that moment. */
 export interface Harness {
   /** Runs a job, whose name may be left out if the harness has only one. `items` replace those of its `for-each`. */
   run(
     job?: string,
-    options?: { input?: Record<string, unknown>; again?: boolean; items?: GivenItem[] },
+    options?: { input?: Record<string, unknown>; again?: boolean; items?: GivenItem[] } & Abortable,
   ): Promise<RunResult>;
   /** Runs the jobs whose schedules or watches are due. Without `new`, it refuses to start from an empty store. */
-  runDue(options?: { new?: boolean }): Promise<DueResult>;
+  runDue(options?: { new?: boolean } & Abortable): Promise<DueResult>;
+  /** Runs one turn, whose reply is an object that fits the schema. That is a Standard Schema or a JSON Schema. */
+  ask<Output = Record<string, unknown>>(
+    prompt: string,
+    options: {
+      schema: StandardSchema<Output> | Record<string, unknown>;
+      agent?: string;
+      conversation?: string;
+    } & Abortable,
+  ): Promise<Answer<Output>>;
   /** Runs one turn. Turns with the same `conversation` share a history. An end phrase returns the ending's run. */
-  ask(prompt: string, options?: { agent?: string; conversation?: string }): Promise<RunResult>;
+  ask(prompt: string, options?: { agent?: string; conversation?: string } & Abortable): Promise<RunResult>;
   /** Opens a conversation that belongs to this process. If the process dies, the next start ends the conversation. */
-  chat(options?: { agent?: string; conversation?: string }): Promise<Chat>;
+  chat(options?: { agent?: string; conversation?: string } & Abortable): Promise<Chat>;
   /** Proposes tags for advisory rules, and rules or checks for what has gone wrong more than once. */
-  harden(): Promise<RunResult>;
+  harden(options?: Abortable): Promise<RunResult>;
   /** Proposes a rule and a case from feedback on one item's verdict. `limit` other items are rechecked. */
-  calibrate(job: string, item: string, feedback: string, options?: { limit?: number }): Promise<RunResult>;
+  calibrate(
+    job: string,
+    item: string,
+    feedback: string,
+    options?: { limit?: number } & Abortable,
+  ): Promise<RunResult>;
   /** Rehearses the cases of one job, the cases of "ask", or all cases. */
-  eval(job?: string, options?: EvalOptions): Promise<Measured<EvalReport>>;
+  eval(job?: string, options?: EvalOptions & Abortable): Promise<Measured<EvalReport>>;
   /** Writes a real run, or each of its items, as a case. Returns the paths of the new files. */
   addCases(run: string): Promise<string[]>;
   /** Judges a sample of the job's runs that have ended since the job was last monitored. */
-  monitor(job?: string, options?: { sample?: number }): Promise<Measured<MonitorReport>>;
+  monitor(job?: string, options?: { sample?: number } & Abortable): Promise<Measured<MonitorReport>>;
   /** Finds where the results of the newest `limit` runs shifted, and why. */
-  blame(job?: string, options?: { limit?: number }): Promise<Measured<BlameReport>>;
+  blame(job?: string, options?: { limit?: number } & Abortable): Promise<Measured<BlameReport>>;
   /** Scores earlier items again, unchanged and with one trait swapped. */
-  audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
+  audit(job?: string, options?: AuditOptions & Abortable): Promise<Measured<AuditReport>>;
   /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
-  optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
+  optimize(job: string, options?: OptimizeOptions & Abortable): Promise<Measured<OptimizeReport>>;
   /** Returns the approvals, questions and proposals that wait for a person, oldest first. */
   inbox(): Promise<Waiting[]>;
   /**
    * `approve`, `reject` and `answer` each also resume the run that waited. `by` defaults to the system's user name. An
    * answer to a proposal asks for a revision of that proposal.
    */
-  approve(id: string, options?: { note?: string; by?: string }): Promise<RunResult>;
-  reject(id: string, options?: { note?: string; to?: string; by?: string }): Promise<RunResult>;
-  answer(id: string, text: string, options?: { by?: string }): Promise<RunResult>;
-  resume(run: string, options?: { from?: string }): Promise<RunResult>;
+  approve(id: string, options?: { note?: string; by?: string } & Abortable): Promise<RunResult>;
+  reject(id: string, options?: { note?: string; to?: string; by?: string } & Abortable): Promise<RunResult>;
+  answer(id: string, text: string, options?: { by?: string } & Abortable): Promise<RunResult>;
+  resume(run: string, options?: { from?: string } & Abortable): Promise<RunResult>;
   cancel(run: string): Promise<RunResult>;
   /** Lists runs, newest first, without the runs of items. `after` is the last run of the previous page. */
   runs(options?: { limit?: number; status?: Status; after?: string }): Promise<RunHeading[]>;

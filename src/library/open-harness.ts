@@ -17,6 +17,7 @@ import { listRuns, STATUSES } from "../store/runs.ts";
 import { definitionFault } from "../tools/code-tool.ts";
 import type { Harness, HarnessOptions } from "./interface.ts";
 import { openRuntime } from "./open-runtime.ts";
+import { withSignals } from "./with-signals.ts";
 
 const measuring = () => import("../evals/start.ts");
 const learning = () => import("../learning/start.ts");
@@ -62,7 +63,7 @@ export async function openHarness(folder: string, options: HarnessOptions = {}):
   }
   const runtime = openRuntime(textOf(folder, "folder"), options);
   await validToday(runtime.harnesses);
-  return verbsOf(runtime);
+  return withSignals(runtime, verbsOf);
 }
 
 /** The harness may have errors. A caller can then still read its history and check it, but cannot run anything. */
@@ -100,7 +101,10 @@ export function verbsOf(runtime: Runtime): Harness {
       const { new: mayCreate = false } = optionsOf(options, { new: z.boolean() });
       return (await import("../unattended/run-due.ts")).runDue(runtime, mayCreate);
     }),
-    ask: telling((prompt, options) => ask(runtime, textOf(prompt, "prompt"), optionsOf(options, addressed))),
+    ask: telling((prompt: string, options?: unknown) => {
+      const schema = z.custom<object>((value) => Object(value) === value, "It must be a schema");
+      return ask(runtime, textOf(prompt, "prompt"), optionsOf(options, { ...addressed, schema }));
+    }) as Harness["ask"],
     chat: verb((options) => chat(runtime, optionsOf(options, addressed))),
     harden: verb(async () => (await learning()).startHarden(runtime)),
     calibrate: verb(async (job, item, feedback, options) =>

@@ -35,11 +35,11 @@ export function pathJudge(policy: Policy, access: "read" | "write"): (path: stri
     // The workspace may itself be reached through a link, whose name says nothing about the file.
     const link = isInside(real) && !isInside(path) ? real : path;
 
-    const why = whyClosed(link) ?? whyClosed(real);
+    const why = !policy.isUnfenced && (whyClosed(link) ?? whyClosed(real));
     if (why) return { verdict: "deny", closed: `${shown} is protected: ${why}.` };
     const denial = find("deny", path) ?? find("deny", real);
     if (denial) return { verdict: "deny", rule: denial };
-    if (!isInside(real) && !find("allow", real) && !find("ask", real)) {
+    if (!policy.isUnfenced && !isInside(real) && !find("allow", real) && !find("ask", real)) {
       const rule = `${access === "read" ? "Read" : "Edit"}(/${real})`;
       return {
         verdict: "deny",

@@ -14,6 +14,8 @@ export interface Permission extends Pattern {
   written: string;
   /** The sentence that it binds, if it is a rule in prose. */
   sentence?: string;
+  /** Whether Pitwall derived it from a mode or a rule of Claude Code's, to do what Claude Code does by itself. */
+  isImplied?: boolean;
   file: string;
   line: number;
 }
@@ -35,6 +37,8 @@ export interface Policy {
   /** Of the harness, the agent and each agent above it, as the run began and as they are today. */
   permissions: Permission[];
   sandbox: Sandbox;
+  /** If this is set, only the rules judge a path. No path is protected, and the workspace has no edge. */
+  isUnfenced?: boolean;
 }
 
 /** Something that a call would do. Paths are absolute, with links not yet followed. */

@@ -104,7 +104,7 @@ function standingOf(run: StoredRun): Pick<RunHeading, keyof RunHeading & keyof O
 }
 
 export function produceOf(summary: Summary): Omit<ItemResult, keyof RunHeading> {
-  const { output, progress, flags } = summary;
+  const { output, progress, flags, failedIf } = summary;
   const gaps = [...summary.gaps, ...Object.values(progress.gaps).flat()];
   const findings = openFindings(progress);
   return {
@@ -120,5 +120,6 @@ export function produceOf(summary: Summary): Omit<ItemResult, keyof RunHeading> 
     findings,
     degraded: gaps.length > 0,
     gaps,
+    ...(failedIf && { failedIf }),
   };
 }

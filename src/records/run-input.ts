@@ -36,6 +36,8 @@ const INPUT = z.discriminatedUnion("kind", [
     isRouted: z.boolean().optional(),
     /** Whether the prompt is an end phrase, which no model answers. */
     isClosing: z.boolean().optional(),
+    /** The JSON Schema that the reply must fit. */
+    schema: values.optional(),
   }),
   // A job has a `conversation` only when it runs as that conversation's ending.
   kind("job", { input: values, conversation: text.optional(), after }),

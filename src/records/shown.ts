@@ -43,6 +43,8 @@ interface Produce {
   degraded: boolean;
   /** The reasons why the result is degraded. */
   gaps: string[];
+  /** The job's `fail-if`. It is present only if it holds for this finished run or item, or for one of this run's items. */
+  failedIf?: string;
 }
 
 export interface RunHeading extends Standing {

@@ -21,6 +21,8 @@ export interface Summary {
   spend: Spend;
   /** The files that the run changed. They are measured only if a template or a conversation's ending needs them. */
   changed?: string[];
+  /** The job's `fail-if`, if it held when the run finished. */
+  failedIf?: string;
   /** How many new items the job has found but not taken. The field is absent until the job has listed its items. */
   remaining?: number;
 }

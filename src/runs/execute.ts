@@ -23,7 +23,7 @@ export interface Conditions {
   /** If this is set, an error in the store leaves the run interrupted instead of failed, so it can be tried again. */
   triesAgain?: boolean;
   /** This replaces the runtime's own kind, for a run that is given more than its stored input. */
-  kind?: Kind<"for-each"> | Kind<"examination">;
+  kind?: Kind<"ask"> | Kind<"for-each"> | Kind<"examination">;
 }
 
 export async function execute(context: Context, grant: Grant, conditions: Conditions = {}): Promise<void> {
@@ -44,7 +44,7 @@ export async function execute(context: Context, grant: Grant, conditions: Condit
     const meter = new Meter("the run", input.budget ?? harness.budget, conditions.meter).resume(
       scope.history(),
     );
-    const summary = { ...structuredClone(start), output: null as unknown };
+    const summary = { ...structuredClone(start), output: null as unknown, failedIf: undefined };
     summarise = () => {
       const flags = [...start.flags, ...marksIn(scope, "flag").map(({ rule, on }) => ({ rule, on }))];
       return {

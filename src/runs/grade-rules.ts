@@ -19,12 +19,24 @@ export type GradedRule = {
   by: string;
   file: string;
   line: number;
+  /** The same for Claude Code. It is present once `init --claude` has registered the hook. */
+  claudeCode?: { strength: "enforced" | "partial" | "advisory"; by: string };
 };
+
+export type RuleOwner = "harness" | "skill" | Agent;
+
+/** Grades a rule in Claude Code. `rule` is undefined for a rule that is no permission. */
+type AlsoGrade = (
+  rule: Permission | undefined,
+  owner: RuleOwner,
+  policy: Policy,
+  harness: LoadedHarness,
+) => GradedRule["claudeCode"];
 
 /** One of the owner's own programs, which no rule or sandbox confines. */
 export type TrustedProgram = { kind: "hook" | "notify" | "server" | "tool"; name: string; what: string };
 
-export function gradeRules(setup: Setup): GradedRule[] {
+export function gradeRules(setup: Setup, inClaudeCode?: AlsoGrade): GradedRule[] {
   const { today } = setup;
   const all = [today.plainAgent, ...today.agents.values()];
   const owners: [Rules, Agent[], Agent[]][] = [
@@ -48,10 +60,13 @@ export function gradeRules(setup: Setup): GradedRule[] {
     );
     const graded: Policy = isLoose ? { ...policy, sandbox: "off" } : policy;
     const can = { shell: has("Bash") && !isHidden(policy, "Bash"), fetch: has("WebFetch") };
+    const owner = chain[0] ?? (rules === today.rules ? "harness" : "skill");
+    const also = (grade: GradedRule, rule?: Permission): GradedRule =>
+      inClaudeCode ? { ...grade, claudeCode: inClaudeCode(rule, owner, policy, today) } : grade;
     const own = [
-      ...rules.permissions.map((rule) => gradeOne(rule, graded, can, today)),
-      ...rules.guards.map((guard) => gradeGuard(guard, can.shell)),
-      ...rules.advisory.map((rule) => gradeGuard({ ...rule, kind: "advisory" }, can.shell)),
+      ...rules.permissions.map((rule) => also(gradeOne(rule, graded, can, today), rule)),
+      ...rules.guards.map((guard) => also(gradeGuard(guard, can.shell))),
+      ...rules.advisory.map((rule) => also(gradeGuard({ ...rule, kind: "advisory" }, can.shell))),
     ];
     return own.sort((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
   });

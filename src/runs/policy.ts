@@ -10,9 +10,11 @@ import type { Permission, Policy, Sandbox } from "../policy/policy.ts";
 import { within } from "../policy/workspace.ts";
 import type { Setup } from "../runtime/runtime.ts";
 
+type Place = Pick<Setup, "folder" | "workspace" | "env" | "modelsFor">;
+
 /** Today's rules can only make a run stricter. A limit in either version applies, and an allow must be in both. */
 export function policyOf(
-  setup: Setup,
+  setup: Place,
   began: LoadedHarness,
   today: LoadedHarness,
   agents: Agent[],
@@ -61,7 +63,7 @@ function stricter(a: Sandbox, b: Sandbox): Sandbox {
 }
 
 function protectedPaths(
-  { workspace, env, modelsFor }: Setup,
+  { workspace, env, modelsFor }: Place,
   folder: string,
   harness: LoadedHarness,
   began: LoadedHarness,

@@ -38,7 +38,11 @@ export async function resultOf(
   for (const each of [{ run: id, status: run.status }, ...items])
     if (each.status !== "done") asked.push(...(await openQuestions(sql, each.run)));
   const own = new Set([id, ...items.map((item) => item.run)]);
-  const summary = { ...run.summary, spend };
+  const summary = {
+    ...run.summary,
+    spend,
+    failedIf: [run.summary, ...items].find((one) => one.failedIf)?.failedIf,
+  };
   return {
     ...headingOf({ ...run, summary }),
     ...produceOf(summary),

@@ -19,6 +19,8 @@ import { SKILL } from "../tools/skill.ts";
 export interface Harnesses {
   /** Returns the harness as it is now, whether or not it is valid. */
   today(): Promise<LoadedFolder>;
+  /** Loads today's folder as if the calling program also supplied tools of these names. */
+  supposing?(tools: string[]): Promise<LoadedFolder>;
   /** Returns a stored version of the harness, such as the one that a run began with. */
   version(sql: Sql, hash: string): Promise<LoadedHarness>;
   /** Loads a harness from other files, such as today's with a proposed change, and runs none of their code. */
@@ -48,6 +50,8 @@ export function harnessesIn(folder: string, given: ToolDefinition[] = []): Harne
 
   return {
     load,
+    supposing: (names) =>
+      loadFolder(folder, [...tools, ...names.map((name) => ({ name }))], placeholdersOf(folder)),
     async today() {
       const last = latest;
       const loaded = await last?.catch(() => undefined);
@@ -81,7 +85,7 @@ export function environmentFor(today: LoadedFolder): Environment {
   return env;
 }
 
-function knownTools(given: ToolDefinition[]): KnownTool[] {
+export function knownTools(given: ToolDefinition[]): KnownTool[] {
   const known = (name: string, input: Record<string, unknown>, settings?: object): KnownTool => ({
     name,
     bindable: Object.keys({ ...(input.properties as object), ...settings }),

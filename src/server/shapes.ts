@@ -45,6 +45,7 @@ const produce = {
   gaps: texts,
   disputed: boolean(),
   degraded: boolean(),
+  failedIf: text.optional(),
 };
 const run = object({
   ...heading,

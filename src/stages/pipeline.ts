@@ -70,7 +70,8 @@ export async function runPipeline(
     }
     Object.assign(progress, { stage: null, pass: 0 });
     await recheckArtifacts(scope, work, setting);
-    if (usesChanged([job.output, job.report?.template])) await measureChanges(scope, work, setting);
+    if (usesChanged([job.output, job.report?.template, asOutput(job.failIf)]))
+      await measureChanges(scope, work, setting);
     return job.output ? await evaluate(job.output, variablesOf(work)) : lastOutput(job, progress);
   } catch (error) {
     // A template error blocks the run, because another try with the same template would fail in the same way.

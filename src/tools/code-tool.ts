@@ -5,9 +5,10 @@ import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked, messageOf, stopsRun, UnknownOutcome } from "../journal/stops.ts";
 import { bounded, MOST_VALUES } from "./bounds.ts";
-import type { StandardSchema, ToolCallContext, ToolDefinition } from "./define-tool.ts";
+import type { ToolCallContext, ToolDefinition } from "./define-tool.ts";
 import { fitLines } from "./fit-lines.ts";
 import type { ScopedCall, ScopedTool } from "./scoped-tool.ts";
+import { jsonSchemaOf, parseWith, standardOf } from "./standard-schema.ts";
 import type { Outcome } from "./tool.ts";
 
 /** Runs an agent as a call of it would. */
@@ -32,9 +33,11 @@ export function definitionFault(definition: unknown): string | undefined {
 const schemas = new WeakMap<object, Record<string, unknown>>();
 
 export function inputOf(definition: ToolDefinition): Record<string, unknown> {
-  const written = (): object =>
-    standardOf(definition.input)?.jsonSchema?.input({ target: "draft-2020-12" }) ?? definition.input ?? {};
-  const schema = schemas.get(definition) ?? { type: "object", properties: {}, ...written() };
+  const schema = schemas.get(definition) ?? {
+    type: "object",
+    properties: {},
+    ...jsonSchemaOf(definition.input),
+  };
   schemas.set(definition, schema);
   return schema;
 }
@@ -107,15 +110,7 @@ function contextOf(
 }
 
 async function parse(definition: ToolDefinition, args: unknown): Promise<never> {
-  const result = (await standardOf(definition.input)?.validate(args)) ?? { value: args };
-  if (!result.issues) return result.value as never;
-  const field = (path: readonly unknown[] = []): string =>
-    path.map((part) => String(isMap(part) ? part.key : part)).join(".");
-  throw new Error(
-    result.issues.map(({ path, message }) => `${field(path) || "The arguments"}: ${message}`).join(" "),
-  );
-}
-
-function standardOf(input: unknown): StandardSchema["~standard"] | undefined {
-  return (input as Partial<StandardSchema> | undefined)?.["~standard"];
+  const parsed = await parseWith(definition.input, args, "The arguments");
+  if (parsed.ok) return parsed.value as never;
+  throw new Error(parsed.problems.join(" "));
 }

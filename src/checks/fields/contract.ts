@@ -78,7 +78,10 @@ export function fieldsContract(
   return { schema: fieldsSchema(fields, form), guide: fieldsGuide(fields, form), check };
 }
 
-export type FieldsOutput = Record<string, unknown> & { evidence: Record<string, Proven["evidence"]> };
+/** The output of a stage with `fields`: the values, and the quote for each by its path, such as `lines.0.amount`. */
+export type FieldsOutput<Values = Record<string, unknown>> = Values & {
+  evidence: Record<string, Proven["evidence"]>;
+};
 
 /** Returns plain values, with null for each that the item does not have, and the evidence for each by its path. */
 export function outputOf(

@@ -39,7 +39,7 @@ export function readRule(
     return problems.error(at, parsed.problem) ?? [];
   }
   const rule = { ...parsed.value, verdict, written, file: at.file, line: at.line };
-  return verdict === "allow" ? [rule] : [rule, ...implied(rule)];
+  return verdict === "allow" ? [rule] : [rule, ...implied({ ...rule, isImplied: true })];
 }
 
 function implied(rule: Permission): Permission[] {
@@ -61,6 +61,7 @@ export function rulesOfMode(mode: unknown, at: At, problems: Problems): Permissi
     specifier,
     verdict,
     written: `${tool}, by the mode ${mode}`,
+    isImplied: true,
     file: at.file,
     line: at.line,
   });

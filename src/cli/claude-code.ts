@@ -1,0 +1,49 @@
+// These are the commands `hook` and `init --claude`.
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { loadRules } from "../claude-code/load-rules.ts";
+import { register } from "../claude-code/register.ts";
+import { MEMORIES } from "../harness/claude/files.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
+import { BRIEFINGS } from "../harness/settings.ts";
+import { messageOf } from "../journal/stops.ts";
+import { EXAMPLES } from "./examples.ts";
+import { init } from "./init.ts";
+import { answerCall, projectFolder } from "./quick-hook.ts";
+import { type Flags, findHarness, print } from "./session.ts";
+import { lines } from "./terminal.ts";
+
+export async function hook(flags: Flags): Promise<void> {
+  if (process.stdin.isTTY)
+    throw new PitwallError(
+      'Claude Code runs this command, with a call on standard input. "pitwall init --claude" sets that up.',
+    );
+  const load = async () => loadRules(flags.C ?? findHarness(projectFolder()), flags.workspace);
+  await answerCall(await load().catch((error) => ({ problem: messageOf(error), mendable: [] })));
+}
+
+/** Starts a harness first, if an example is named or the folder has none. */
+export async function initClaude(flags: Flags, example?: string, dir?: string): Promise<void> {
+  const folder = resolve(dir ?? flags.C ?? example ?? findHarness());
+  const isNew =
+    example !== undefined || ![...BRIEFINGS, ...MEMORIES].some((file) => existsSync(join(folder, file)));
+  let started: { result: object; text: string } | undefined;
+  if (isNew)
+    await init({ ...flags, C: folder }, example, dir, (_, result, describe) => {
+      started = { result: result as object, text: describe() };
+    });
+  // With rules that cannot be read, the hook would deny each call.
+  const rules = await loadRules(folder);
+  if ("problem" in rules)
+    throw new PitwallError(`Mend the harness first, and then try again.\n${rules.problem}`);
+  const place = { folder: rules.policy.harness, workspace: realpathSync.native(rules.policy.workspace) };
+  const written = register(place, dirname(EXAMPLES));
+  print(flags, { ...started?.result, folder, written }, () =>
+    lines([
+      started?.text ?? null,
+      ...written.map((file) => `Wrote ${relative(".", file)}.`),
+      written.length === 0 && "The hook and the skill are there already.",
+      'Claude Code is held to this harness\'s deny and ask rules. "pitwall check" says how strong each is there.',
+    ]),
+  );
+}
