@@ -20,6 +20,11 @@ try() {
     const { items } = await harness.run("screen", { again: true });
     await harness.close();
     if (items.filter(({ status }) => status === "done").length !== 12) process.exit(1);'
+  node "$project/scripts/compile-samples.mjs"
+  mkdir guarded && echo '- Keep out. `deny: Edit(payroll/**)`' >guarded/HARNESS.md
+  "${clean[@]}" pitwall -C guarded init --claude
+  echo '{ "tool_name": "Write", "tool_input": { "file_path": "payroll/a.csv" } }' |
+    "${clean[@]}" pitwall -C guarded hook | grep -q 'Keep out'
   mkdir -p scans/jobs scans/inbox
   cp "$project/tests/documents/saved/photo.heic" scans/inbox
   echo 'You read scans.' >scans/HARNESS.md

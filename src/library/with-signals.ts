@@ -8,6 +8,9 @@ import type { Harness } from "./interface.ts";
 
 type Verbs = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
+/** Node may collect a timeout's signal if only `AbortSignal.any` refers to it, so this keeps each given one alive. */
+const sources = new WeakMap<AbortSignal, AbortSignal>();
+
 /** Returns the runtime's verbs, each of which also takes `signal` among the options in its last argument. */
 export function withSignals(runtime: Runtime, verbsOf: (runtime: Runtime) => Harness): Harness {
   const verbs = (of: Runtime): Verbs => verbsOf(of) as unknown as Verbs;
@@ -26,15 +29,9 @@ export function withSignals(runtime: Runtime, verbsOf: (runtime: Runtime) => Har
 function listeningTo(given: unknown, runtime: Runtime): Runtime {
   if (given === undefined) return runtime;
   if (!(given instanceof AbortSignal)) throw new PitwallError("The option signal must be an AbortSignal.");
+  given.throwIfAborted();
   const signal = AbortSignal.any([runtime.signal, given]);
   setMaxListeners(0, signal);
-  return {
-    ...runtime,
-    signal,
-    // This also keeps `given` alive. Node may collect a timeout's signal that only `AbortSignal.any` refers to.
-    async call(verb) {
-      given.throwIfAborted();
-      return runtime.call(verb);
-    },
-  };
+  sources.set(signal, given);
+  return { ...runtime, signal };
 }
