@@ -70,7 +70,7 @@ function withHook(file: string, place: Place, program: Program): string | undefi
       PreToolUse: [...groups, { matcher: "*", hooks: [{ type: "command", command }] }],
     };
   const written = `${JSON.stringify(settings, null, /^[ \t]+/m.exec(text ?? "")?.[0] ?? 2)}\n`;
-  return text?.includes("\r\n") ? written.replaceAll("\n", "\r\n") : written;
+  return text && readFileSync(file).includes("\r\n") ? written.replaceAll("\n", "\r\n") : written;
 }
 
 /** A project may have several harnesses, each with a hook of its own. */
