@@ -1,10 +1,11 @@
 // This file loads a harness, and takes from it the rules that the hook applies.
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isForeign } from "../harness/claude/files.ts";
+import { isForeign, MEMORIES } from "../harness/claude/files.ts";
 import { loadFolder, type StampedFolder } from "../harness/load-folder.ts";
 import { HARNESS_PATHS } from "../harness/load-harness.ts";
 import { describeProblem, errorsIn, type Problem } from "../harness/problems.ts";
+import { BRIEFINGS } from "../harness/settings.ts";
 import { rulesForSuppliedTools } from "../harness/supplied-tools.ts";
 import { messageOf } from "../journal/stops.ts";
 import { namesTool } from "../policy/parse-pattern.ts";
@@ -28,12 +29,18 @@ export async function loadRules(path: string, workspace?: string): Promise<HookR
   try {
     const { today, errors } = await loadWithErrors(folder);
     if (errors.length > 0) return unreadable(errors.map(describeProblem).join("\n"), errors);
+    // The folder .claude/ alone loads as a harness, so a briefing that was moved away would silently take its rules along.
+    if (!hasBriefing(folder)) return unreadable(`There is no HARNESS.md or CLAUDE.md in ${folder}.`);
     const rules = rulesOf(today, folder, resolve(workspace ?? resolve(folder, today.harness.workspace)));
     if (workspace === undefined) cacheRules(folder, rules, today.stamps);
     return rules;
   } catch (error) {
     return unreadable(messageOf(error));
   }
+}
+
+export function hasBriefing(folder: string): boolean {
+  return [...BRIEFINGS, ...MEMORIES].some((file) => existsSync(join(folder, file)));
 }
 
 /** A job holds no rules, so an error that goes away without the jobs is left out. Someone may be writing that job. */
@@ -57,6 +64,7 @@ function rulesOf(today: StampedFolder, folder: string, workspace: string): HookR
   const place = {
     folder,
     workspace: realpathSync.native(workspace),
+    today: harness,
     env: environmentFor(today),
     modelsFor: () => harness.model ?? [],
   };

@@ -1,13 +1,11 @@
 // These are the commands `hook` and `init --claude`.
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
-import { loadRules } from "../claude-code/load-rules.ts";
+import { realpathSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { hasBriefing, loadRules } from "../claude-code/load-rules.ts";
 import { register } from "../claude-code/register.ts";
-import { MEMORIES } from "../harness/claude/files.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
-import { BRIEFINGS } from "../harness/settings.ts";
 import { messageOf } from "../journal/stops.ts";
-import { EXAMPLES } from "./examples.ts";
+import { EXAMPLES } from "../drafting/examples.ts";
 import { init } from "./init.ts";
 import { answerCall, projectFolder } from "./quick-hook.ts";
 import { type Flags, findHarness, print } from "./session.ts";
@@ -25,8 +23,7 @@ export async function hook(flags: Flags): Promise<void> {
 /** Starts a harness first, if an example is named or the folder has none. */
 export async function initClaude(flags: Flags, example?: string, dir?: string): Promise<void> {
   const folder = resolve(dir ?? flags.C ?? example ?? findHarness());
-  const isNew =
-    example !== undefined || ![...BRIEFINGS, ...MEMORIES].some((file) => existsSync(join(folder, file)));
+  const isNew = example !== undefined || !hasBriefing(folder);
   let started: { result: object; text: string } | undefined;
   if (isNew)
     await init({ ...flags, C: folder }, example, dir, (_, result, describe) => {

@@ -10,7 +10,7 @@ import type { Permission, Policy, Sandbox } from "../policy/policy.ts";
 import { within } from "../policy/workspace.ts";
 import type { Setup } from "../runtime/runtime.ts";
 
-type Place = Pick<Setup, "folder" | "workspace" | "env" | "modelsFor">;
+type Place = Pick<Setup, "folder" | "workspace" | "env" | "today" | "modelsFor">;
 
 /** Today's rules can only make a run stricter. A limit in either version applies, and an allow must be in both. */
 export function policyOf(
@@ -63,7 +63,7 @@ function stricter(a: Sandbox, b: Sandbox): Sandbox {
 }
 
 function protectedPaths(
-  { workspace, env, modelsFor }: Place,
+  { workspace, env, today, modelsFor }: Place,
   folder: string,
   harness: LoadedHarness,
   began: LoadedHarness,
@@ -71,9 +71,9 @@ function protectedPaths(
   // If the harness is in a subfolder of its workspace, that whole subfolder is protected.
   const parts = within(workspace, folder) ? [folder] : HARNESS_PATHS.map((part) => join(folder, part));
   const scripts = Object.values(harness.servers).flatMap((server) => scriptsOf(server, env));
-  const replies = (harness.model ? modelsFor(harness.plainAgent) : []).flatMap(
-    ({ model }) => /^script\/(.+)/.exec(model)?.[1] ?? [],
-  );
+  // The run that commits a proposal has its setup from before the change, which may have named the first model.
+  const order = harness.model && today.model ? modelsFor(harness.plainAgent) : (harness.model ?? []);
+  const replies = order.flatMap(({ model }) => /^script\/(.+)/.exec(model)?.[1] ?? []);
   const isFile = (path: string): boolean =>
     path.length < 1000 && !!statSync(path, { throwIfNoEntry: false })?.isFile();
   const named = [

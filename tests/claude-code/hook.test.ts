@@ -85,6 +85,7 @@ describe("the hook's answer", () => {
     ["broken settings", { "HARNESS.md": "---\npermissions: [\n---\n" }],
     ["a broken agent", { "HARNESS.md": "Hi.", "agents/a.md": front("permisions: {}") }],
     ["no harness", {}],
+    ["a briefing that is gone", { [SETTINGS]: "{}" }],
     ["no workspace", { "HARNESS.md": front("workspace: gone") }],
   ])("with %s, denies all but mending the harness", async (_, files) => {
     const hook = await hookOf(folder(files));
