@@ -49,9 +49,18 @@ export interface ToolDefinition<Args = never> {
   run(args: Args, context: ToolCallContext): unknown;
 }
 
-/** Gives the definition as it is. It is here for the types. */
+/** Inside a list of tools, the compiler takes `never` for arguments whose type nothing names. This undoes that. */
+type Named<Args> = [Args] extends [never] ? Record<string, unknown> : Args;
+
+/** Returns the definition as it is. It is here for the types. */
+export function defineTool<Args = Record<string, unknown>>(
+  definition: Omit<ToolDefinition<Args>, "run"> & {
+    run(args: Named<Args>, context: ToolCallContext): unknown;
+  },
+): ToolDefinition<Args>;
 export function defineTool<Args = Record<string, unknown>>(
   definition: ToolDefinition<Args>,
-): ToolDefinition<Args> {
+): ToolDefinition<Args>;
+export function defineTool(definition: ToolDefinition): ToolDefinition {
   return definition;
 }

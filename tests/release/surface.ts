@@ -59,7 +59,8 @@ function types() {
     strict: true,
     target: ts.ScriptTarget.ES2023,
     types: [],
-    lib: ["lib.es2023.d.ts"],
+    // The second has AbortSignal.
+    lib: ["lib.es2023.d.ts", "lib.webworker.d.ts"],
   });
   const checker = program.getTypeChecker();
   const [lines, seen] = [[], new Set()];

@@ -3,9 +3,18 @@ import { defineTool, type Harness, openHarness, type RunResult, type ToolDefinit
 
 const tools: ToolDefinition[] = [
   defineTool<{ order: string }>({ name: "a", description: "A.", input: {}, run: ({ order }) => order }),
-  defineTool({ name: "b", description: "B.", run: (args) => args.anything }),
+  defineTool({ name: "b", description: "B.", run: (args: { order: string }) => args.order }),
   { name: "c", description: "C.", run: (args: { order: string }, { step }) => step("s", () => args.order) },
 ];
+const named: ToolDefinition<{ order: string }> = defineTool({
+  name: "d",
+  description: "D.",
+  run: ({ order }) => order.trim(),
+});
+const annotated = defineTool({ name: "e", description: "E.", run: (args: { n: number }) => args.n });
+annotated satisfies { run: (args: { n: number }, context: never) => unknown };
+const wrap = <Args,>(definition: ToolDefinition<Args>): ToolDefinition<Args> => defineTool(definition);
+tools.push(wrap(named), annotated);
 const harness: Harness = await openHarness(".", { tools });
 const options: Parameters<Harness["ask"]>[1] = { agent: "a", conversation: "c" };
 const result: Awaited<ReturnType<Harness["ask"]>> = await harness.ask("?", options);

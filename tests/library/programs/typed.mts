@@ -18,7 +18,24 @@ const withJsonSchema = defineTool<{ order: string }>({
   input: { type: "object", properties: { order: { type: "string" } } },
   run: ({ order }) => order.toUpperCase(),
 });
-const harness = await openHarness(".", { tools: [withZod, withJsonSchema] });
+const harness = await openHarness(".", {
+  tools: [
+    withZod,
+    withJsonSchema,
+    defineTool({
+      name: "a",
+      description: "A.",
+      input: z.object({ n: z.number() }),
+      run: (args) => args.n.toFixed(),
+    }),
+    defineTool({
+      name: "b",
+      description: "B.",
+      input: { type: "object" },
+      run: (args) => String(args.order),
+    }),
+  ],
+});
 const { signal } = new AbortController();
 
 const answer = await harness.ask("?", { schema: z.object({ n: z.string().transform(Number) }), signal });
