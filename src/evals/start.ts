@@ -5,6 +5,7 @@ import { readInput } from "../records/run-input.ts";
 import { latestRuns } from "../rehearsal/past.ts";
 import type { Variant } from "../rehearsal/rehearsal.ts";
 import { findJob } from "../runs/find-job.ts";
+import type { Abortable } from "../runtime/lifetime.ts";
 import type { Runtime, Setup } from "../runtime/runtime.ts";
 import { overridingModels } from "../runtime/setup.ts";
 import { findRun } from "../store/runs.ts";
@@ -22,7 +23,7 @@ export const REPEATS = 3;
 const AUDITED = 50;
 const BLAMED = 500;
 
-export interface EvalOptions {
+export interface EvalOptions extends Abortable {
   cases?: string[];
   repeats?: number;
   /** The lowest acceptable pass rate, from 0 to 1. */
@@ -33,7 +34,7 @@ export interface EvalOptions {
   ablate?: boolean;
 }
 
-export interface AuditOptions {
+export interface AuditOptions extends Abortable {
   /** How many of the newest items to audit. */
   limit?: number;
   repeats?: number;

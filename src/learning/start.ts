@@ -12,6 +12,7 @@ import { latestRuns, nameOf, runNamed } from "../rehearsal/past.ts";
 import { inputToday } from "../runs/claims.ts";
 import { startAndExecute } from "../runs/execute.ts";
 import { findJob } from "../runs/find-job.ts";
+import type { Abortable } from "../runtime/lifetime.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { verdictsOf } from "../stages/paths.ts";
@@ -49,7 +50,7 @@ export async function startCalibrate(
   return measure(setup, job.name, { kind: "calibrate", request });
 }
 
-export interface OptimizeOptions {
+export interface OptimizeOptions extends Abortable {
   rounds?: number;
   repeats?: number;
   budget?: { tokens?: number; usd?: number };

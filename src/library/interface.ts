@@ -17,6 +17,7 @@ import type { DecisionsFrom } from "../results/decide-from.ts";
 import type { ResultPage, ResultQuery } from "../results/table.ts";
 import type { GradedRule, TrustedProgram } from "../runs/grade-rules.ts";
 import type { HarnessEvent } from "../runtime/events.ts";
+import type { Abortable } from "../runtime/lifetime.ts";
 import type { Status } from "../store/runs.ts";
 import type { StandardSchema, ToolDefinition } from "../tools/define-tool.ts";
 import type { DueResult } from "../unattended/run-due.ts";
@@ -32,11 +33,6 @@ export interface HarnessOptions {
   onEvent?(event: HarnessEvent): void;
   /** Shows a person the page at which to sign in to an MCP server. Without this, a server that needs one fails. */
   onSignIn?(server: string, url: string): void;
-}
-
-export interface Abortable {
-  /** Aborting this interrupts the call's run, which can be resumed. The harness and its other calls go on. */
-  signal?: AbortSignal;
 }
 
 /** The result of `ask` with a schema. Only a run that is done has an output of that type. */
@@ -76,7 +72,7 @@ export interface Harness {
     options?: { limit?: number } & Abortable,
   ): Promise<RunResult>;
   /** Rehearses the cases of one job, the cases of "ask", or all cases. */
-  eval(job?: string, options?: EvalOptions & Abortable): Promise<Measured<EvalReport>>;
+  eval(job?: string, options?: EvalOptions): Promise<Measured<EvalReport>>;
   /** Writes a real run, or each of its items, as a case. Returns the paths of the new files. */
   addCases(run: string): Promise<string[]>;
   /** Judges a sample of the job's runs that have ended since the job was last monitored. */
@@ -84,9 +80,9 @@ export interface Harness {
   /** Finds where the results of the newest `limit` runs shifted, and why. */
   blame(job?: string, options?: { limit?: number } & Abortable): Promise<Measured<BlameReport>>;
   /** Scores earlier items again, unchanged and with one trait swapped. */
-  audit(job?: string, options?: AuditOptions & Abortable): Promise<Measured<AuditReport>>;
+  audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
   /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
-  optimize(job: string, options?: OptimizeOptions & Abortable): Promise<Measured<OptimizeReport>>;
+  optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
   /** Returns the approvals, questions and proposals that wait for a person, oldest first. */
   inbox(): Promise<Waiting[]>;
   /**

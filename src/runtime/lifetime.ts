@@ -1,6 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { PitwallError } from "../harness/pitwall-error.ts";
 
+export interface Abortable {
+  /** Aborting this interrupts the call's run, which can be resumed. The harness and its other calls go on. */
+  signal?: AbortSignal;
+}
+
 export interface Lifetime {
   /** This signal is aborted when the runtime starts to close. */
   signal: AbortSignal;

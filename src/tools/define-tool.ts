@@ -42,7 +42,7 @@ export interface ToolDefinition<Args = never> {
   description: string;
   // The second choice lets a tool with any arguments stand in a list of `ToolDefinition`.
   /** A Standard Schema that can give its JSON Schema, or a JSON Schema. */
-  input?: StandardSchema<Args> | StandardSchema | Record<string, unknown>;
+  input?: StandardSchema<Args> | { readonly "~standard": object } | Record<string, unknown>;
   /** The default is `once`. */
   effect?: Effect;
   /** What it returns goes to the model, as JSON unless it is text. So does the message of an error. */
