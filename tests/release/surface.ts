@@ -52,7 +52,7 @@ function routes() {
   ];
 }
 
-/** Each named type is spelt out once, under its own name. */
+/** Each named type is spelt out under its own name, once for each choice of its type arguments. */
 function types() {
   const file = built("library/index.d.ts");
   const program = ts.createProgram([file], {
@@ -75,8 +75,8 @@ function types() {
       return lines.push(`${path}: ${checker.typeToString(type)}`);
     const isNamed = /^[A-Z]/.test(name);
     if (isNamed) lines.push(`${path}: ${name}`);
-    if (isNamed && seen.has(name)) return;
-    seen.add(name);
+    if (isNamed && seen.has(type)) return;
+    seen.add(type);
     const lead = isNamed ? name : path;
     for (const property of properties)
       spell(`${lead}.${property.name}`, checker.getTypeOfSymbol(property), isNamed ? 1 : depth + 1);
