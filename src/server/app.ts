@@ -15,12 +15,14 @@ import { type Signed, sameSite, signedIn } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
+import { DOCUMENTS } from "./routes/documents.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
 import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
+import { START } from "./routes/start.ts";
 import { TABLE } from "./routes/table.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
@@ -44,7 +46,8 @@ export const ROUTES: Route[] = [
       'The library\'s events as JSON, and {"type": "change"} whenever the store or the harness has changed',
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
-  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, CONVERSATIONS].flat(),
+  ...START,
+  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, DOCUMENTS, CONVERSATIONS].flat(),
   ...KEYS,
 ];
 
@@ -59,7 +62,8 @@ export interface Hosting extends Site {
 export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Signed> {
   const app = new Hono<Signed>();
   const [own, none] = [["'self'"], ["'none'"]];
-  const sources = { scriptSrc: own, styleSrc: own, imgSrc: own, connectSrc: own };
+  // A page's picture is fetched with the token, and then shown from a blob: address.
+  const sources = { scriptSrc: own, styleSrc: own, imgSrc: [...own, "blob:"], connectSrc: own };
   app.use(
     secureHeaders({
       strictTransportSecurity: false,
