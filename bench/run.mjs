@@ -2,6 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { firstRequest } from "./first-request.mjs";
 import { nextResult } from "./next-result.mjs";
+import { hook } from "./hook.mjs";
 import { oversize } from "./oversize.mjs";
 import { paging } from "./paging.mjs";
 import { report } from "./report.mjs";
@@ -13,6 +14,7 @@ import { table } from "./table.mjs";
 
 const BENCHMARKS = {
   start: firstRequest,
+  hook,
   scale,
   search: searchIndex,
   paging,

@@ -47,6 +47,8 @@ export interface JobOutline {
 
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
+  /** Whether the folder has no harness yet. */
+  isEmpty: boolean;
   jobs: JobOutline[];
   /** Whether a script of prepared replies stands in for the model. */
   scripted: boolean;
@@ -62,6 +64,7 @@ export async function overview(runtime: Serving): Promise<Overview> {
   return {
     ...(await check(runtime)),
     name: basename(runtime.folder),
+    isEmpty: !!(await runtime.harnesses.today()).isEmpty,
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
     scripted: await anySetup(runtime).then(isScripted, () => false),
     errors: runtime.errors(),

@@ -147,6 +147,7 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await page.locator("tbody th a").click();
     const quote = button(page, "“Total 12.50”");
     await quote.click();
+console.log(await quote.boundingBox(), await page.evaluate(()=>scrollY));
     await poll(() => page.locator("mark.shown").allTextContents()).toEqual(["Total 12.50"]);
     await poll(() => isInView(page.locator("mark.shown"))).toBe(true);
     const [fields, source] = [
@@ -155,6 +156,7 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     ];
     expect(source.y).toBeGreaterThanOrEqual(fields.y + fields.height);
     await page.locator(".source-back").click();
+console.log(await quote.boundingBox(), await page.evaluate(()=>scrollY));
     expect(await isInView(quote)).toBe(true);
     await button(page, "Correct Lines 1, amount").click();
     await page.keyboard.press("ControlOrMeta+a");
