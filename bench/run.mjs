@@ -1,8 +1,8 @@
 // Each figure is a ratio within this one run. Exits with 1 if one misses its target.
 import { availableParallelism, cpus } from "node:os";
 import { firstRequest } from "./first-request.mjs";
-import { nextResult } from "./next-result.mjs";
 import { hook } from "./hook.mjs";
+import { nextResult } from "./next-result.mjs";
 import { oversize } from "./oversize.mjs";
 import { paging } from "./paging.mjs";
 import { report } from "./report.mjs";

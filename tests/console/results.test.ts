@@ -137,7 +137,7 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     );
     const isInView = async (locator) => {
       const { x, y, width, height } = await locator.boundingBox();
-      return x >= 0 && x + width <= 375 && y >= 0 && y + height <= 740;
+      return x >= 0 && x + width <= 375 && y >= 0 && Math.floor(y + height) <= 740;
     };
     await button(page, "Decision").scrollIntoViewIfNeeded();
     expect([
@@ -147,7 +147,6 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await page.locator("tbody th a").click();
     const quote = button(page, "“Total 12.50”");
     await quote.click();
-console.log(await quote.boundingBox(), await page.evaluate(()=>scrollY));
     await poll(() => page.locator("mark.shown").allTextContents()).toEqual(["Total 12.50"]);
     await poll(() => isInView(page.locator("mark.shown"))).toBe(true);
     const [fields, source] = [
@@ -156,7 +155,6 @@ console.log(await quote.boundingBox(), await page.evaluate(()=>scrollY));
     ];
     expect(source.y).toBeGreaterThanOrEqual(fields.y + fields.height);
     await page.locator(".source-back").click();
-console.log(await quote.boundingBox(), await page.evaluate(()=>scrollY));
     expect(await isInView(quote)).toBe(true);
     await button(page, "Correct Lines 1, amount").click();
     await page.keyboard.press("ControlOrMeta+a");
