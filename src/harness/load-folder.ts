@@ -24,12 +24,15 @@ export interface LoadedFolder {
   hasChanged(): boolean;
 }
 
+/** By the `stamps` of its files, another process can tell whether the folder has changed. */
+export type StampedFolder = LoadedFolder & { stamps: Map<string, string> };
+
 /** `ignored` are absolute paths that count as absent. */
 export async function loadFolder(
   folder: string,
   tools: KnownTool[],
   ignored: Set<string>,
-): Promise<LoadedFolder> {
+): Promise<StampedFolder> {
   const source = new FolderSource(folder, ignored);
   const problems = new Problems();
   const harness = { readAt: Date.now(), ...(await loadHarness({ source, problems, tools })) };
@@ -48,7 +51,7 @@ export async function loadFolder(
   nameUnloaded(harness, source, problems);
   const found = problems.list();
   return {
-    ...{ harness, problems: found, env },
+    ...{ harness, problems: found, env, stamps: source.stamps },
     isEmpty: isEmpty && !misnamed && errorsIn(found).length === 1,
     hasChanged: () => source.hasChanged(),
   };

@@ -9,6 +9,7 @@ import { sourceOf } from "../items/source-of.ts";
 import { check } from "../library/check.ts";
 import type { CheckResult } from "../library/interface.ts";
 import { criteriaOf } from "../results/table.ts";
+import { anySetup, isScripted } from "../runtime/setup.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
 import { historyUpTo } from "../store/versions.ts";
 import type { Serving } from "./serving.ts";
@@ -43,7 +44,11 @@ export interface JobOutline {
 
 export interface Overview extends Omit<CheckResult, "jobs"> {
   name: string;
+  /** Whether the folder has no harness yet. */
+  isEmpty: boolean;
   jobs: JobOutline[];
+  /** Whether a script of prepared replies stands in for the model. */
+  scripted: boolean;
   /** The errors in the current files. If there are any, the other fields describe the last good harness. */
   errors: Problem[];
   /** The harness's versions, newest first by when they came into use. */
@@ -57,7 +62,9 @@ export async function overview(runtime: Serving): Promise<Overview> {
   return {
     ...(await check(runtime)),
     name: basename(runtime.folder),
+    isEmpty: !!(await runtime.harnesses.today()).isEmpty,
     jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
+    scripted: await anySetup(runtime).then(isScripted, () => false),
     errors: runtime.errors(),
     versions: history.map(({ version, since }) => ({ version, since: new Date(since).toISOString() })),
   };

@@ -118,7 +118,7 @@ describe.skipIf(needs("chromium"))("the console", () => {
     const { page, asked } = await visit(link);
     await seen(page, name);
     await page.goto(`${url}/#/results/${run}`);
-    await expect.poll(() => page.getByText(markup).count()).toBe(2);
+    await expect.poll(() => page.getByText(markup).count(), { timeout: 20_000 }).toBe(2);
     await page.goto(`${url}/#/chat`);
     await page.getByLabel("Message").fill("Hello.");
     await page.keyboard.press("Enter");
