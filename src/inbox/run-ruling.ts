@@ -7,7 +7,7 @@ import type { Feedback } from "../learning/calibrate.ts";
 import type { Tuning } from "../learning/optimize.ts";
 import { revise } from "../learning/revise.ts";
 import { commitProposal } from "../proposals/commit-proposal.ts";
-import type { Draft, Origin, Proposal } from "../proposals/proposal.ts";
+import { type Draft, type Origin, type Proposal, signature } from "../proposals/proposal.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { findProposal } from "../store/proposals.ts";
 
@@ -54,7 +54,7 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
       throw new Error(`${paths} changed as accepted, but could not be committed. ${messageOf(error)}`);
     }),
   );
-  const accepted = `Accepted by ${said.by}: ${proposal.title}. Changed ${paths}. ${committed}`;
+  const accepted = `${signature(proposal, said.by)}: ${proposal.title}. Changed ${paths}. ${committed}`;
   if (proposal.origin !== "new") return accepted;
   const { makeRoom } = await import("../drafting/make-room.ts");
   return `${accepted}\n${await makeRoom(scope, context.workspace, proposal.detail as Drafted)}`;

@@ -36,6 +36,8 @@ const INPUT = z.discriminatedUnion("kind", [
     isRouted: z.boolean().optional(),
     /** Whether the prompt is an end phrase, which no model answers. */
     isClosing: z.boolean().optional(),
+    /** The JSON Schema that the reply must fit. */
+    schema: values.optional(),
   }),
   // A job has a `conversation` only when it runs as that conversation's ending.
   kind("job", { input: values, conversation: text.optional(), after }),
@@ -86,6 +88,13 @@ const INPUT = z.discriminatedUnion("kind", [
       min: count.optional(),
       against: z.object({ version: text, model: text.optional() }).optional(),
       ablate: z.boolean().optional(),
+    }),
+  }),
+  kind("preview", {
+    /** The runs that are rehearsed, with and without these changes. */
+    request: z.object({
+      runs: z.array(text),
+      changes: z.array(z.object({ path: text, text: text.nullable() })),
     }),
   }),
   kind("monitor", { request: z.object({ sample: count }) }),

@@ -16,6 +16,7 @@ import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
 import { DOCUMENTS } from "./routes/documents.ts";
+import { EDITING } from "./routes/editing.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
@@ -24,6 +25,7 @@ import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
 import { START } from "./routes/start.ts";
 import { TABLE } from "./routes/table.ts";
+import { TOKENS } from "./routes/tokens.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const STATUS = { wrong: 400, missing: 404, late: 409 } as const;
@@ -48,7 +50,7 @@ export const ROUTES: Route[] = [
   }),
   ...START,
   ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, DOCUMENTS, CONVERSATIONS].flat(),
-  ...KEYS,
+  ...[EDITING, KEYS, TOKENS].flat(),
 ];
 
 export interface Hosting extends Site {

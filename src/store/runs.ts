@@ -23,6 +23,7 @@ export type RunKind =
   | "audit"
   | "optimize"
   | "new"
+  | "preview"
   | "examination";
 
 export interface Run<Summary = unknown> {

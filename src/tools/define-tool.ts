@@ -40,17 +40,27 @@ export interface ToolCallContext {
 export interface ToolDefinition<Args = never> {
   name: string;
   description: string;
+  // The second choice lets a tool with any arguments stand in a list of `ToolDefinition`.
   /** A Standard Schema that can give its JSON Schema, or a JSON Schema. */
-  input?: StandardSchema<Args> | Record<string, unknown>;
+  input?: StandardSchema<Args> | { readonly "~standard": object } | Record<string, unknown>;
   /** The default is `once`. */
   effect?: Effect;
   /** What it returns goes to the model, as JSON unless it is text. So does the message of an error. */
   run(args: Args, context: ToolCallContext): unknown;
 }
 
-/** Gives the definition as it is. It is here for the types. */
+/** Inside a list of tools, the compiler takes `never` for arguments whose type nothing names. This undoes that. */
+type Named<Args> = [Args] extends [never] ? Record<string, unknown> : Args;
+
+/** Returns the definition as it is. It is here for the types. */
+export function defineTool<Args = Record<string, unknown>>(
+  definition: Omit<ToolDefinition<Args>, "run"> & {
+    run(args: Named<Args>, context: ToolCallContext): unknown;
+  },
+): ToolDefinition<Args>;
 export function defineTool<Args = Record<string, unknown>>(
   definition: ToolDefinition<Args>,
-): ToolDefinition<Args> {
+): ToolDefinition<Args>;
+export function defineTool(definition: ToolDefinition): ToolDefinition {
   return definition;
 }

@@ -341,7 +341,9 @@ test("each route answers as the OpenAPI document says", async () => {
   }
   const wait = { wait: true };
   await call("put /keys/{name}", ["SOME_KEY"], { value: "a-long-secret" });
-  await call("get /keys");
+  await call("post /tokens", [], { name: "Noor", role: "read" });
+  await call("post /tokens/revoke", [], { name: "Noor" });
+  for (const route of ["get /keys", "get /tokens", "get /files"]) await call(route);
   await call("put /jobs/{job}/files/{name}", ["screen", "b.txt"], `${RESUME}B.`);
   const [{ run }] = (await call("post /jobs/{job}/runs", ["screen"], wait)).items;
   expect((await call("post /jobs/{job}/runs", ["team/a b"], wait)).status).toBe("done");
@@ -366,6 +368,11 @@ test("each route answers as the OpenAPI document says", async () => {
     "context/rubric.md",
   ]);
   expect((await call("get /jobs/{job}/trend", ["screen"])).changes).toMatchObject([{ kind: "harness" }]);
+  const { path, text } = await call("get /files/{path}", ["context/rubric.md"]);
+  const changes = [{ path, before: text, text: text.replace("none", "nothing") }];
+  await call("post /edits/preview", [], { job: "screen", changes, ...wait });
+  for (const route of ["post /edits/check", "post /edits"]) await call(route, [], { changes });
+  await call("post /edits/undo", [], { number: (await call("get /versions")).versions[0].number });
   await call("get /jobs/{job}/results", ["screen"]);
   await call("post /conversations/{id}/messages", ["c"], { text: "Hello." });
   expect((await call("get /conversations/{id}", ["c"])).turns).toMatchObject([{ prompt: "Hello." }]);
