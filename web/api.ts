@@ -15,6 +15,7 @@ export type { ListedConversation, ShownTurn } from "../src/server/conversations.
 export type { LiveEvent } from "../src/server/events.ts";
 export type { JobOutline, Overview, StageOutline } from "../src/server/overview.ts";
 export type { Bearer, Role } from "../src/store/tokens.ts";
+export type { Neighbours } from "../src/table/pages.ts";
 export type { ResultRow } from "../src/table/table.ts";
 export type { Miss } from "../src/unattended/misses.ts";
 export type { JobStanding } from "../src/unattended/standing.ts";

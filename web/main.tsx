@@ -6,6 +6,7 @@ import { submitted, Title } from "./parts/basics.tsx";
 import { Shell } from "./shell.tsx";
 import "./styles/base.css";
 import "./styles/parts.css";
+import "./styles/editing.css";
 
 /** Takes a token out of the address at once, so that it stays in no history. */
 function partsOfAddress(): string[] {

@@ -10,14 +10,16 @@ import { execute } from "../runs/execute.ts";
 import { resultOf } from "../runs/result-of.ts";
 import { endChatSession } from "../runs/session.ts";
 import { currentUser } from "../runtime/person.ts";
-import type { Runtime, Setup } from "../runtime/runtime.ts";
+import type { Kind, Runtime, Setup } from "../runtime/runtime.ts";
 import { anySetup, validSetup, withStore } from "../runtime/setup.ts";
 import { newId } from "../store/ids.ts";
 import { newOwner } from "../store/owner.ts";
 import { NEWEST } from "../store/runs.ts";
 import { addTurn, NO_ENDING, turnsBefore, turnWithKey } from "../store/turns.ts";
 import { endConversation, runOwedEndings } from "./endings.ts";
+import { type ReplyShape, shapeOfReply } from "./reply-shape.ts";
 import { isEndPhrase } from "./routing.ts";
+import { runTurn } from "./run-turn.ts";
 
 export interface Chat {
   readonly id: string;
@@ -38,12 +40,18 @@ export interface Addressed {
 /** `person` is by default the system's user. A message whose `key` the conversation has had is not taken again. */
 type Sent = Addressed & { person?: string; key?: string };
 
-export async function ask(runtime: Runtime, prompt: string, to: Addressed): Promise<RunResult> {
-  await checked(runtime, to);
+export async function ask(
+  runtime: Runtime,
+  prompt: string,
+  to: Addressed & { schema?: object },
+): Promise<RunResult> {
+  const setup = await checked(runtime, to);
   requireWords(prompt);
+  const shape = to.schema && (await shapeOfReply(to.schema));
   // An ending that has failed may well fail again, slowly, so it holds up no other conversation's message.
   await runOwedEndings(runtime, (status, its) => status === "running" || its === to.conversation);
-  return say(runtime, prompt, to);
+  const { result } = await takeTurn(setup, prompt, to, null, shape);
+  return shape && result.status === "done" ? { ...result, output: await shape.parse(result.output) } : result;
 }
 
 /** Takes one turn, and does nothing else. */
@@ -108,12 +116,13 @@ async function takeTurn(
   prompt: string,
   { agent, conversation, person = currentUser(), key }: Sent,
   owner: string | null,
+  shape?: ReplyShape,
 ): Promise<{ result: RunResult; isClosing: boolean }> {
   const { today } = setup;
   const command = commandIn(today, prompt);
   if (command?.ok === false) throw new PitwallError(command.problem);
   const context = await withStore(setup);
-  const isClosing = conversation !== undefined && isEndPhrase(today, prompt);
+  const isClosing = !shape && conversation !== undefined && isEndPhrase(today, prompt);
   const input: RunInput<"ask"> = {
     kind: "ask",
     ...inputToday(setup),
@@ -122,6 +131,7 @@ async function takeTurn(
     chat: owner ?? undefined,
     isRouted: agent === undefined,
     isClosing,
+    schema: shape?.schema,
   };
   const grant = await context.database.transaction(async (sql) => {
     const known =
@@ -137,7 +147,8 @@ async function takeTurn(
     return started;
   });
   if (typeof grant === "string") return { result: await resultOf(setup, grant), isClosing };
-  await execute(context, grant);
+  const kind: Kind<"ask"> | undefined = shape && { body: (scope, run) => runTurn(scope, run, shape.check) };
+  await execute(context, grant, { kind });
   const ending = isClosing ? await endConversation(setup, conversation) : null;
   return { result: ending ?? (await resultOf(setup, grant.run)), isClosing };
 }

@@ -12,6 +12,8 @@ import type { Template } from "./templates.ts";
 
 export interface LoadedHarness extends Engines {
   version: string;
+  /** When its files were read, if that was from the harness's folder. */
+  readAt?: number;
   /** The text of each file that the version covers, from which it can be loaded again. */
   files: Record<string, string>;
   briefing: string;
@@ -183,6 +185,8 @@ export interface Job {
   tables: Record<string, LookupTable>;
   /** Items for which this gives the same text are duplicates. */
   same: Template | undefined;
+  /** If this expression holds for a finished run or item, the command exits with 5. */
+  failIf: Template | undefined;
   report: Report | undefined;
   /** How its real runs are judged. Without a rubric, by a general one. */
   monitor: { sample: number; rubric: Rubric | undefined; schedule: Schedule | undefined };

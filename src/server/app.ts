@@ -15,13 +15,17 @@ import { type Signed, sameSite, signedIn } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
+import { DOCUMENTS } from "./routes/documents.ts";
+import { EDITING } from "./routes/editing.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
 import { JOBS } from "./routes/jobs.ts";
 import { KEYS } from "./routes/keys.ts";
 import { RESULTS } from "./routes/results.ts";
 import { RUNS } from "./routes/runs.ts";
+import { START } from "./routes/start.ts";
 import { TABLE } from "./routes/table.ts";
+import { TOKENS } from "./routes/tokens.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const STATUS = { wrong: 400, missing: 404, late: 409 } as const;
@@ -44,8 +48,9 @@ export const ROUTES: Route[] = [
       'The library\'s events as JSON, and {"type": "change"} whenever the store or the harness has changed',
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
-  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, CONVERSATIONS].flat(),
-  ...KEYS,
+  ...START,
+  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, DOCUMENTS, CONVERSATIONS].flat(),
+  ...[EDITING, KEYS, TOKENS].flat(),
 ];
 
 export interface Hosting extends Site {
@@ -59,7 +64,8 @@ export interface Hosting extends Site {
 export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Signed> {
   const app = new Hono<Signed>();
   const [own, none] = [["'self'"], ["'none'"]];
-  const sources = { scriptSrc: own, styleSrc: own, imgSrc: own, connectSrc: own };
+  // A page's picture is fetched with the token, and then shown from a blob: address.
+  const sources = { scriptSrc: own, styleSrc: own, imgSrc: [...own, "blob:"], connectSrc: own };
   app.use(
     secureHeaders({
       strictTransportSecurity: false,

@@ -68,6 +68,7 @@ const produce = {
   gaps: texts,
   disputed: boolean(),
   degraded: boolean(),
+  failedIf: text.optional(),
 };
 const run = object({
   ...heading,
@@ -134,12 +135,14 @@ const score = object({
   ),
 });
 const neighbour = object({ run: text, name: maybe }).nullable();
+const bearer = object({ name: text, role: z.enum(ROLES) });
+const file = object({ path: text, kind: z.enum(["rubric", "job", "text"]) });
 const named = object({ name: text, description: text });
 
 export const SHAPES = {
   Error: object({ error: text }),
   Document: object({ openapi: text }),
-  Bearer: object({ name: text, role: z.enum(ROLES) }),
+  Bearer: bearer,
   Harness: object({
     name: text,
     version: text,
@@ -159,6 +162,28 @@ export const SHAPES = {
     versions: array(object({ version: text, since: time })),
   }),
   Changes: object({ files: texts, diff: text }),
+  History: object({
+    versions: array(
+      object({
+        number: number(),
+        version: text,
+        since: time,
+        change: object({ title: text, by: text }).nullable(),
+      }),
+    ),
+  }),
+  Files: object({ files: array(file) }),
+  File: file.extend({ text: maybe }),
+  Review: object({
+    problems: array(problem),
+    loads: boolean(),
+    conflicts: array(object({ path: text, theirs: maybe, diff: text, merged: maybe })),
+    loosens: texts,
+    diff: text,
+    jobs: texts,
+  }),
+  Tokens: object({ tokens: array(bearer.extend({ made: time, temporary: boolean() })) }),
+  Invitation: bearer.extend({ token: text, link: maybe }),
   Keys: object({ keys: array(object({ name: text, source: z.enum(["file", "environment"]).nullable() })) }),
   InboxPage: object({ waiting: array(card), next, total: number(), misses: array(miss) }),
   Fate: object({ decided: object({ decision: text, by: text, at: time, note: text }).nullable() }),
@@ -212,6 +237,43 @@ export const SHAPES = {
     current: maybe,
     removable: boolean(),
   }),
+  Start: object({
+    examples: array(object({ name: text, description: text, job: maybe, takesFiles: boolean() })),
+    providers: array(object({ provider: text, label: text, key: maybe, hasKey: boolean(), models: texts })),
+    model: maybe,
+    samples: texts,
+    work: object({ run: text, status, error: maybe, description: text, nearest: text }).nullable(),
+    draft: object({
+      id: text,
+      description: text,
+      tried: array(object({ name: text, error: maybe, verdict: maybe, total: amount })),
+      loosens: texts,
+      files: array(object({ path: text, text })),
+    }).nullable(),
+  }),
+  Models: object({ models: texts, problem: maybe }),
+  Started: object({ job: maybe, run: maybe }),
+  Documents: object({
+    documents: array(
+      object({
+        name: text,
+        problem: maybe,
+        text,
+        line: number().describe("Where its text starts in the whole item's, in which a quote's line counts."),
+        pages: array(number()).describe("The line of its own text at which each page starts."),
+        recognised: array(number()),
+        gaps: texts,
+        hasOriginal: boolean(),
+      }),
+    ),
+  }),
+  Pages: object({ heights: array(number()).describe("Each page's height, where its width is 2000.") }),
+  Words: object({
+    words: array(array(number()).length(7)).describe(
+      "Each is [from, to, x, y, width, height, angle]: offsets into the page's text, and a box that is turned clockwise by so many degrees about its top left corner. The page is 2000 wide.",
+    ),
+  }),
+  Citation: object({ run: text, source: text, passage: object({ text, page: number(), line: number() }) }),
   Trend: object({
     days: array(
       object({

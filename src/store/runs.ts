@@ -24,6 +24,7 @@ export type RunKind =
   | "audit"
   | "optimize"
   | "new"
+  | "preview"
   | "examination";
 
 export interface Run<Summary = unknown> {

@@ -87,12 +87,15 @@ const MIGRATIONS: string[][] = [
     "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
     "CREATE INDEX signs_origin ON signs (origin)",
     "ALTER TABLE results ADD COLUMN indexed TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX results_undecided ON results (job, decision, verdict, total, run)",
     "CREATE INDEX results_indexed ON results (job, indexed, run)",
     `CREATE TABLE cells (
       origin TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, place TEXT NOT NULL, text TEXT NOT NULL,
       PRIMARY KEY (origin, name)) WITHOUT ROWID`,
     "CREATE INDEX cells_place ON cells (job, name, place, origin)",
     "CREATE TABLE words (origin TEXT PRIMARY KEY, name TEXT NOT NULL, words TEXT NOT NULL)",
+    "CREATE TABLE history (number INTEGER PRIMARY KEY, version TEXT NOT NULL, since BIGINT NOT NULL, proposal TEXT)",
+    "INSERT INTO history (number, version, since) SELECT ROW_NUMBER() OVER (ORDER BY saved, hash), hash, saved FROM versions",
   ],
 ];
 

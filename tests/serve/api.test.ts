@@ -8,6 +8,8 @@ import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
 import { ROUTES } from "../../src/server/app.ts";
 import { CALLS_A_MINUTE } from "../../src/server/guards.ts";
+import { DOCUMENTS } from "../../src/server/routes/documents.ts";
+import { START } from "../../src/server/routes/start.ts";
 import { addToken, OWNED_TERM_MS, renewToken } from "../../src/store/tokens.ts";
 import { pitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
@@ -314,11 +316,15 @@ test("each route answers as the OpenAPI document says", async () => {
   const document = (await api("GET", "/openapi.json")).json;
   const ajv = formats(new Ajv({ strict: false })).addSchema(document, "api");
   const tried = new Set([
+    // These need a folder with no harness, so tests/drafting/routes.test.ts holds them to the document.
+    ...START.map(({ method, path }) => `${method} ${path}`),
     "get /events",
     "get /jobs/{job}/neighbours",
     "get /jobs/{job}/results.csv",
     "get /jobs/{job}/results.xlsx",
     "get /runs/{run}/report",
+    // documents.test.ts holds these to the document.
+    ...DOCUMENTS.map(({ path }) => `get ${path}`),
     "post /inbox/{id}/answer",
     "post /conversations/{id}/answers",
   ]);
@@ -336,7 +342,9 @@ test("each route answers as the OpenAPI document says", async () => {
   }
   const wait = { wait: true };
   await call("put /keys/{name}", ["SOME_KEY"], { value: "a-long-secret" });
-  await call("get /keys");
+  await call("post /tokens", [], { name: "Noor", role: "read" });
+  await call("post /tokens/revoke", [], { name: "Noor" });
+  for (const route of ["get /keys", "get /tokens", "get /files"]) await call(route);
   await call("put /jobs/{job}/files/{name}", ["screen", "b.txt"], `${RESUME}B.`);
   const [{ run }] = (await call("post /jobs/{job}/runs", ["screen"], wait)).items;
   expect((await call("post /jobs/{job}/runs", ["team/a b"], wait)).status).toBe("done");
@@ -363,6 +371,11 @@ test("each route answers as the OpenAPI document says", async () => {
     "context/rubric.md",
   ]);
   expect((await call("get /jobs/{job}/trend", ["screen"])).changes).toMatchObject([{ kind: "harness" }]);
+  const { path, text } = await call("get /files/{path}", ["context/rubric.md"]);
+  const changes = [{ path, before: text, text: text.replace("none", "nothing") }];
+  await call("post /edits/preview", [], { job: "screen", changes, ...wait });
+  for (const route of ["post /edits/check", "post /edits"]) await call(route, [], { changes });
+  await call("post /edits/undo", [], { number: (await call("get /versions")).versions[0].number });
   await call("get /jobs/{job}/results", ["screen"]);
   await call("post /conversations/{id}/messages", ["c"], { text: "Hello." });
   expect((await call("get /conversations/{id}", ["c"])).turns).toMatchObject([{ prompt: "Hello." }]);

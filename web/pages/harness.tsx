@@ -1,11 +1,13 @@
-// The harness: its jobs as diagrams, its rules by strength, and its versions.
+// The harness: its jobs as diagrams, its rules by strength, and the tabs that change it.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { type JobOutline, type Overview, path, type StageOutline } from "../api.ts";
-import { useApi } from "../live.ts";
-import { Await, Badge, List, Title } from "../parts/basics.tsx";
-import { WithDiff } from "../parts/text.tsx";
-import { count, heading, when } from "../words.ts";
+import { type JobOutline, path, type StageOutline } from "../api.ts";
+import { Editor } from "../editing/editor.tsx";
+import { Badge, Empty, List, Title } from "../parts/basics.tsx";
+import { useMay, useSession } from "../session.ts";
+import { count, heading } from "../words.ts";
+import { Keys } from "./keys.tsx";
+import { People } from "./people.tsx";
+import { Versions } from "./versions.tsx";
 
 const STRENGTHS = {
   enforced: "Code holds these, whatever a model does.",
@@ -21,68 +23,81 @@ const OWES = {
   findings: "Reviews",
 };
 
-export function Harness(): JSX.Element {
+export function Harness({ tab = "", file }: { tab?: string; file?: string }): JSX.Element {
+  const tabs: Record<string, JSX.Element> = useMay("edit")
+    ? {
+        "": <Outline />,
+        edit: <Editor file={file} />,
+        versions: <Versions />,
+        keys: <Keys />,
+        people: <People />,
+      }
+    : { "": <Outline />, versions: <Versions /> };
   return (
     <>
       <Title text="Harness" />
-      <Await of={useApi<Overview>("/harness", "harness")}>
-        {({ jobs, rules, agents, versions, version, problems }) => (
-          <div class="stack">
-            <List
-              title="Warnings"
-              texts={problems.map(({ file, line, message }) => `${file}:${line}: ${message}`)}
-            />
-            {jobs.map((job) => (
-              <Diagram key={job.name} job={job} />
-            ))}
-            <section class="card">
-              <h2>Rules</h2>
-              {rules.length === 0 && <p class="quiet">This harness states none.</p>}
-              {Object.entries(STRENGTHS).map(([strength, meaning]) => {
-                const own = rules.filter((rule) => rule.strength === strength);
-                return (
-                  own.length > 0 && (
-                    <div key={strength} class="criterion">
-                      <h3 class="row">
-                        <Badge text={strength} />
-                        <span class="quiet">{meaning}</span>
-                      </h3>
-                      <ul>
-                        {own.map(({ text, by, file, line }) => (
-                          <li key={`${file}${line}${text}`}>
-                            {text}{" "}
-                            <span class="quiet small">
-                              {strength !== "advisory" && `${by} · `}
-                              {file}:{line}
-                            </span>
-                          </li>
-                        ))}
-                      </ul>
-                    </div>
-                  )
-                );
-              })}
-            </section>
-            <List
-              title="Agents"
-              texts={agents.map(
-                ({ name, description, tools }) =>
-                  `${name}: ${description} Tools: ${tools.join(", ") || "none"}.`,
-              )}
-            />
-            <section class="card">
-              <h2>Versions</h2>
-              {!versions.some((each) => each.version === version) && (
-                <p class="quiet">{version.slice(0, 8)} is in use, and has had no run yet.</p>
-              )}
-              {versions.map((each) => (
-                <Version key={each.version} {...each} isInUse={each.version === version} />
-              ))}
-            </section>
-          </div>
-        )}
-      </Await>
+      <nav class="tabs" aria-label="The harness">
+        {Object.keys(tabs).map((name) => (
+          <a key={name} href={`#/harness/${name}`} aria-current={name === tab ? "page" : undefined}>
+            {heading(name || "overview")}
+          </a>
+        ))}
+      </nav>
+      {Object.hasOwn(tabs, tab) ? (
+        tabs[tab]
+      ) : (
+        <Empty title="There is no such page for you">Editing needs the role "edit".</Empty>
+      )}
     </>
+  );
+}
+
+function Outline(): JSX.Element {
+  const { jobs, rules, agents, problems } = useSession().harness;
+  return (
+    <div class="stack">
+      <List
+        title="Warnings"
+        texts={problems.map(({ file, line, message }) => `${file}:${line}: ${message}`)}
+      />
+      {jobs.map((job) => (
+        <Diagram key={job.name} job={job} />
+      ))}
+      <section class="card">
+        <h2>Rules</h2>
+        {rules.length === 0 && <p class="quiet">This harness states none.</p>}
+        {Object.entries(STRENGTHS).map(([strength, meaning]) => {
+          const own = rules.filter((rule) => rule.strength === strength);
+          return (
+            own.length > 0 && (
+              <div key={strength} class="criterion">
+                <h3 class="row">
+                  <Badge text={strength} />
+                  <span class="quiet">{meaning}</span>
+                </h3>
+                <ul>
+                  {own.map(({ text, by, file, line }) => (
+                    <li key={`${file}${line}${text}`}>
+                      {text}{" "}
+                      <span class="quiet small">
+                        {strength !== "advisory" && `${by} · `}
+                        {file}:{line}
+                      </span>
+                    </li>
+                  ))}
+                </ul>
+              </div>
+            )
+          );
+        })}
+      </section>
+      <List
+        title="Agents"
+        texts={agents.map(
+          ({ name, description, tools }) => `${name}: ${description} Tools: ${tools.join(", ") || "none"}.`,
+        )}
+      />
+    </div>
   );
 }
 
@@ -137,30 +152,5 @@ function Stage({
       {facts.map((text) => text && <span key={text}>{text}</span>)}
       {backTo && <span class="back">← may send it back to {backTo}</span>}
     </li>
-  );
-}
-
-function Version({
-  version,
-  since,
-  isInUse,
-}: Overview["versions"][number] & { isInUse: boolean }): JSX.Element {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        <code>{version.slice(0, 8)}</code> <span class="quiet">since {when(since)}</span>{" "}
-        {isInUse && <Badge text="in use" tone="good" />}
-      </summary>
-      {isOpen && <Changes version={version} />}
-    </details>
-  );
-}
-
-function Changes({ version }: { version: string }): JSX.Element {
-  return (
-    <Await of={useApi<{ files: string[]; diff: string }>(path`/versions/${version}`, "nothing")}>
-      {({ files, diff }) => <WithDiff text={diff || `The first version: ${files.join(", ")}.`} />}
-    </Await>
   );
 }
