@@ -8,6 +8,8 @@ import { needs } from "../support/programs.ts";
 import { wire } from "../support/wire.ts";
 import { faultsOf, visit } from "./browser.ts";
 
+const RUBRIC = "context/score-grant-application-rubric.md";
+
 const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
 
 /** Opens the console of an empty folder, and chooses a stand-in model in it. */
@@ -23,7 +25,7 @@ async function begin(handler, options) {
 }
 
 describe.skipIf(needs("chromium"))("starting in the console", () => {
-  test("a person goes from an empty folder to a scored sample", async () => {
+  test("a person goes from an empty folder to a scored sample, changes the rubric in its form, saves and undoes", async () => {
     const { root, page, requests } = await begin(drafting());
     await page.getByLabel("Describe the job").fill(JOB);
     const dataTransfer = await page.evaluateHandle((text) => {
@@ -61,6 +63,22 @@ describe.skipIf(needs("chromium"))("starting in the console", () => {
       ["garden.txt"],
       APPLICATION,
     ]);
+
+    const rubric = () => readFileSync(join(root, RUBRIC), "utf8");
+    const drafted = rubric();
+    const follow = (name) => page.getByRole("link", { name, exact: true }).first().click();
+    for (const name of ["Harness", "Edit", RUBRIC]) await follow(name);
+    await page.getByRole("group", { name: "verdict fund" }).getByLabel("Lowest total").fill("9");
+    await button(page, "Try it on five results").click();
+    await page.getByText("fund → discuss").waitFor();
+    expect(rubric()).toBe(drafted);
+    await button(page, "Save").click();
+    await page.getByText("Saved, and in use").waitFor();
+    expect([rubric(), rubric() === drafted]).toEqual([drafted.replace("fund: 8", "fund: 9"), false]);
+    await follow("Versions");
+    await button(page, `Undo "Edit ${RUBRIC}"`).click();
+    await page.getByText(`Undo: Edit ${RUBRIC}`).first().waitFor();
+    expect(rubric()).toBe(drafted);
   });
 
   test("on a phone, a model that cannot draft leads to the nearest example", async () => {

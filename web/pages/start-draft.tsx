@@ -90,7 +90,7 @@ export function StartDraft({ draft, failure, onStarted, onLeave }: StartDraftPro
 function Tried({ sample, isOpen }: { sample: TriedSample; isOpen: boolean }): JSX.Element {
   const { name, error, verdict, total, degraded, values } = sample;
   return (
-    <details class="tried" open={isOpen || error !== null}>
+    <details class="sample" open={isOpen || error !== null}>
       <summary>
         <strong>{name}</strong>{" "}
         {verdict && <Badge text={`${heading(verdict)}, total ${total}`} tone="busy" />}{" "}

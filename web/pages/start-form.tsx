@@ -5,6 +5,7 @@ import type { Started } from "../../src/server/start/first-job.ts";
 import type { StartState } from "../../src/server/start/state.ts";
 import { path, post, request } from "../api.ts";
 import { Fault, submitted, Title, useAction } from "../parts/basics.tsx";
+import { useDrops } from "../parts/dropping.ts";
 import { useSession } from "../session.ts";
 import { heading } from "../words.ts";
 import { ModelChooser, readyModel, type TypedModel } from "./start-model.tsx";
@@ -171,17 +172,7 @@ function useSamples(stored: string[]): Samples {
 
 function SampleDrop({ samples }: { samples: Samples }): JSX.Element {
   const picker = useRef<HTMLInputElement>(null);
-  const [isOver, setOver] = useState(false);
-  // A file that is dropped anywhere on the page is a sample.
-  useEffect(() => {
-    const listening = new AbortController();
-    function follow({ type, dataTransfer }: DragEvent): void {
-      setOver(type === "dragover");
-      if (type === "drop") samples.add([...(dataTransfer?.files ?? [])]);
-    }
-    for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, follow, listening);
-    return () => listening.abort();
-  }, []);
+  const isOver = useDrops(samples.add);
   function picked({ currentTarget }: { currentTarget: HTMLInputElement }): void {
     samples.add([...(currentTarget.files ?? [])]);
     currentTarget.value = "";
