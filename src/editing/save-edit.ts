@@ -37,6 +37,10 @@ export async function undo(runtime: Runtime, number: number, by: string): Promis
     throw new PitwallError(
       "Only an edit made here, or an accepted proposal, can be undone. Edit the file instead.",
     );
+  if (proposal.origin === "new" && proposal.changes.some(({ path }) => path === "HARNESS.md"))
+    throw new PitwallError(
+      "This made the harness, and undoing it would leave none. Edit its files, or add another job.",
+    );
   return save(runtime, (folder) => reversed(folder, proposal), `Undo: ${proposal.title}`, by);
 }
 

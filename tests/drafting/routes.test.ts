@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { EXAMPLES, STARTING_EXAMPLES } from "../../src/drafting/examples.ts";
+import { listHistory } from "../../src/editing/history.ts";
+import { undo } from "../../src/editing/save-edit.ts";
 import { dropFolderOf } from "../../src/items/drop-file.ts";
 import { harnessesIn } from "../../src/runtime/harnesses.ts";
 import { START } from "../../src/server/routes/start.ts";
@@ -114,6 +116,15 @@ test("a draft outlasts its server, and its key is in no file of the harness and 
   expect(JSON.stringify(state) + readFileSync(join(root, "HARNESS.md"), "utf8")).not.toContain(
     "a-long-secret",
   );
+});
+
+test("the draft that made a harness cannot be undone, since no harness would be left", async () => {
+  const { call, model, runtime, root } = await empty();
+  const { waiting } = await call("post /start/drafts", "", { description: JOB, model, wait: true });
+  await call("post /start/drafts/{id}/accept", waiting[0].id);
+  const [{ number }] = await listHistory(runtime);
+  await expect(undo(runtime, number, "Mira")).rejects.toThrow("undoing it would leave none");
+  expect(readdirSync(root)).toContain("HARNESS.md");
 });
 
 test("a dropped table becomes the job's table, and is not run unasked", async () => {
