@@ -69,6 +69,8 @@ function keepingLastGood(inFolder: Harnesses, { notice }: Events): Harnesses & P
         notice(["The harness has errors, so the last good one stays in use:", ...faults].join("\n"));
       else if (good) notice(`The harness has changed. Version ${loaded.harness.version} is in use.`);
       if (faults.length === 0) good = loaded;
+      // A new key takes effect even while another file has an error.
+      else if (good && !errors().some(({ file }) => file === ".env")) good = { ...good, env: loaded.env };
       return good ?? loaded;
     },
   };

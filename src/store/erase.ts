@@ -94,15 +94,12 @@ export async function rewriteVersion(sql: Sql, hash: string, files: Record<strin
   await sql.query("UPDATE versions SET files = ? WHERE hash = ?", packed, hash);
 }
 
-/** Erases the versions that no run has, unless they came into use at this time or later. */
+/** Erases the versions that no run has, unless they were in use at this time or later. */
 export async function eraseUnusedVersions(sql: Sql, time: number): Promise<void> {
-  const kept = "SELECT version FROM revisions UNION SELECT version FROM history WHERE since >= ?";
-  for (const hash of await textsOf(
-    sql,
-    `DELETE FROM versions WHERE hash NOT IN (${kept}) RETURNING hash`,
-    time,
-  ))
-    await release(sql, "text", ownerOf(hash));
+  const inUseThen = "SELECT COALESCE(MAX(number), 0) FROM history WHERE since < ?";
+  const kept = `SELECT version FROM revisions UNION SELECT version FROM history WHERE number >= (${inUseThen})`;
+  const unused = `DELETE FROM versions WHERE hash NOT IN (${kept}) RETURNING hash`;
+  for (const hash of await textsOf(sql, unused, time)) await release(sql, "text", ownerOf(hash));
   await sql.query("DELETE FROM history WHERE version NOT IN (SELECT hash FROM versions)");
 }
 

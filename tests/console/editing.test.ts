@@ -82,6 +82,7 @@ describe.skipIf(needs("chromium"))("editing in the console", () => {
     expect(await faultsOf(page)).toEqual([]);
 
     await click("button", "jobs/read.md, line 5");
+    await page.locator(".cm-lintRange-error").first().waitFor();
     expect((await page.locator(".cm-lintRange-error").allTextContents()).join("")).toBe("  due date: date");
     expect(await faultsOf(page)).toEqual([]);
     await page.keyboard.press("Shift+End");

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
 import { ROUTES } from "../../src/server/app.ts";
+import { saveVersion } from "../../src/store/versions.ts";
 import { folder, write } from "../support/folder.ts";
-import { front, mocked, RESUME, RUBRIC } from "../support/harness.ts";
-import { scoring, screening, served } from "./support.ts";
+import { front, mocked, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
+import { scoring, screening, served, setClock } from "./support.ts";
 
 const PATH = "context/rubric.md";
 const STRICT = RUBRIC.replace("maybe: 6", "maybe: 7");
@@ -96,6 +97,38 @@ describe("saving", () => {
     expect((await mira("POST", "/edits/undo", { number: last.number })).status).toBe(400);
   });
 
+  test("an accepted proposal is listed under its title, and can be undone", async () => {
+    const { harness, mira, history, read } = await site({}, ({ system }) =>
+      system.includes("A person disagrees")
+        ? { json: { cause: "Too kind.", rule: "Be strict.", should: { "screen.verdict": "shortlist" } } }
+        : { json: scorecard() },
+    );
+    await harness.run("screen");
+    const { waiting } = await harness.calibrate("screen", "ada", "Be strict.");
+    await harness.approve(waiting[0].id, { by: "Ines" });
+    const [{ number, change: made }] = await history();
+    expect([made, read("knowledge/jobs/screen.md")]).toEqual([{ title: "Calibrate screen: Be strict", by: "Ines" }, expect.stringContaining("Be strict.")]);
+    await mira("POST", "/edits/undo", { number });
+    const [undone, , first] = await history();
+    expect(undone.version).toBe(first.version);
+  });
+
+  test("a process that is behind adds nothing to the history, and prune erases only its old entries", async () => {
+    const { runtime, harness, mira, history } = await site();
+    const old = (await runtime.harnesses.today()).harness;
+    await mira("POST", "/edits", change(STRICT));
+    await (await runtime.store.open()).database.transaction((sql) => saveVersion(sql, old));
+    await harness.prune({ olderThan: 30 });
+    expect((await history()).map(({ number }) => number)).toEqual([2, 1]);
+    setClock(Date.now() + 40 * 86_400_000);
+    await mira("POST", "/edits", change(STRICT.replace("none", "nil"), STRICT));
+    await harness.prune({ olderThan: 30 });
+    const [{ version, number }, ...earlier] = await history();
+    expect(earlier.map((each) => each.number)).toEqual([2]);
+    expect((await mira("GET", `/versions/${version}`)).json.diff).toContain("+- 1: nil");
+    expect((await mira("POST", "/edits/undo", { number })).json.status).toBe("done");
+  });
+
   test("an undo keeps later changes to other lines, and is refused if they are to the same", async () => {
     const { mira, read, history } = await site();
     const worded = STRICT.replace("none", "nothing");
@@ -172,9 +205,10 @@ describe("saving", () => {
 
 test("a preview tries five results from the best to the worst, says which would change, and alters nothing", async () => {
   const names = ["a", "b", "c", "d", "e", "weak"];
-  const { root, harness, mira } = await site(
-    Object.fromEntries(names.map((name) => [`inbox/${name}.txt`, `${RESUME}I am ${name}.`])),
-  );
+  const { root, harness, mira } = await site({
+    ...Object.fromEntries(names.map((name) => [`inbox/${name}.txt`, `${RESUME}I am ${name}.`])),
+    "jobs/other.md": front("for-each: inbox/*\nfields: { total: number }\nchecks: [{ assert: answer.total > 0 }]", "Read it."),
+  });
   const preview = () => mira("POST", "/edits/preview", { job: "screen", ...change(STRICT), wait: true });
   expect((await preview()).json.error).toContain("no results to try this on");
   await harness.run("screen");
@@ -184,6 +218,19 @@ test("a preview tries five results from the best to the worst, says which would 
   expect(output.map(({ kind }) => kind)).toEqual(["same", "same", "same", "same", "changes"]);
   expect(output[4]).toEqual({ name: "inbox/weak.txt", kind: "changes", before: "maybe", after: "pass" });
   expect([filesIn(root), await harness.results("screen")]).toEqual(before);
+});
+
+test("a preview of a change to fields shows the values that would differ", async () => {
+  const job = front("for-each: inbox/*\nfields:\n  name: text\n  year: number", "Read it.");
+  const { harness, mira } = await site({ "jobs/read.md": job }, (request) => {
+    const name = { quote: "Ada Okafor", value: JSON.stringify(request).includes("Surname") ? "Okafor" : "Ada Okafor" };
+    return { json: { name, year: { quote: "of quota in 2025", value: 2025 } } };
+  });
+  await harness.run("read");
+  const edit = change(job.replace("text", "{ type: text, description: Surname }"), job, "jobs/read.md");
+  expect((await mira("POST", "/edits/preview", { job: "read", ...edit, wait: true })).json.output).toEqual([
+    { name: "inbox/ada.txt", kind: "changes", before: "name: Ada Okafor", after: "name: Okafor" },
+  ]);
 });
 
 describe("what may be changed, and by whom", () => {

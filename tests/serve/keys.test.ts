@@ -4,20 +4,20 @@ import { parseEnv } from "node:util";
 import { expect, test, vi } from "vitest";
 import { openServing } from "../../src/server/serving.ts";
 import { listKeys, setKey } from "../../src/upkeep/keys.ts";
-import { folder } from "../support/folder.ts";
+import { folder, write } from "../support/folder.ts";
 import { front } from "../support/harness.ts";
 import { loopback } from "../support/wire.ts";
 import { served } from "./support.ts";
 
 const envOf = (root) => readFileSync(join(root, ".env"), "utf8");
 
-test("a key is used by the next call of a model, and no answer holds it", async () => {
+test("a key is used by the next call of a model, even while a file has an error, and no answer holds it", async () => {
   const heard = [];
   const url = await loopback(({ headers }, response) => {
     heard.push(headers.authorization);
     response.writeHead(401).end(JSON.stringify({ error: { message: `Bad: ${headers.authorization}` } }));
   });
-  const { as, tokenFor } = await served(
+  const { as, tokenFor, runtime } = await served(
     folder({
       "HARNESS.md": front(`model: own/m\nproviders:\n  own:\n    url: ${url}/v1\n    key: \${OWN_PASS}`),
       "jobs/greet.md": "Say hello.",
@@ -32,6 +32,7 @@ test("a key is used by the next call of a model, and no answer holds it", async 
     expect(heard.at(-1)).toBe(`Bearer ${value}`);
     const shown = ["/keys", "/harness", `/runs/${run.json.run}`].map((path) => api("GET", path));
     for (const { text } of [set, run, ...(await Promise.all(shown))]) expect(text).not.toContain(value);
+    write(runtime.folder, { "jobs/broken.md": "---\n" });
   }
 });
 

@@ -9,6 +9,7 @@ import { Trends } from "./trends.tsx";
 
 export function Job({ job, tab }: { job: JobOutline; tab: string | undefined }): JSX.Element {
   const may = useMay("run");
+  const mayEdit = useMay("edit");
   const { name, description, schedule, watch } = job;
   const isTrends = tab === "trends";
   return (
@@ -25,6 +26,7 @@ export function Job({ job, tab }: { job: JobOutline; tab: string | undefined }):
         <a href={path`#/jobs/${name}/trends`} aria-current={isTrends ? "page" : undefined}>
           Trends
         </a>
+        {mayEdit && <a href="#/harness/edit">Edit</a>}
       </nav>
       {isTrends ? (
         <Trends job={job} />
