@@ -1,4 +1,5 @@
 // An edit is a change that a person has made to harness files. It is vetted as a proposal is.
+import { isDeepStrictEqual } from "node:util";
 import type { LoadedHarness } from "../harness/harness.ts";
 import { PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import { errorsIn, type Problem } from "../harness/problems.ts";
@@ -109,7 +110,7 @@ export async function reviewEdit(
     conflicts: await Promise.all(staleIn(folder, edited).map((file) => conflictOf(folder, file))),
     loosens: vetted?.proposal.loosens ?? [],
     diff: await diffOf(edited),
-    jobs: jobsToTry(folder.setup.today, loaded.harness),
+    jobs: changes.length > 0 ? jobsToTry(folder.setup.today, loaded.harness) : [],
   };
 }
 
@@ -125,7 +126,7 @@ async function conflictOf(folder: OpenFolder, { path, before, text }: EditedFile
 /** If the edit changes no job itself, it may be to the briefing, which bears on them all. */
 function jobsToTry(before: LoadedHarness, after: LoadedHarness): string[] {
   const kept = [...after.jobs.values()].filter(({ name }) => before.jobs.has(name));
-  const changed = kept.filter((job) => JSON.stringify(job) !== JSON.stringify(before.jobs.get(job.name)));
+  const changed = kept.filter((job) => !isDeepStrictEqual(job, before.jobs.get(job.name)));
   return (changed.length > 0 ? changed : kept).flatMap((job) =>
     job.forEach && comparedPaths(job).length > 0 ? job.name : [],
   );

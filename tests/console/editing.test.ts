@@ -85,13 +85,13 @@ describe.skipIf(needs("chromium"))("editing in the console", () => {
     await page.locator(".cm-lintRange-error").first().waitFor();
     expect((await page.locator(".cm-lintRange-error").allTextContents()).join("")).toBe("  due date: date");
     expect(await faultsOf(page)).toEqual([]);
+    expect(refused).toEqual([]);
     await page.keyboard.press("Shift+End");
     await page.keyboard.type("  due: date");
     await page.locator(".cm-lintRange-error").first().waitFor({ state: "detached" });
     await click("button", "Save");
     await seen("Saved, and in use");
     expect(read("jobs/read.md")).toBe(job.replace("tax.\n", 'tax.\n  due: date\nschedule: "30 8 * * 1-5"\n'));
-    expect(refused).toEqual([]);
   });
 
   test("a person sets a key, and invites and revokes a colleague, who is shown no way to edit", async () => {

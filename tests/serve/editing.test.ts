@@ -107,7 +107,10 @@ describe("saving", () => {
     const { waiting } = await harness.calibrate("screen", "ada", "Be strict.");
     await harness.approve(waiting[0].id, { by: "Ines" });
     const [{ number, change: made }] = await history();
-    expect([made, read("knowledge/jobs/screen.md")]).toEqual([{ title: "Calibrate screen: Be strict", by: "Ines" }, expect.stringContaining("Be strict.")]);
+    expect([made, read("knowledge/jobs/screen.md")]).toEqual([
+      { title: "Calibrate screen: Be strict", by: "Ines" },
+      expect.stringContaining("Be strict."),
+    ]);
     await mira("POST", "/edits/undo", { number });
     const [undone, , first] = await history();
     expect(undone.version).toBe(first.version);
@@ -207,7 +210,10 @@ test("a preview tries five results from the best to the worst, says which would 
   const names = ["a", "b", "c", "d", "e", "weak"];
   const { root, harness, mira } = await site({
     ...Object.fromEntries(names.map((name) => [`inbox/${name}.txt`, `${RESUME}I am ${name}.`])),
-    "jobs/other.md": front("for-each: inbox/*\nfields: { total: number }\nchecks: [{ assert: answer.total > 0 }]", "Read it."),
+    "jobs/other.md": front(
+      "for-each: inbox/*\nfields: { total: number }\nchecks: [{ assert: answer.total > 0 }]",
+      "Read it.",
+    ),
   });
   const preview = () => mira("POST", "/edits/preview", { job: "screen", ...change(STRICT), wait: true });
   expect((await preview()).json.error).toContain("no results to try this on");
@@ -223,7 +229,10 @@ test("a preview tries five results from the best to the worst, says which would 
 test("a preview of a change to fields shows the values that would differ", async () => {
   const job = front("for-each: inbox/*\nfields:\n  name: text\n  year: number", "Read it.");
   const { harness, mira } = await site({ "jobs/read.md": job }, (request) => {
-    const name = { quote: "Ada Okafor", value: JSON.stringify(request).includes("Surname") ? "Okafor" : "Ada Okafor" };
+    const name = {
+      quote: "Ada Okafor",
+      value: JSON.stringify(request).includes("Surname") ? "Okafor" : "Ada Okafor",
+    };
     return { json: { name, year: { quote: "of quota in 2025", value: 2025 } } };
   });
   await harness.run("read");

@@ -156,6 +156,15 @@ function File({ path, unsaved, problems, goTo, onForm }: FileProps): JSX.Element
           )
         }
       </Await>
+      {unsaved.files.length > 0 && (
+        <button
+          type="button"
+          class="main to-panel"
+          onClick={() => document.querySelector(".save-panel")?.scrollIntoView()}
+        >
+          Go to your changes
+        </button>
+      )}
     </div>
   );
 }

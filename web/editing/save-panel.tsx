@@ -56,17 +56,19 @@ export function SavePanel({ unsaved, review, onSaved, onShow }: Props): JSX.Elem
       {conflicts.map((conflict) => (
         <Conflicted key={conflict.path} conflict={conflict} unsaved={unsaved} isCurrent={isCurrent} />
       ))}
-      {problems.map((problem) => (
-        <p
-          key={JSON.stringify(problem)}
-          class={`notice small ${problem.severity === "error" ? "bad" : "warn"}`}
-        >
-          {problem.message}{" "}
-          <button type="button" class="plain link" onClick={() => onShow(problem)}>
-            {problem.file}, line {problem.line}
-          </button>
-        </p>
-      ))}
+      {problems
+        .toSorted((a, b) => a.severity.localeCompare(b.severity))
+        .map((problem) => (
+          <p
+            key={JSON.stringify(problem)}
+            class={`notice small ${problem.severity === "error" ? "bad" : "warn"}`}
+          >
+            {problem.message}{" "}
+            <button type="button" class="plain link" onClick={() => onShow(problem)}>
+              {problem.file}, line {problem.line}
+            </button>
+          </p>
+        ))}
       {files.length > 0 && (
         <>
           <WithDiff text={diff} />
