@@ -30,6 +30,16 @@ const lost = (before, after) =>
 const commentsIn = (text) => text.match(/(# |<!-- )kept \d+/g) ?? [];
 const bare = (form) => JSON.parse(JSON.stringify(form, (key, value) => (key === "at" ? undefined : value)));
 
+/** Only lines that match `own` may differ. A comment may be lost only with the line of a `removed` entry. */
+function expectKept(before, file, own, removed) {
+  const lines = lost(before, file);
+  expect(lines.filter((line) => !own.test(line))).toEqual([]);
+  const gone = commentsIn(lines.filter((line) => removed?.test(line)).join(""));
+  expect(commentsIn(file)).toEqual(
+    expect.arrayContaining(commentsIn(before).filter((each) => !gone.includes(each))),
+  );
+}
+
 /** What people type, with much that means something to YAML. */
 const typed = fc.constantFrom(
   "plain words",
@@ -152,16 +162,7 @@ describe("a rubric's form", () => {
       typed,
       (before, [change, own, removed], words) => {
         const { form, file } = saved(RUBRIC, before, (given) => change(given, words));
-        expect(lost(before, file).filter((line) => !own.test(line))).toEqual([]);
-        // A comment on the line of a removed entry goes with it.
-        const gone = commentsIn(
-          lost(before, file)
-            .filter((line) => removed?.test(line))
-            .join(""),
-        );
-        expect(commentsIn(file)).toEqual(
-          expect.arrayContaining(commentsIn(before).filter((each) => !gone.includes(each))),
-        );
+        expectKept(before, file, own, removed);
         expect(file.startsWith("\ufeff")).toBe(before.startsWith("\ufeff"));
         if (!/(?<!\r)\n/.test(before)) expect(file).not.toMatch(/(?<!\r)\n/);
         expect(bare(readRubricForm(plain(file)))).toEqual(bare(form));
@@ -284,15 +285,7 @@ describe("a job's form", () => {
       typed,
       (before, [change, own, removed], words) => {
         const { form, file } = saved(JOB, before, (given) => change(given.stages[0].fields, words, given));
-        expect(lost(before, file).filter((line) => !own.test(line))).toEqual([]);
-        const gone = commentsIn(
-          lost(before, file)
-            .filter((line) => removed?.test(line))
-            .join(""),
-        );
-        expect(commentsIn(file)).toEqual(
-          expect.arrayContaining(commentsIn(before).filter((each) => !gone.includes(each))),
-        );
+        expectKept(before, file, own, removed);
         expect(bare(readJobForm(plain(file)))).toEqual(bare(form));
       },
     );
