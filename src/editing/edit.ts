@@ -110,7 +110,7 @@ export async function reviewEdit(
     conflicts: await Promise.all(staleIn(folder, edited).map((file) => conflictOf(folder, file))),
     loosens: vetted?.proposal.loosens ?? [],
     diff: await diffOf(edited),
-    jobs: jobsToTry(folder.setup.today, loaded.harness),
+    jobs: changes.length > 0 ? jobsToTry(folder.setup.today, loaded.harness) : [],
   };
 }
 
