@@ -153,6 +153,7 @@ function requestOf(
     system: system ?? words.systemPrompt(setting, agent, [...standing, ...owed]),
     tools: [...offers, ...submit],
     schema: bySubmit ? undefined : contract?.schema,
+    weighs: bySubmit ? undefined : contract?.weighs,
     temperature,
     draw,
   };

@@ -73,8 +73,14 @@ export class Asker {
   }
 
   /** Returns undefined if the reply holds no JSON. */
-  async json(scope: Scope, opening: Opening, question: string, schema: Request["schema"]): Promise<unknown> {
-    return jsonIn((await this.#ask(scope, opening, question, { schema })).reply.text);
+  async json(
+    scope: Scope,
+    opening: Opening,
+    question: string,
+    schema: Request["schema"],
+    weighs?: Request["weighs"],
+  ): Promise<unknown> {
+    return jsonIn((await this.#ask(scope, opening, question, { schema, weighs })).reply.text);
   }
 
   /** For a model that would not be brief: it may think and write as long as it likes, within a schema. */

@@ -46,6 +46,8 @@ export interface Setting extends Pick<Caller, "baseline" | "redact"> {
   blobs: Blobs;
   /** Returns a job's table of results, or undefined if there is no such job. */
   resultsOf(job: string): Promise<ResultsTable | undefined>;
+  /** Whether this confidence reaches the threshold that the job has learned for this judge. In a rehearsal none does. */
+  isSure(job: string, judge: string, confidence: number | null): Promise<boolean>;
   /** The harness as it was when the run began. */
   harness: LoadedHarness;
   briefing: Briefing;

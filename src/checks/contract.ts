@@ -1,3 +1,5 @@
+import type { Weighing } from "../models/model.ts";
+
 export const CHECK_STEP = "check";
 
 export type Checked<T> = { ok: true; value: T } | { ok: false; problems: string[] };
@@ -10,6 +12,8 @@ export interface Contract<T = unknown> {
   schema: Record<string, unknown>;
   /** For the prompt, since not every provider shows a model the schema. It is empty where code puts the answer together. */
   guide: string;
+  /** The values in the answer whose probabilities are wanted, by name. */
+  weighs?: Record<string, Weighing>;
   /** The problems go back to the model, so each says what to change. If `isLenient`, it keeps what it can. */
   check(answer: unknown, isLenient?: boolean): Promise<Checked<T>>;
 }

@@ -10,6 +10,8 @@ export interface Score {
   score: number;
   reason: string;
   quotes: Quote[];
+  /** The probability of this level, from the model's tokens or from votes. It is null where there are neither. */
+  confidence: number | null;
 }
 
 export interface Scorecard {
@@ -19,6 +21,10 @@ export interface Scorecard {
   verdict: string | null;
   /** The must-haves that it misses. */
   unmet: string[];
+  /** The probability of this verdict, which follows from those of the criteria's levels. */
+  confidence: number | null;
+  /** Whether the confidence reaches the threshold that the job has learned. It is null in a job without `trust`. */
+  sure: boolean | null;
 }
 
 /** Without weights or bands: a model that saw them could aim at a verdict. */
@@ -84,6 +90,12 @@ export function scorecardContract(rubric: Rubric, citing: Citing): Contract<Scor
       citing.rule,
       NEEDS_EVIDENCE,
     ].join("\n"),
+    weighs: Object.fromEntries(
+      rubric.criteria.map(({ id, levels }) => [
+        id,
+        { path: ["scores", id, "score"], options: levels.map(String) },
+      ]),
+    ),
     check: async (answer) => checkScorecard(answer, rubric, citing),
   };
 }
@@ -128,8 +140,13 @@ export function totalled(
   // Weights such as 0.1 leave binary dust, which could put a total just under its band.
   const total = Number(sum.toFixed(9));
   const unmet = criteria.flatMap(({ id, must }) => (must !== undefined && scoreOf(id) < must ? id : []));
-  const band = unmet.length > 0 ? undefined : verdicts.find(({ from }) => total >= from);
-  return { scores, notes, total, verdict: (band ?? verdicts.at(-1))?.name ?? null, unmet };
+  const verdict = verdictFor(verdicts, unmet.length > 0 ? Number.NEGATIVE_INFINITY : total);
+  return { scores, notes, total, verdict, unmet, confidence: null, sure: null };
+}
+
+/** A total below all bands gets the lowest verdict. */
+export function verdictFor(verdicts: Rubric["verdicts"], total: number): string | null {
+  return (verdicts.find(({ from }) => total >= from) ?? verdicts.at(-1))?.name ?? null;
 }
 
 function checkScore(given: unknown, { title, levels }: Criterion, citing: Citing): Checked<Score> {
@@ -151,7 +168,7 @@ function checkScore(given: unknown, { title, levels }: Criterion, citing: Citing
     return { ok: false, problems: quotes.size === 0 ? [...unfound, remedy] : unfound };
   }
   const reason = typeof given.reason === "string" ? given.reason.trim() : "";
-  return { ok: true, value: { title, score, reason, quotes: [...quotes.values()] } };
+  return { ok: true, value: { title, score, reason, quotes: [...quotes.values()], confidence: null } };
 }
 
 function listOf(value: unknown): unknown[] {

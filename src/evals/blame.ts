@@ -8,7 +8,7 @@ import { rehearseAll, Unmeasured } from "../rehearsal/trials.ts";
 import { withRehearser } from "../rehearsal/with-rehearser.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { Context, RunContext } from "../runtime/runtime.ts";
-import { runsOfJob } from "../store/runs.ts";
+import { shownRunsOfJob } from "../store/runs.ts";
 import { readVersion } from "../store/versions.ts";
 import { FEWEST, findShift, type Shift } from "./find-shift.ts";
 import { type Gauge, gaugesOfRuns, type Observed, readings } from "./gauges.ts";
@@ -54,7 +54,7 @@ export async function runBlame(scope: Scope, context: RunContext<"blame">): Prom
   const job = findJob(context.harness, context.run.name);
   // A failed run has no result yet.
   const ids = await scope.step("runs", { effect: "none" }, async () =>
-    (await runsOfJob<Summary>(database, job.name, input.request.limit))
+    (await shownRunsOfJob<Summary>(database, job.name, input.request.limit))
       .filter(({ status }) => status === "done" || status === "blocked")
       .reverse()
       .map(({ id }) => id),

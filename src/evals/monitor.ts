@@ -17,7 +17,7 @@ import { findJob } from "../runs/find-job.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { profileFor } from "../stages/scoring/method.ts";
 import { hashOf } from "../store/ids.ts";
-import { doneRuns, runsOfJob } from "../store/runs.ts";
+import { doneRuns, shownRunsOfJob } from "../store/runs.ts";
 import {
   chanceOfShift,
   type Difference,
@@ -127,7 +127,7 @@ async function drawSample({
   const now = Date.now();
   const looks = await doneRuns<Summary>(database, "monitor", run.name, POINTS);
   const since = looks[0] ? Date.parse((looks[0].summary.output as Point).at) : 0;
-  const ended = (await runsOfJob<Summary>(database, run.name, LOOKED_AT)).filter(
+  const ended = (await shownRunsOfJob<Summary>(database, run.name, LOOKED_AT)).filter(
     ({ status, ended }) =>
       ["done", "blocked", "failed"].includes(status) && ended !== null && since < ended && ended <= now,
   );

@@ -4,9 +4,16 @@ import { isMap } from "../documents/json.ts";
 import type { Field, ValueField } from "./harness.ts";
 import { readKeys, text } from "./keys.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
+import { CONFIDENCE, SURE } from "./trust.ts";
 
 /** The output keeps each value's quote under this name. */
 export const EVIDENCE = "evidence";
+
+const KEPT = new Map([
+  [EVIDENCE, "the quotes"],
+  [CONFIDENCE, "the model's confidence in each choice"],
+  [SURE, "whether its verdict can be relied on"],
+]);
 
 const TYPES = ["text", "number", "date", "boolean"] as const;
 const NAME = /^\p{L}[\p{L}\p{N}_-]*$/u;
@@ -42,11 +49,9 @@ export function readFields(
         place(),
         `"${name}" cannot name a field. Use letters, digits, _ and -, and start with a letter.`,
       );
-    if (name === EVIDENCE && !isInList)
-      problems.error(
-        place(),
-        `The output keeps the quotes under "${EVIDENCE}". Give this field another name.`,
-      );
+    const kept = KEPT.get(name);
+    if (kept && !isInList)
+      problems.error(place(), `The output keeps ${kept} under "${name}". Give this field another name.`);
     const keys = readKeys({ data: isMap(given) ? given : { type: given }, at: place }, FIELD_KEYS, problems);
     const { type, each, description = "", required = false } = keys.values;
     const common = { name, description, required };

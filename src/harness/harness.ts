@@ -184,6 +184,10 @@ export interface Job {
   /** Items for which this gives the same text are duplicates. */
   same: Template | undefined;
   report: Report | undefined;
+  /** The share of sure results that must match people's decisions, and the share of results that is checked blind. */
+  trust: { agree: number; check: number } | undefined;
+  /** What the harness tells the models of every job, and the model of each agent that names none. */
+  shared: Pick<LoadedHarness, "briefing" | "context" | "model">;
   /** How its real runs are judged. Without a rubric, by a general one. */
   monitor: { sample: number; rubric: Rubric | undefined; schedule: Schedule | undefined };
 }
@@ -286,6 +290,15 @@ export interface Rubric {
   /** Highest first. */
   verdicts: { name: string; from: number }[];
   notes: Record<string, string>;
+  /** The corrections for a model's lean, by the model's name and then by criterion. */
+  corrections?: Record<string, Record<string, Correction>>;
+}
+
+export interface Correction {
+  /** By level: how much more that level counts when the model's probabilities are weighed. */
+  favour?: Record<string, number>;
+  /** By the level that the model gives: the level that counts in its place. */
+  regrade?: Record<string, number>;
 }
 
 export interface Criterion {

@@ -13,6 +13,7 @@ import {
   textsIn,
   type Variables,
 } from "./templates.ts";
+import { CONFIDENCE, SURE } from "./trust.ts";
 
 type Outline = Pick<Job, "stages" | "inputs" | "introduction" | "output" | "tables" | "same">;
 
@@ -57,13 +58,17 @@ function shapeOf({ doer, owes }: Stage): Variables | true {
         ? each(Object.keys(owes.schema.properties))
         : true;
     case "fields":
-      return { ...fieldShapes(owes.fields), [EVIDENCE]: true };
+      return { ...fieldShapes(owes.fields), ...each([EVIDENCE, CONFIDENCE, SURE]) };
     case "scorecard": {
       const scores = each(
         owes.rubric.criteria.map(({ id }) => id),
-        each(["title", "score", "reason", "quotes"]),
+        each(["title", "score", "reason", "quotes", CONFIDENCE]),
       );
-      return { scores, notes: each(Object.keys(owes.rubric.notes)), ...each(["total", "verdict", "unmet"]) };
+      return {
+        scores,
+        notes: each(Object.keys(owes.rubric.notes)),
+        ...each(["total", "verdict", "unmet", CONFIDENCE, SURE]),
+      };
     }
   }
 }

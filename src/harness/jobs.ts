@@ -18,6 +18,7 @@ import { splitStages } from "./split-stages.ts";
 import { STAGE_KEYS, type Surroundings } from "./stage-keys.ts";
 import { readStage } from "./stages.ts";
 import { checkToolName } from "./tool-names.ts";
+import { checkTrust, trustKey } from "./trust.ts";
 
 const JOB_KEYS = {
   description: text,
@@ -33,12 +34,13 @@ const JOB_KEYS = {
   tables: tablesKey,
   same: text,
   report: reportKey,
+  trust: trustKey,
   monitor: z.strictObject({ sample: count, rubric: text, schedule: text }).partial(),
 };
 
 const MONITORED = 20;
 
-type Staff = Pick<Surroundings, "agents" | "plainAgent" | "known"> & { onEnd?: string };
+type Staff = Pick<Surroundings, "agents" | "plainAgent" | "known"> & Pick<Job, "shared"> & { onEnd?: string };
 
 export async function readJobs(loader: Loader, staff: Staff): Promise<Map<string, Job>> {
   const jobs = new Map<string, Job>();
@@ -120,7 +122,7 @@ async function readJob(
       `Nobody is there to give the input "${needed}" when this job runs by itself. Give it a default.`,
     );
   const quality = rubric === undefined ? undefined : await readNamed(loader, rubric, at("monitor", "rubric"));
-  return {
+  const job: Job = {
     ...outline,
     name,
     description: values.description ?? "",
@@ -135,12 +137,16 @@ async function readJob(
     after: values.after === undefined ? undefined : { ...at("after"), job: values.after.normalize() },
     budget: values.budget ?? {},
     report,
+    trust: values.trust,
+    shared: staff.shared,
     monitor: {
       sample,
       rubric: quality && readRubric(quality, problems),
       schedule: await readSchedule(schedule, timezone, at("monitor", "schedule"), problems),
     },
   };
+  if (sound) checkTrust(job, at("trust"), problems);
+  return job;
 }
 
 function isTimeZone(timeZone: string): boolean {

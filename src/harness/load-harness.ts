@@ -55,7 +55,8 @@ export async function loadHarness(given: Loader): Promise<LoadedHarness> {
   settleAgents([plain, ...agentFiles], skills, known, loader);
   checkMatchers(allHooks({ ...harness, agents, skills }), known, problems);
   const { onEnd } = harness.conversation;
-  const staff = { agents, plainAgent: harness.plainAgent, known, onEnd };
+  const shared = { briefing: harness.briefing, context: harness.context, model: harness.model };
+  const staff = { agents, plainAgent: harness.plainAgent, known, onEnd, shared };
   const jobs = await readJobs(loader, staff);
   const canSend = tools.some(({ name, givesWay }) => name === "Send" && givesWay);
   if (!settings.isMailFaulty)

@@ -4,12 +4,14 @@ import type { ContextFile, Criterion, Rubric } from "./harness.ts";
 import { type Keys, readKeys, text } from "./keys.ts";
 import { placeOf, plainText, type Section, type Stretch, sectionsOf, splitFrontMatter } from "./markdown.ts";
 import { type Problems, suggest } from "./problems.ts";
+import { checkCorrections, correctionsKey } from "./trust.ts";
 
 const KEYS = {
   verdicts: z.record(text, z.number()),
   weights: z.record(text, z.number().min(0)),
   must: z.record(text, z.number()),
   notes: z.record(text, text),
+  corrections: correctionsKey,
 };
 
 const LEVEL = /^\s*(-?\d+(?:\.\d+)?)\s*(?::|[-–—=]\s)\s*\S/;
@@ -33,11 +35,15 @@ export function readRubric(file: ContextFile, problems: Problems): Rubric {
     criteria.push(criterion);
   }
   applySettings(criteria, keys, problems);
+  const { corrections } = keys.values;
+  if (corrections)
+    checkCorrections(corrections, criteria, (...path) => keys.at("corrections", ...path), problems);
   return {
     introduction: body.text.slice(0, sections[0]?.start).trim(),
     criteria,
     verdicts: readVerdicts(criteria, keys, problems),
     notes: keys.values.notes ?? {},
+    ...(corrections && { corrections }),
   };
 }
 

@@ -7,6 +7,7 @@ import { readOwed } from "./owed.ts";
 import { suggest } from "./problems.ts";
 import { checkCombination, earlierStage, type StageKeys, type Surroundings } from "./stage-keys.ts";
 import { checkToolName } from "./tool-names.ts";
+import { asksIfSure } from "./trust.ts";
 
 export interface WrittenStage {
   name: string;
@@ -69,8 +70,12 @@ function readReads(loader: Loader, { values, at }: StageKeys, owes: Owed, around
       return { kind: "stage", name: read };
     });
   // Exclusions alone name nothing to read. An empty list does: nothing.
-  const own =
-    named && (named.length > 0 || values.reads?.length === 0) ? named : readsAfter(around.earlier.at(-1));
+  // A second opinion is given what the first was given. It would lean towards an answer that it had read.
+  const first = around.earlier.find(
+    (stage) => stage.owes.kind === owes.kind && asksIfSure(values.when, stage),
+  );
+  const usual = first?.reads ?? readsAfter(around.earlier.at(-1));
+  const own = named && (named.length > 0 || values.reads?.length === 0) ? named : usual;
   const reads = [...own, ...reviewed(owes)];
   return [...new Map(reads.map((read) => [JSON.stringify(read), read])).values()];
 }

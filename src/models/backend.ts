@@ -18,6 +18,7 @@ export interface Completion extends Pick<Reply, "text" | "calls" | "thinking"> {
   servedBy: string | null;
   usage: CallUsage;
   probabilities?: Answered["probabilities"];
+  weighed?: Answered["weighed"];
 }
 
 /**

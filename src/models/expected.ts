@@ -1,8 +1,15 @@
 // Short answers, as every backend treats them.
-import type { Answered, Expected } from "./model.ts";
+import type { Answered, Expected, Request } from "./model.ts";
 
 /** A token that a model might write next. */
 export type NextToken = [token: string, probability: number];
+
+/** A token that a model wrote, with all that it might have written there. */
+export type WrittenToken = [token: string, candidates: NextToken[]];
+
+export function wantsProbabilities({ expects, weighs }: Request): boolean {
+  return typeof expects === "object" || weighs !== undefined;
+}
 
 /** A word may come with some punctuation, and the start of a quote is enough to find it. */
 export function tokensFor(expected: Expected): number {

@@ -53,12 +53,20 @@ export interface Request {
   draw?: number;
   /** The reply is to be very short, and is cut off if it is not. Never together with tools or a schema. */
   expects?: Expected;
+  /** The values in the reply's JSON whose probabilities are wanted, by name. Only together with a schema. */
+  weighs?: Record<string, Weighing>;
   /** It has little in common with the requests before and after it, and should not push theirs out of a cache. */
   isAside?: boolean;
 }
 
 /** One of some words that start with different letters, or the start of a quote. */
 export type Expected = { words: string[] } | "quote";
+
+/** A value in a reply's JSON that is one of a few options. */
+export interface Weighing {
+  path: string[];
+  options: string[];
+}
 
 export interface CallUsage {
   /** All input tokens, cached ones included. */
@@ -88,6 +96,8 @@ export interface Answered {
   usage: CallUsage;
   /** For a request that expects words: how likely each was, where the model gave probabilities. They add up to 1. */
   probabilities?: Record<string, number>;
+  /** For a request that `weighs` values: the same for each value's options, by the value's name. */
+  weighed?: Record<string, Record<string, number>>;
   misses: Miss[];
   /** It answers one more question of a turn that has been counted already, as has this share of its input. */
   followUp?: { repeated: number };

@@ -10,7 +10,7 @@ import { readArtifact } from "../stages/artifact.ts";
 import type { Sql } from "../store/database.ts";
 import { readEntries } from "../store/entries.ts";
 import { readQuestions } from "../store/questions.ts";
-import { runsOfJob } from "../store/runs.ts";
+import { runsOfJob, shownRunsOfJob } from "../store/runs.ts";
 import { recordedIn } from "./recorded.ts";
 import type { Scene } from "./rehearsal.ts";
 
@@ -19,7 +19,7 @@ export const LOOKED_AT = 5000;
 /** Returns the newest run of each of a job's items, newest first. A run that is done goes before any that is not. */
 export async function latestRuns(sql: Sql, job: string): Promise<StoredRun[]> {
   const newest = new Map<string, StoredRun>();
-  for (const run of await runsOfJob<Summary>(sql, job, LOOKED_AT)) {
+  for (const run of await shownRunsOfJob<Summary>(sql, job, LOOKED_AT)) {
     const later = newest.get(nameOf(run));
     const stands = later?.status !== "done" && run.status === "done" && later?.origin === run.origin;
     if (!later || stands) newest.set(nameOf(run), run);

@@ -8,7 +8,7 @@ import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { scorecardsIn } from "../stages/verdicts.ts";
 import { listedRuns } from "../store/results.ts";
-import { doneRuns, runsOfJob } from "../store/runs.ts";
+import { doneRuns, shownRunsOfJob } from "../store/runs.ts";
 
 const LOOKED_AT = 5000;
 const LOOKS = 200;
@@ -36,7 +36,7 @@ export interface Trend {
 export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
   const job = findJob((await runtime.harnesses.today()).harness, name);
   const { database } = await runtime.store.open();
-  const runs = (await runsOfJob<Summary>(database, job.name, LOOKED_AT))
+  const runs = (await shownRunsOfJob<Summary>(database, job.name, LOOKED_AT))
     .filter(({ status }) => ["done", "blocked", "failed"].includes(status))
     .reverse();
   const looks = (await doneRuns<Summary>(database, "monitor", job.name, LOOKS)).map(

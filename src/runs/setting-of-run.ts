@@ -11,6 +11,8 @@ import { readBlob, saveBlob } from "../store/blobs.ts";
 import type { Lease } from "../store/lease.ts";
 import { noteReader } from "../store/links.ts";
 import { readBaseline, setBaseline } from "../store/runs.ts";
+import { reaches } from "../trust/evidence.ts";
+import { standingsOf } from "../trust/learned.ts";
 import { agentsBelow } from "./cast.ts";
 import { policyOf } from "./policy.ts";
 import { toolsNamed } from "./tools.ts";
@@ -48,6 +50,10 @@ export function settingOfRun(context: Context, { lease, harness, meter, input }:
       const noteReading = (): Promise<void> =>
         lease.write((sql) => noteReader(sql, lease.run, job), { repeatable: true });
       return table && { ...table, read: () => noteReading().then(table.read) };
+    },
+    async isSure(name, judge, confidence) {
+      const job = context.today.jobs.get(name);
+      return !!job && reaches(await standingsOf(database, job), judge, confidence);
     },
     tell: (activity) => context.events.tell({ ...activity, run: lease.run, item }),
     redact: (text) => secretsOf(context).reply(text),

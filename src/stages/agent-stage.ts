@@ -15,6 +15,7 @@ import { render } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
 import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
+import type { StageAnswer } from "./judgement.ts";
 import { pagesFor } from "./pages.ts";
 import { adviceOn } from "./read-tables.ts";
 import type { Reading } from "./reading.ts";
@@ -41,7 +42,7 @@ export async function runAgentStage(
   work: Work,
   setting: Setting,
   artifact?: Artifact,
-): Promise<unknown> {
+): Promise<StageAnswer> {
   const readings = await gatherReads(scope, stage, work, setting);
   return runOnReadings(scope, stage, work, setting, readings, artifact).catch((error) => {
     const tables = readings.filter(({ table }) => table);
@@ -58,7 +59,7 @@ async function runOnReadings(
   setting: Setting,
   readings: Reading[],
   artifact?: Artifact,
-): Promise<unknown> {
+): Promise<StageAnswer> {
   const { owes } = stage;
   const author = authorOf(stage, setting);
   if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
@@ -150,7 +151,7 @@ async function runOnReadings(
     const refusal = await saveReply(scope, artifact, text, author);
     if (refusal) throw new Blocked(refusal);
   }
-  return output;
+  return { output };
 }
 
 function contractOf(owes: Owed): Task["contract"] {

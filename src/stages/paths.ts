@@ -3,6 +3,7 @@
 import { isMap } from "../documents/json.ts";
 import { EVIDENCE } from "../harness/fields.ts";
 import type { Field, Job, Owed } from "../harness/harness.ts";
+import { CONFIDENCE, SURE } from "../harness/trust.ts";
 
 /** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */
 export interface PathShape {
@@ -51,7 +52,7 @@ export function shapeOf(owes: Owed): PathShape {
     return {
       keys: {
         ...Object.fromEntries(owes.fields.map((field) => [field.name, shapeOfField(field)])),
-        [EVIDENCE]: {},
+        ...{ [EVIDENCE]: {}, [CONFIDENCE]: {}, [SURE]: {} },
       },
     };
   if (owes.kind === "findings") return { keys: { findings: {} } };
@@ -59,13 +60,13 @@ export function shapeOf(owes: Owed): PathShape {
   const { criteria, verdicts, notes } = owes.rubric;
   const scores = criteria.map(({ id, levels }) => [
     id,
-    { keys: { score: { values: levels }, reason: {}, quotes: {} } },
+    { keys: { score: { values: levels }, reason: {}, quotes: {}, [CONFIDENCE]: {} } },
   ]);
   return {
     keys: {
       verdict: { values: verdicts.length > 0 ? verdicts.map(({ name }) => name) : [null] },
       total: {},
-      unmet: {},
+      ...{ unmet: {}, [CONFIDENCE]: {}, [SURE]: {} },
       scores: { keys: Object.fromEntries(scores) },
       notes: { keys: Object.fromEntries(Object.keys(notes).map((name) => [name, {}])) },
     },

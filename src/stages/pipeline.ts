@@ -123,6 +123,9 @@ function takeIn(
     return undefined;
   }
 
+  if (passed.judgement) progress.judged = { ...progress.judged, [name]: passed.judgement };
+  if (passed.uncorrected ?? progress.uncorrected)
+    progress.uncorrected = { ...progress.uncorrected, [name]: passed.uncorrected };
   if (passed.artifact) progress.artifacts[name] = passed.artifact;
   if (passed.calls.length > 0) progress.calls[name] = [...(progress.calls[name] ?? []), ...passed.calls];
   if (passed.gaps.length > 0) progress.gaps[name] = passed.gaps;

@@ -8,6 +8,8 @@ export interface RecordedCall {
   failed: boolean;
 }
 
+export type Judgement = Omit<Opinion, "outcome" | "isFitted"> & { sure: boolean };
+
 /** How far a run has come through its stages. It must be plain JSON, because a new revision starts from it. */
 export interface Progress {
   /** The stage that is running, or null before the first stage and after the last. */
@@ -35,6 +37,10 @@ export interface Progress {
   /** The earlier state that checks such as `unchanged` compare with. */
   before: Record<string, unknown>;
   followups: string[];
+  /** The first answer of each stage that gives the job's verdict. A run that release 0.1.0 made has none. */
+  judged?: Record<string, Judgement>;
+  /** For each stage with a rubric, what its model last answered before any correction. */
+  uncorrected?: Record<string, Record<string, Uncorrected> | undefined>;
 }
 
 export function noProgress(): Progress {

@@ -25,7 +25,9 @@ import {
   stampOf,
   takeArtifact,
 } from "./artifact.ts";
-import type { RecordedCall } from "./progress.ts";
+import type { StageAnswer } from "./judgement.ts";
+import { judge } from "./judgement.ts";
+import type { Judgement, RecordedCall } from "./progress.ts";
 import { authorOf, checkingOf, variablesOf, type Work } from "./work.ts";
 
 export type StageOutcome =
@@ -39,6 +41,8 @@ export type StageOutcome =
       gaps: string[];
       /** The failed assertions with which the stage went on. A run that release 0.1.0 began has no such list. */
       disputes?: string[];
+      judgement?: Judgement;
+      uncorrected?: StageAnswer["uncorrected"];
     };
 
 export async function settingOf(stage: Stage, work: Work, outer: Setting): Promise<Setting> {
@@ -60,12 +64,16 @@ export async function runStage(
   const artifact = await openArtifact(scope, stage, work, outer);
   const setting = await settingOf(stage, work, outer);
   if (doer.kind === "approval") return runApprovalStage(scope, stage, doer, work, setting);
-  const run = doer.kind === "agent" ? runAgentStage : runOwnStage;
-  const output = await run(scope, stage, work, setting, artifact);
+  const answer =
+    doer.kind === "agent"
+      ? await runAgentStage(scope, stage, work, setting, artifact)
+      : { output: await runOwnStage(scope, stage, work, setting, artifact) };
+  const judged = await judge(scope, stage, answer, work, setting);
   await refuseUnconfinedEdits(scope, work, setting);
   return {
     kind: "done",
-    output,
+    ...answer,
+    ...judged,
     artifact: artifact && (await closeArtifact(scope, stage, artifact, setting)),
     calls: callsIn(scope).filter(({ tool }) => tool === "Search" || tool === "Sql"),
     oldFailures: [

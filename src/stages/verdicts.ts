@@ -24,7 +24,7 @@ export function standardOf(job: Job): string {
 }
 
 /** Leaves out what later releases derive from the rubric's text, so that the hash stored with results stays valid. */
-function asWritten(rubric: Rubric): object {
+export function asWritten(rubric: Rubric): object {
   return { ...rubric, criteria: rubric.criteria.map(({ wording, ...criterion }) => criterion) };
 }
 

@@ -22,6 +22,7 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
+  | "agreement"
   | "examination";
 
 export interface Run<Summary = unknown> {
@@ -46,6 +47,8 @@ export interface Run<Summary = unknown> {
   queued: boolean;
   /** How often it has been taken over from a process that died or fell silent, since it last stopped. */
   deaths: number;
+  /** Whether its item waits for a blind check, so that nobody may be shown what a model said of it. */
+  withheld: boolean;
 }
 
 export interface Revision<Input = unknown> {
@@ -59,14 +62,17 @@ export const MOST_DEATHS = 10;
 /** Sorts after each id. */
 export const NEWEST = "z";
 
-type Row = Omit<Run<string>, "held" | "queued"> & {
+type Row = Omit<Run<string>, "held" | "queued" | "withheld"> & {
   queued: number;
+  withheld: number | null;
   owner: string | null;
   expires: number | null;
 };
 
 const SELECT = `SELECT id, kind, name, status, error, revision, version, summary, report, started, ended,
-  COALESCE(origin, id) AS origin, owner, expires, queued, deaths FROM runs JOIN revisions ON revisions.run = id AND number = revision`;
+  COALESCE(origin, id) AS origin, owner, expires, queued, deaths,
+  (SELECT withheld FROM results WHERE results.origin = COALESCE(runs.origin, runs.id)) AS withheld
+  FROM runs JOIN revisions ON revisions.run = id AND number = revision`;
 
 async function select<S>(sql: Sql, where: string, ...values: SqlValue[]): Promise<Run<S>[]> {
   const runs: Run<S>[] = [];
@@ -76,6 +82,7 @@ async function select<S>(sql: Sql, where: string, ...values: SqlValue[]): Promis
       summary: await unpack<S>(sql, row.summary),
       held: isHeld({ owner, expires }),
       queued: row.queued === 1,
+      withheld: row.withheld === 1,
     });
   }
   return runs;
@@ -111,9 +118,15 @@ export async function lastStart(sql: Sql, kind: RunKind, name: string): Promise<
   return (await sql.query<{ started: number }>(`SELECT started FROM runs ${where}`, kind, name))[0]?.started;
 }
 
-/** Newest first: those in which agents did the harness's own work. */
-export function recentWork<S>(sql: Sql, limit: number): Promise<Run<S>[]> {
-  return select(sql, "WHERE kind IN ('ask', 'job', 'item') ORDER BY id DESC LIMIT ?", limit);
+/** Newest first: those in which agents did the harness's own work, without those that are withheld. */
+export async function recentWork<S>(sql: Sql, limit: number): Promise<Run<S>[]> {
+  const runs = await select<S>(sql, "WHERE kind IN ('ask', 'job', 'item') ORDER BY id DESC LIMIT ?", limit);
+  return runs.filter(({ withheld }) => !withheld);
+}
+
+/** Whatever tells a person about a job's past runs reads these, so that it cannot give away a blind check's verdict. */
+export async function shownRunsOfJob<S>(sql: Sql, job: string, limit: number): Promise<Run<S>[]> {
+  return (await runsOfJob<S>(sql, job, limit)).filter(({ withheld }) => !withheld);
 }
 
 /** Newest first: those in which a job's stages ran. */

@@ -84,6 +84,13 @@ const MIGRATIONS: string[][] = [
     "CREATE INDEX results_layout ON results (job, layout, run) WHERE layout IS NOT NULL",
     "CREATE TABLE signs (sign BIGINT NOT NULL, origin TEXT NOT NULL, PRIMARY KEY (sign, origin)) WITHOUT ROWID",
     "CREATE INDEX signs_origin ON signs (origin)",
+    "ALTER TABLE results ADD COLUMN confidence DOUBLE PRECISION",
+    "ALTER TABLE results ADD COLUMN judge TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE results ADD COLUMN opinions TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE results ADD COLUMN fitted INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE results ADD COLUMN withheld INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE results ADD COLUMN held TEXT",
+    "CREATE INDEX results_withheld ON results (job, origin) WHERE withheld = 1",
   ],
 ];
 

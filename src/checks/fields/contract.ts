@@ -3,6 +3,7 @@ import { isMap } from "../../documents/json.ts";
 import type { Span } from "../../documents/quotes/blocks.ts";
 import { EVIDENCE } from "../../harness/fields.ts";
 import type { Field, ListField, ValueField } from "../../harness/harness.ts";
+import type { Weighing } from "../../models/model.ts";
 import { type Checked, type Contract, refused } from "../contract.ts";
 import { fieldsGuide, fieldsSchema } from "./form.ts";
 import type { Proof, Proven, Prover } from "./prove.ts";
@@ -75,7 +76,17 @@ export function fieldsContract(
       ? { ok: true, value: extract }
       : { ok: false, problems };
   }
-  return { schema: fieldsSchema(fields, form), guide: fieldsGuide(fields, form), check };
+  const choices = fields.flatMap((field): [string, Weighing][] => {
+    const options = optionsOf(field)?.map(String);
+    return options ? [[field.name, { path: [field.name, "value"], options }]] : [];
+  });
+  const weighs = choices.length > 0 ? Object.fromEntries(choices) : undefined;
+  return { schema: fieldsSchema(fields, form), guide: fieldsGuide(fields, form), weighs, check };
+}
+
+/** Returns the values that a choice or a boolean may take, or undefined for a field of another type. */
+export function optionsOf({ type }: Field): (string | boolean)[] | undefined {
+  return type === "boolean" ? [false, true] : Array.isArray(type) ? type : undefined;
 }
 
 export type FieldsOutput = Record<string, unknown> & { evidence: Record<string, Proven["evidence"]> };

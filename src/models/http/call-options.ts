@@ -6,7 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { blobsIn, type Part, partsOf } from "../../documents/parts.ts";
 import type { Try } from "../backend.ts";
-import { tokensFor } from "../expected.ts";
+import { tokensFor, wantsProbabilities } from "../expected.ts";
 import { alternating, argumentsOf, historyFor } from "../history.ts";
 import { type Message, type Profile, picturesIn } from "../model.ts";
 import { withoutPictures } from "../plain-text.ts";
@@ -86,7 +86,7 @@ export function callOptions(
     providerOptions: options({
       name,
       effort: has("no effort") ? undefined : effort,
-      logprobs: profile.probabilities && typeof request.expects === "object" && !has("no probabilities"),
+      logprobs: profile.probabilities && wantsProbabilities(request) && !has("no probabilities"),
       strict: strict !== undefined,
       adaptations,
     }),

@@ -16,6 +16,7 @@ import { watchSilence } from "../reliability/silence.ts";
 import { checkTruncation } from "../reliability/window.ts";
 import { splitName } from "../split-name.ts";
 import { estimateRequest, estimateTokens } from "../tokens.ts";
+import { weighValues } from "../weigh-values.ts";
 import { callOptions, type Pictures } from "./call-options.ts";
 import { diagnose } from "./diagnose.ts";
 import { dialectFor } from "./dialects.ts";
@@ -89,16 +90,18 @@ async function exchange(
       callOptions(attempt, endpoint, profile, adaptations, pictures),
     ];
     const shown = redact.stream(attempt.onText);
-    const streamed = await readStream(
+    const { tokens, ...streamed } = await readStream(
       (take) => dialectFor(api, name).exchange(name, options, line, take),
       shown.write,
       attempt.request.schema !== undefined,
     );
     shown.flush();
     isWhole = true;
-    return JSON.parse(JSON.stringify(streamed), (_, value) =>
+    const redacted = JSON.parse(JSON.stringify(streamed), (_, value) =>
       typeof value === "string" ? redact.reply(value) : value,
     );
+    // Only numbers are kept of the tokens.
+    return { ...redacted, tokens };
   } catch (error) {
     if (!silence.timedOut()) return diagnose(error, { endpoint, opening, redact: redact.error });
     return failure("passing", `timed out after ${timeout} s of silence (the provider's \`timeout\`)`);
@@ -119,7 +122,7 @@ async function loadPictures({ request, blobs }: Try): Promise<Pictures> {
 
 /** Where a server reports no usage, our estimate stands in, so that budgets still hold. */
 async function account(
-  { usage, candidates, ...reply }: Streamed,
+  { usage, tokens = [], ...reply }: Streamed,
   { choice, request }: Try,
   { api }: Endpoint,
   { engines }: ModelSettings,
@@ -132,6 +135,21 @@ async function account(
   const output = usage.outputTokens.total || estimateTokens(replyText(reply));
   const usd = await priceOf(choice, engines, { input, output, cacheRead, cacheWrite });
   // After a thought, the first token is the thought's and says nothing of the answer.
-  const probabilities = reply.thinking?.length ? undefined : probabilitiesOf(request.expects, candidates);
-  return { kind: "completion", ...reply, probabilities, usage: { input, output, cached: cacheRead, usd } };
+  const first = reply.thinking?.length ? undefined : tokens.find(([token]) => /[\p{L}\p{N}]/u.test(token));
+  const probabilities = probabilitiesOf(request.expects, first?.[1]);
+  const weighed =
+    request.weighs && tokens.length > 0
+      ? await weighValues(
+          request.weighs,
+          tokens.map(([token]) => token),
+          (index) => tokens[index]?.[1] ?? [],
+        )
+      : undefined;
+  return {
+    kind: "completion",
+    ...reply,
+    probabilities,
+    weighed,
+    usage: { input, output, cached: cacheRead, usd },
+  };
 }

@@ -14,6 +14,7 @@
 
 import type { ModelChoice } from "../../harness/engines.ts";
 import type { Failure, Fault } from "../backend.ts";
+import { wantsProbabilities } from "../expected.ts";
 import { picturesIn, type Request } from "../model.ts";
 
 /** What was sent, as far as a quirk can depend on it. */
@@ -78,7 +79,7 @@ const REFUSALS = {
     applies: ({ choice, request }) => (choice.temperature ?? request.temperature) !== undefined,
   },
   // Servers that give no probabilities, or none in a stream.
-  "no probabilities": { says: /log.?probs/i, applies: ({ request }) => typeof request.expects === "object" },
+  "no probabilities": { says: /log.?probs/i, applies: ({ request }) => wantsProbabilities(request) },
   // A short answer is cut off soon, and a model that thinks first is asked not to. Some servers take neither.
   "no brevity": {
     says: /max_?\w*tokens|effort|think/i,

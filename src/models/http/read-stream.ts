@@ -1,14 +1,14 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
 import { parseJson } from "../../documents/json.ts";
 import type { Completion } from "../backend.ts";
-import type { NextToken } from "../expected.ts";
+import type { WrittenToken } from "../expected.ts";
 import type { ToolCall } from "../model.ts";
 import { counterOf } from "../reliability/bounds.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
 
 export interface Streamed extends Omit<Completion, "kind" | "usage"> {
   usage: LanguageModelV3Usage;
-  candidates?: NextToken[];
+  tokens?: WrittenToken[];
 }
 
 /** Throws unless the stream is whole: a part of a reply must never pass for the reply. */
@@ -72,9 +72,9 @@ export async function readStream(
   const finish = unified === "length" ? "cut" : unified === "content-filter" ? "refused" : "complete";
   const { thought, text } = splitThinking(raw);
   if (thought) thinking.set("inline", { text: thought });
-  const candidates = end.providerMetadata?.compatible?.candidates as NextToken[] | undefined;
+  const tokens = end.providerMetadata?.compatible?.tokens as WrittenToken[] | undefined;
   const reply: Streamed = {
-    candidates,
+    tokens,
     text,
     calls,
     thinking: [...thinking.values()],

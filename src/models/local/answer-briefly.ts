@@ -23,14 +23,7 @@ export async function answerBriefly(
 ): Promise<Pick<Completion, "text" | "probabilities"> & { output: number }> {
   const { model } = sequence;
   if (expected !== "quote") {
-    const next = await nextAfter(sequence, unread, {
-      probabilities: true,
-      options: { temperature: 1, topK: CANDIDATES, topP: 1 },
-    });
-    const candidates = [...(next?.probabilities ?? [])].map(
-      ([token, share]): NextToken => [model.detokenize([token]), share],
-    );
-    const probabilities = probabilitiesOf(expected, candidates);
+    const probabilities = probabilitiesOf(expected, await candidatesAfter(sequence, unread));
     const [likeliest] = Object.entries(probabilities ?? {}).sort((a, b) => b[1] - a[1]);
     return { text: likeliest?.[0] ?? "", probabilities, output: 1 };
   }
@@ -46,6 +39,18 @@ export async function answerBriefly(
     input = [token];
   }
   return { text: `"${model.detokenize(written)}`, output: written.length };
+}
+
+/** Gives the sequence these tokens, and returns what the model might write next. */
+export async function candidatesAfter(sequence: LlamaContextSequence, unread: Token[]): Promise<NextToken[]> {
+  const next = await nextAfter(sequence, unread, {
+    probabilities: true,
+    options: { temperature: 1, topK: CANDIDATES, topP: 1 },
+  });
+  return [...(next?.probabilities ?? [])].map(([token, share]) => [
+    sequence.model.detokenize([token]),
+    share,
+  ]);
 }
 
 type Wanted = Extract<

@@ -1,11 +1,13 @@
 import type { ChatModelFunctions, LlamaContextSequence, Token } from "node-llama-cpp";
 import { type Completion, type Failure, failure, type Try } from "../backend.ts";
 import { callId } from "../history.ts";
+import type { Request } from "../model.ts";
 import { temperatureFor } from "../profile.ts";
 import type { Silence } from "../reliability/silence.ts";
 import { checkWindow } from "../reliability/window.ts";
 import { splitThinking, thinkingFilter } from "../thinking-filter.ts";
-import { answerBriefly } from "./answer-briefly.ts";
+import { weighValues } from "../weigh-values.ts";
+import { answerBriefly, candidatesAfter } from "./answer-briefly.ts";
 import { chatHistory, closeThought } from "./chat-history.ts";
 import { type GrammarShape, grammarSchema } from "./grammar-schema.ts";
 import { jsonGrammar } from "./json-grammar.ts";
@@ -88,6 +90,8 @@ export async function generate(
     return {
       kind: "completion",
       text: json ?? text,
+      weighed:
+        json && request.weighs ? await weighReply(chat.sequence, prompt, request.weighs, silence) : undefined,
       calls: (functionCalls ?? []).map(({ functionName: tool, params }, index) => ({
         id: callId(place, index),
         tool,
@@ -127,6 +131,23 @@ async function readPrompt(
     silence.heard();
   }
   return kept;
+}
+
+/** The library gives no probabilities while a grammar holds, so the model is taken back to each value that it wrote. */
+function weighReply(
+  sequence: LlamaContextSequence,
+  prompt: Token[],
+  weighs: NonNullable<Request["weighs"]>,
+  silence: Silence,
+): Promise<Completion["weighed"]> {
+  const all = sequence.contextTokens;
+  // The reply's last token has been written but never read, so it is not among these. It closes the JSON.
+  const written = [...all.slice(prompt.length).map((token) => sequence.model.detokenize([token])), "}"];
+  return weighValues(weighs, written, async (index) => {
+    const before = all.slice(0, prompt.length + index);
+    await readPrompt(sequence, before, silence, 1);
+    return candidatesAfter(sequence, before.slice(sequence.nextTokenIndex));
+  });
 }
 
 function tidied(text: string, shape: GrammarShape): string | undefined {

@@ -45,7 +45,7 @@ export function withFallback(backend: Backend, retry: Retry): Pick<Models, "call
         },
       );
       if (outcome.kind === "completion") {
-        const { text, calls, thinking, finish, servedBy, usage, probabilities } = outcome;
+        const { text, calls, thinking, finish, servedBy, usage, probabilities, weighed } = outcome;
         const reply = {
           role: "assistant" as const,
           model,
@@ -62,6 +62,7 @@ export function withFallback(backend: Backend, retry: Retry): Pick<Models, "call
           usage,
           misses,
           ...(probabilities && { probabilities }),
+          ...(weighed && { weighed }),
         };
       }
       ends.push({ ...outcome, model });

@@ -3,7 +3,7 @@ import { checksOf } from "../../agent/answer.ts";
 import { runAgent } from "../../agent/loop.ts";
 import type { Setting } from "../../agent/setting.ts";
 import type { Task } from "../../agent/task.ts";
-import { type Extraction, type FieldsOutput, outputOf } from "../../checks/fields/contract.ts";
+import { type Extraction, optionsOf, outputOf } from "../../checks/fields/contract.ts";
 import type { Form } from "../../checks/fields/form.ts";
 import { proverOf } from "../../checks/fields/prove.ts";
 import { joinLists } from "../../checks/fields/records.ts";
@@ -11,14 +11,18 @@ import { prepareChecks, runChecks } from "../../checks/run-checks.ts";
 import { type Document, plainDocument } from "../../documents/document.ts";
 import { textShower } from "../../documents/shown-text.ts";
 import type { Owed, Stage } from "../../harness/harness.ts";
+import { CONFIDENCE, SURE } from "../../harness/trust.ts";
 import type { Scope } from "../../journal/scope.ts";
 import { Blocked } from "../../journal/stops.ts";
 import { leaveMark } from "../../tools/marks.ts";
+import type { StageAnswer } from "../judgement.ts";
+import { ofTheWhole } from "../long/parts.ts";
 import { passagesAround } from "../long/passages.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { NO_PAGES, pagesFor } from "../pages.ts";
 import type { Reading } from "../reading.ts";
-import { recordLevels } from "../scoring/levels.ts";
+import { confidenceIn } from "../scoring/confidence.ts";
+import { levelsIn, levelsOfVotes, recordLevels } from "../scoring/levels.ts";
 import { profileFor } from "../scoring/method.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";
 import { sentBack } from "../words.ts";
@@ -37,10 +41,12 @@ export async function runFieldsStage(
   work: Work,
   setting: Setting,
   readings: Reading[],
-): Promise<FieldsOutput> {
+): Promise<StageAnswer> {
   const document = work.item?.document ?? plainDocument("");
   const returned = work.progress.returned[stage.name];
-  const previous = returned?.previous ? { ...returned.previous, evidence: undefined } : undefined;
+  const previous = returned?.previous
+    ? { ...returned.previous, evidence: undefined, [CONFIDENCE]: undefined, [SURE]: undefined }
+    : undefined;
   const agent = agentOf(stage, setting);
   const form = await scope.step<Form>("form", { effect: "none" }, async () => {
     const { size, isLocal } = await profileFor(agent, setting);
@@ -76,7 +82,13 @@ export async function runFieldsStage(
   else if (votes === 1) extract = (await runAgent(scope, task, setting)) as Extraction;
   else extract = await holdToChecks(scope, reader, task, await vote(scope, reader, task, votes, setting));
   await tellUnproven(scope, extract.unproven);
-  return outputOf(fields, extract);
+  const output = outputOf(fields, extract);
+  const levels = levelsIn(ofTheWhole(scope.history()));
+  const choices = fields
+    .filter(optionsOf)
+    .map(({ name }) => [name, confidenceIn(levels[name], output[name])]);
+  if (choices.length === 0) return { output };
+  return { output: { ...output, [CONFIDENCE]: Object.fromEntries(choices), [SURE]: null } };
 }
 
 /** Code joins the lists of the parts. The other values may differ between parts, so their passages are gathered. */
@@ -134,7 +146,7 @@ async function vote(
       (_, draw) => (inner: Scope) => runAgent(inner, { ...unchecked, draw }, setting) as Promise<Extraction>,
     ),
   );
-  const { extract, shares } = countVotes(answers, reader.fields);
+  const { extract, shares } = countVotes(answers, reader.fields, levelsOfVotes(scope, votes));
   await recordLevels(scope, Object.entries(shares));
   return extract;
 }

@@ -1,5 +1,6 @@
 // An item that does not fit a model's window is cut into parts, which together hold all of its text.
 import type { Span } from "../../documents/quotes/blocks.ts";
+import type { JournalEntry } from "../../journal/record.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 
 /** A part begins with the last twelfth of the one before, so that a passage across the cut is whole in one of them. */
@@ -42,4 +43,9 @@ function piecesOf(text: string, most: number): Piece[] {
     from += own.length;
   }
   return pieces;
+}
+
+/** Leaves out what was recorded for the parts of a long item, which only gather evidence. */
+export function ofTheWhole(entries: Iterable<JournalEntry>): JournalEntry[] {
+  return [...entries].filter(({ path }) => !/^[^/]+\/part-\d+\//.test(path));
 }

@@ -78,8 +78,9 @@ async function revise(
       words.scoreOne(criterion, scoreGuide(citing)),
       scoreSchema(criterion, citing),
     ];
+    const weighs = { [id]: { path: ["score"], options: criterion.levels.map(String) } };
     judged.set(id, {
-      answer: await scope.child(id, (inner) => asker.json(inner, opening, question, schema)),
+      answer: await scope.child(id, (inner) => asker.json(inner, opening, question, schema, weighs)),
     });
   }
   const notes = hasNotes(rubric)
@@ -91,7 +92,9 @@ async function revise(
   for (const [criterion, impression] of impressions)
     judged.set(
       criterion.id,
-      await scope.child(criterion.id, (inner) => judgeEvidence(inner, asker, criterion, impression)),
+      await scope.child(criterion.id, (inner) =>
+        judgeEvidence(inner, asker, criterion, impression, rubric.corrections?.[asker.model]?.[criterion.id]),
+      ),
     );
 
   await recordLevels(

@@ -1,5 +1,9 @@
 // The probability of each level is kept in the journal, and not in the scorecard.
+
+import { MODEL_STEP } from "../../agent/meter.ts";
+import type { JournalEntry } from "../../journal/record.ts";
 import type { Scope } from "../../journal/scope.ts";
+import type { Answered } from "../../models/model.ts";
 
 export const LEVELS_STEP = "levels";
 
@@ -13,6 +17,34 @@ export async function recordLevels(
   const known = found.filter(([, probabilities]) => probabilities);
   if (known.length > 0)
     await scope.step("levels", { effect: "none", tag: LEVELS_STEP }, () => Object.fromEntries(known));
+}
+
+/** Returns the newest probabilities for each criterion or choice, whether code worked them out or a reply came with them. */
+export function levelsIn(entries: Iterable<JournalEntry>): Levels {
+  const levels: Levels = {};
+  for (const { type, data } of entries) {
+    if (type === "result" && data.tag === LEVELS_STEP) Object.assign(levels, data.value);
+    if (type === "result" && data.tag === MODEL_STEP) Object.assign(levels, (data.value as Answered).weighed);
+  }
+  return levels;
+}
+
+/** Returns the probabilities that each vote came with. A vote's own steps are in the branch of its number. */
+export function levelsOfVotes(scope: Scope, votes: number): Levels[] {
+  const entries = [...scope.history()];
+  return Array.from({ length: votes }, (_, vote) =>
+    levelsIn(entries.filter(({ path }) => path.includes(`/votes/${vote}/`))),
+  );
+}
+
+/** Returns the mean of the votes' probabilities. A vote that came with none counts wholly for what it gave. */
+export function meanLevels(
+  options: string[],
+  votes: { given: string; shares?: Levels[string] }[],
+): Levels[string] {
+  const sumFor = (option: string): number =>
+    votes.reduce((sum, { given, shares = { [given]: 1 } }) => sum + (shares[option] ?? 0), 0);
+  return Object.fromEntries(options.map((option) => [option, sumFor(option) / votes.length]));
 }
 
 export function describeLevels(levels: Levels): string {

@@ -5,15 +5,22 @@ import type { Scorecard } from "../../checks/scorecard.ts";
 import { plainDocument } from "../../documents/document.ts";
 import type { Stage } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
+import type { StageAnswer } from "../judgement.ts";
+import { modelsIn } from "../judgement.ts";
+import { ofTheWhole } from "../long/parts.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { pagesFor } from "../pages.ts";
 import type { Reading } from "../reading.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";
 import { agentOf, checkingOf, type Work } from "../work.ts";
+import { withConfidence } from "./confidence.ts";
+import type { Uncorrected } from "./corrections.ts";
+import { correctCard } from "./corrections.ts";
 import { gatherEvidence } from "./gather.ts";
+import { levelsIn } from "./levels.ts";
 import { type Method, methodFor, profileFor, recordChoice, type Scored } from "./method.ts";
 import { type Scorer, scorerOfPart, scoreTask } from "./score-task.ts";
-import { scoreByVotes } from "./votes.ts";
+import { holdToChecks, scoreByVotes } from "./votes.ts";
 
 export async function runScoreStage(
   scope: Scope,
@@ -22,7 +29,7 @@ export async function runScoreStage(
   work: Work,
   setting: Setting,
   readings: Reading[],
-): Promise<unknown> {
+): Promise<StageAnswer> {
   const { rubric, votes } = owes;
   const agent = agentOf(stage, setting);
   const profile = await profileFor(agent, setting);
@@ -60,12 +67,49 @@ export async function runScoreStage(
       (inner, part) => runAgent(inner, scoreTask(scorerOfPart(scorer), part), setting) as Promise<Scorecard>,
     ));
   const pages = await pagesFor(scope, stage, work, setting, !!long);
-  if (votes === 1) return runAgent(scope, scoreTask(scorer, view, pages), setting);
+  const task = scoreTask(scorer, view, pages);
   const temperature = profile.sampling.varied;
-  const tasks = Array.from({ length: votes }, (_, draw) => ({
+  const draws = Array.from({ length: votes }, (_, draw) => ({
     ...scoreTask(scorer, view, pages),
     temperature,
     draw,
   }));
-  return scoreByVotes(scope, tasks, rubric, setting, scorer.checking);
+  const given =
+    votes === 1
+      ? ((await runAgent(scope, task, setting)) as Scorecard)
+      : await scoreByVotes(scope, draws, rubric, setting, scorer.checking);
+
+  const scores = uncorrected(scope, given, scorer, stage);
+  const { card, levels } = correctCard(given, rubric, scores, modelsIn(scope.history()));
+  if (rubric.criteria.some(({ id }) => card.scores[id]?.score !== given.scores[id]?.score))
+    await holdToChecks(
+      scope,
+      card,
+      task,
+      scorer.checking,
+      (problems) =>
+        `The model's scores passed the checks of the stage ${stage.name}, but the rubric's correction of them does not. ${problems}`,
+    );
+  const saysMore = rubric.corrections || Object.keys(levels).length > 0;
+  return { output: withConfidence(card, rubric, levels), uncorrected: saysMore ? scores : undefined };
+}
+
+/** With `scoring: each`, a later pass asks only about the disputed criteria, so the others are as they were. */
+function uncorrected(
+  scope: Scope,
+  card: Scorecard,
+  { method, work, returned }: Scorer,
+  stage: Stage,
+): Record<string, Uncorrected> {
+  const levels = levelsIn(ofTheWhole(scope.history()));
+  const earlier = method.kind === "together" ? undefined : work.progress.uncorrected?.[stage.name];
+  const previous = returned?.previous as Scorecard | null | undefined;
+  const answers = Object.entries(card.scores).map(([id, { score, quotes, reason }]) => {
+    const before = previous?.scores[id];
+    const kept =
+      !levels[id] && before?.score === score && before.reason === reason ? earlier?.[id] : undefined;
+    const canRise = quotes.length > 0 || (method.kind === "short" && !!levels[id]);
+    return [id, kept ?? { given: score, shares: levels[id], canRise }];
+  });
+  return Object.fromEntries(answers);
 }

@@ -1,8 +1,9 @@
 // A small model scores by short questions, none of which asks it to find, judge and write at once.
 import type { Asker, Opening, Picked } from "../../agent/question.ts";
-import type { Criterion } from "../../harness/harness.ts";
+import type { Correction, Criterion } from "../../harness/harness.ts";
 import type { Scope } from "../../journal/scope.ts";
 import type { FindCandidates } from "./candidates.ts";
+import { corrected } from "./corrections.ts";
 import { weigh } from "./weigh.ts";
 import * as words from "./words.ts";
 
@@ -47,6 +48,7 @@ export async function judgeEvidence(
   asker: Asker,
   criterion: Criterion,
   { letter, candidates }: Impression,
+  correction: Correction | undefined,
 ): Promise<Judged> {
   const { levels, wording } = criterion;
   const askAbout =
@@ -60,18 +62,32 @@ export async function judgeEvidence(
       );
   const pick = askAbout(candidates);
   const decide = letter?.probabilities ? decideByProbabilities : decideByWords;
-  const decision = letter && (candidates.length > 0 ? await decide(criterion, letter, pick) : { level: 0 });
+  const decision =
+    letter &&
+    (candidates.length > 0 ? await decide(criterion, letter, pick) : withoutEvidence(criterion, letter));
   if (!decision) return { answer: undefined };
 
   const { level, weights } = decision;
-  const reason = wording.levels[level] ?? "";
+  const given = levels[level] as number;
+  const shares =
+    weights &&
+    Object.fromEntries(weights.map((weight, index) => [levels[index], Number(weight.toPrecision(4))]));
+  // The evidence is chosen for the level that will count once the rubric's correction has been applied.
+  const counted = levels.indexOf(
+    corrected(criterion, { given, shares, canRise: candidates.length > 0 }, correction).given,
+  );
+  const shown = counted > 0 ? counted : level;
   const quotes =
-    level > 0 ? await bestShowing(words.doesItShow(criterion, reason), candidates, askAbout) : [];
-  const shares = weights?.map((weight, index) => [levels[index], Number(weight.toPrecision(4))]);
-  return {
-    answer: { quotes, reason, score: levels[level] },
-    probabilities: shares && Object.fromEntries(shares),
-  };
+    shown > 0
+      ? await bestShowing(words.doesItShow(criterion, wording.levels[shown] ?? ""), candidates, askAbout)
+      : [];
+  return { answer: { quotes, reason: wording.levels[level] ?? "", score: given }, probabilities: shares };
+}
+
+/** With no sentence to quote, only the lowest level can be given. */
+function withoutEvidence(criterion: Criterion, { probabilities }: Picked): Decision {
+  const chosen = probabilities && lettersOf(criterion).map((own) => probabilities[own] ?? 0);
+  return { level: 0, weights: chosen && weigh(chosen, chosen.slice(1).fill(0)) };
 }
 
 /** Asks the model a question that shows only the evidence, without the rest of the item. */

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { parseObject } from "../../../documents/json.ts";
 import { nestsTooDeep } from "../../../documents/shallow-json.ts";
 import { newId } from "../../../store/ids.ts";
+import type { WrittenToken } from "../../expected.ts";
 import { OutOfBounds, TOO_DEEP } from "../../reliability/bounds.ts";
 
 const text = z.string().nullish();
@@ -95,8 +96,8 @@ export class Chunks {
   #reason: string | undefined;
   #isRefused = false;
   #isDone = false;
-  /** What the model might have written in the place of its first word. */
-  #candidates: [token: string, probability: number][] | undefined;
+  /** Each token of the reply, with what the model might have written in its place. */
+  readonly #tokens: WrittenToken[] = [];
 
   constructor(take: (part: LanguageModelV3StreamPart) => void) {
     this.#take = take;
@@ -114,9 +115,11 @@ export class Chunks {
     if (chunk.model) this.#take({ type: "response-metadata", modelId: chunk.model });
     this.#usage = chunk.usage ?? this.#usage;
     this.#reason = choice?.finish_reason || this.#reason;
-    this.#candidates ??= choice?.logprobs?.content
-      ?.find(({ token }) => /[\p{L}\p{N}]/u.test(token))
-      ?.top_logprobs?.map(({ token, logprob }) => [token, logprob === null ? 0 : Math.exp(logprob)]);
+    for (const { token, top_logprobs } of choice?.logprobs?.content ?? [])
+      this.#tokens.push([
+        token,
+        (top_logprobs ?? []).map(({ token, logprob }) => [token, logprob === null ? 0 : Math.exp(logprob)]),
+      ]);
     if (choice?.delta) this.#addDelta(choice.delta);
   }
 
@@ -147,7 +150,7 @@ export class Chunks {
     const output = Math.max(usage?.completion_tokens ?? 0, input ? (usage?.total_tokens ?? 0) - input : 0);
     this.#take({
       type: "finish",
-      providerMetadata: { compatible: { candidates: this.#candidates } },
+      providerMetadata: { compatible: { tokens: this.#tokens } },
       finishReason: {
         raw: this.#reason,
         unified: this.#reason

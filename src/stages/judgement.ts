@@ -1,0 +1,51 @@
+// This file records what a judging stage said, so that it can be held against people's decisions, and sets `sure`.
+import { valuesOf } from "../journal/record.ts";
+import type { Work } from "./work.ts";
+import type { Judgement } from "./progress.ts";
+
+/** `uncorrected` is by criterion, and is absent where it would say no more than the scorecard does. */
+export interface StageAnswer {
+  output: unknown;
+  uncorrected?: Record<string, Uncorrected>;
+}
+
+export function judgeOf({ basis, model }: Pick<Opinion, "basis" | "model">): string {
+  return `${basis} ${model}`;
+}
+
+/** Returns the models that answered, so that a fallback's answer is never taken for the first model's. */
+export function modelsIn(entries: Iterable<JournalEntry>): string {
+  const models = valuesOf<Answered | Crowded>(entries, MODEL_STEP).flatMap((step) =>
+    step.kind === "answered" ? step.reply.model : [],
+  );
+  return [...new Set(models)].join(", ");
+}
+
+/**
+ * Sets `sure` on the output of a judging stage. A sure result may skip its review, so the threshold is learned from first
+ * answers, and an answer that was sent back is sure only if the first one was sure and had the same verdict.
+ */
+export async function judge(
+  scope: Scope,
+  stage: Stage,
+  { output }: StageAnswer,
+  { job, progress }: Work,
+  setting: Setting,
+): Promise<{ output: unknown; judgement?: Judgement }> {
+  const { stages, key } = cascadeOf(job);
+  if (!stages.includes(stage) || !isMap(output)) return { output };
+  const verdict = print(output[key] ?? "") || null;
+  const own = stage.owes.kind === "json" ? null : output[CONFIDENCE];
+  const confidence = ((isMap(own) ? own[key] : own) ?? null) as number | null;
+  const said = { basis: basisOf(job, stage), model: modelsIn(scope.history()), verdict, confidence };
+  const first = progress.returned[stage.name] && progress.judged?.[stage.name];
+  if (!job.trust) return { output, judgement: first ?? { ...said, sure: false } };
+  const isSure = (): Promise<boolean> =>
+    scope.step(
+      "sure",
+      { effect: "none" },
+      () => verdict !== null && setting.isSure(job.name, judgeOf(said), confidence),
+    );
+  const judgement = first ?? { ...said, sure: await isSure() };
+  return { output: { ...output, [SURE]: judgement.sure && judgement.verdict === verdict }, judgement };
+}

@@ -1,0 +1,80 @@
+// Each row of results keeps what every judge has said of its item, so that people's decisions can be held against that.
+import { type Sql, textsOf } from "./database.ts";
+import { newId } from "./ids.ts";
+import { readNote, writeNote } from "./notes.ts";
+import type { Decision } from "./results.ts";
+
+/** What one model said at one stage, before any review. It is part of the store's format. */
+export interface Opinion {
+  /** A hash of all that the model was told, apart from the item. */
+  basis: string;
+  model: string;
+  verdict: string | null;
+  confidence: number | null;
+  /** The verdict with which that run ended, which a review or a later stage may have changed. */
+  outcome: string | null;
+  /** A correction had been fitted to this item's decision before this was said, so it proves nothing. */
+  isFitted?: true;
+}
+
+export interface DecidedRow {
+  origin: string;
+  run: string;
+  standard: string;
+  verdict: string;
+  decisions: Decision[];
+  /** By judge. */
+  opinions: Record<string, Opinion>;
+}
+
+/** Keeps a run's or a rehearsal's opinions beside those that other judges gave earlier. */
+export async function addOpinions(sql: Sql, origin: string, given: DecidedRow["opinions"]): Promise<void> {
+  const [row] = await sql.query<{ job: string; decision: string; opinions: string; fitted: number }>(
+    "SELECT job, decision, opinions, fitted FROM results WHERE origin = ?",
+    origin,
+  );
+  if (!row) return;
+  const opinions: DecidedRow["opinions"] = JSON.parse(row.opinions);
+  for (const [judge, opinion] of Object.entries(given)) {
+    const isFitted = opinions[judge] ? opinions[judge].isFitted : row.fitted === 1 || undefined;
+    opinions[judge] = { ...opinion, isFitted };
+  }
+  await sql.query("UPDATE results SET opinions = ? WHERE origin = ?", JSON.stringify(opinions), origin);
+  if (row.decision !== "") await stampEvidence(sql, row.job);
+}
+
+export async function decidedRows(sql: Sql, job: string): Promise<DecidedRow[]> {
+  const rows = await sql.query<Record<keyof DecidedRow, string>>(
+    "SELECT origin, run, standard, verdict, decisions, opinions FROM results WHERE job = ? AND decision > ''",
+    job,
+  );
+  return rows.map((row) => ({
+    ...row,
+    decisions: JSON.parse(row.decisions),
+    opinions: JSON.parse(row.opinions),
+  }));
+}
+
+/** Returns the opinions of the job's newest results, newest first. */
+export async function latestOpinions(
+  sql: Sql,
+  job: string,
+  limit: number,
+): Promise<Pick<DecidedRow, "opinions">[]> {
+  const statement = "SELECT opinions FROM results WHERE job = ? AND done_in > 0 ORDER BY run DESC LIMIT ?";
+  return (await textsOf(sql, statement, job, limit)).map((text) => ({ opinions: JSON.parse(text) }));
+}
+
+/** Notes that a correction has been fitted to these rows' decisions. */
+export async function markFitted(sql: Sql, origins: string[]): Promise<void> {
+  for (const origin of origins) await sql.query("UPDATE results SET fitted = 1 WHERE origin = ?", origin);
+}
+
+/** Call this in each transaction that changes a decision, or an opinion on a decided item. */
+export function stampEvidence(sql: Sql, job: string): Promise<void> {
+  return writeNote(sql, `evidence ${job}`, newId());
+}
+
+export async function stampOfEvidence(sql: Sql, job: string): Promise<string> {
+  return (await readNote<string>(sql, `evidence ${job}`)) ?? "";
+}
