@@ -89,8 +89,14 @@ const MIGRATIONS: string[][] = [
     "ALTER TABLE results ADD COLUMN opinions TEXT NOT NULL DEFAULT '{}'",
     "ALTER TABLE results ADD COLUMN fitted INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE results ADD COLUMN withheld INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE results ADD COLUMN held TEXT",
     "CREATE INDEX results_withheld ON results (job, origin) WHERE withheld = 1",
+    "ALTER TABLE results ADD COLUMN indexed TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX results_indexed ON results (job, indexed, run)",
+    `CREATE TABLE cells (
+      origin TEXT NOT NULL, name TEXT NOT NULL, job TEXT NOT NULL, place TEXT NOT NULL, text TEXT NOT NULL,
+      PRIMARY KEY (origin, name)) WITHOUT ROWID`,
+    "CREATE INDEX cells_place ON cells (job, name, place, origin)",
+    "CREATE TABLE words (origin TEXT PRIMARY KEY, name TEXT NOT NULL, words TEXT NOT NULL)",
   ],
 ];
 
