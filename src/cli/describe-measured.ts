@@ -14,6 +14,7 @@ const DESCRIBERS: Partial<Record<RunResult["kind"], (report: never) => string>> 
   monitor: describeMonitor,
   blame: describeBlame,
   audit: describeAudit,
+  agreement: describeAgreement,
   optimize: describeOptimize,
 };
 

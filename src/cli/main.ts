@@ -43,6 +43,11 @@ program
   .action(async (example, dir) => (await import("./init.ts")).init(flags(), example, dir));
 
 program
+  .command("new <description> [samples...]")
+  .description("draft a job from your description, try it on sample files, and propose it")
+  .action(async (description, samples) => (await import("./new.ts")).draftNew(flags(), description, samples));
+
+program
   .command("check")
   .description("validate the harness and grade its rules, running nothing")
   .action(() => commands.check(flags()));
@@ -121,6 +126,13 @@ program
   .action((job, options) => carry((harness) => harness.blame(job, options)));
 
 program
+  .command("agreement [job]")
+  .description("say how often a job's verdicts match people's blind decisions, and which are sure")
+  .option("--rehearse", "score the decided items with today's rubric, prompt and model, and change no result")
+  .option("--fit", "propose a correction for the model's lean, or new bands")
+  .action((job, options) => carry((harness) => harness.agreement(job, options)));
+
+program
   .command("audit [job]")
   .description("score earlier items again, with only a name, gender, age or school swapped")
   .option("--trait <name>", "only name, gender, age or school; repeat it for more", addWord)
@@ -168,6 +180,8 @@ program
   .option("--verdict <verdict>", "only those to which the model gave this verdict")
   .option("--decision <verdict>", 'only those that a person decided so; "" for the undecided')
   .option("--status <status>", "only those that are running, waiting, done, blocked, failed or cancelled")
+  .option("--sure", "only those that are sure")
+  .option("--no-sure", "only those that are not sure")
   .option("--search <text>", "only those with all these words in their name or their text")
   .option("--where <column=value>", "only those with this value, or one in a range such as 3..5", addInput)
   .option("--sort <column>", "by date, item, total, verdict, decision or any column (default: date)")

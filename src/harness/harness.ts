@@ -258,6 +258,8 @@ export type Owed =
   | { kind: "json"; schema: Record<string, unknown> }
   | {
       kind: "scorecard";
+      /** The rubric's path in the harness. */
+      file: string;
       rubric: Rubric;
       cite: Cite | undefined;
       scoring: "together" | "each" | undefined;

@@ -66,6 +66,8 @@ export async function claimItem(
       job: name,
       item: item.key,
     });
+    // The draw comes before any verdict, so it cannot depend on one.
+    if (!before && Math.random() < (context.today.jobs.get(name)?.trust?.check ?? 0)) await withhold(sql, grant.run);
     await addItem(sql, run.id, grant.run);
     return grant;
   }, options);

@@ -23,7 +23,7 @@ export async function ownReport(
   if (items.length === 0 && !run.report) return undefined;
   await compareResults(database, today.jobs.get(job.name) ?? job);
   const cells = new Set(items.flatMap(({ summary }) => Object.keys(summary.subject?.fields ?? {})));
-  const table: Table = { database, job, columns: columnsOf(job, [...cells]) };
+  const table: Table = { database, job, columns: columnsOf(job, [...cells]), ...(await trustOf(database, today.jobs.get(job.name) ?? job)) };
   const entries: Entry[] = [];
   for (const item of items) entries.push(await entryOf(table, item, await findResult(database, item.origin)));
   entries.sort(byRank(table));

@@ -37,8 +37,11 @@ export async function reportedItems(sql: Sql, job: Job, run: StoredRun): Promise
 }
 
 function reportedItem(sql: Sql, job: Job, run: StoredRun, item: StoredRun): ReportedItem {
-  const { subject, progress } = item.summary;
-  return Object.assign(itemResultOf(item), {
+  const shown = storedAsShown(item);
+  const { subject, progress } = shown.summary;
+  // A template expects a scorecard of each of `items`, so a withheld one is among its `problems`.
+  const isAwaited = shown.withheld && shown.status === "done";
+  return Object.assign(itemResultOf(isAwaited ? { ...shown, status: "waiting", error: WITHHELD } : shown), {
     name: subject?.name ?? job.name,
     fields: subject?.fields ?? {},
     stages: byStage(job, progress.outputs, null),

@@ -83,11 +83,13 @@ async function writeReport(outer: Context, run: StoredRun, replacement?: Job): P
   const workspace = realpathSync.native(overrides.workspace ?? resolve(folder, today.workspace));
   const context = { ...outer, workspace };
   const wanted = await reportPath(context, job.report, heading);
-  const edited = template ? [] : ((await editedReports(context, run.id)) ?? []);
+  // A blind check writes the report again without being asked, so even a template's must not lose a person's edits.
+  const keepsEdits = !template || !!job.trust;
+  const edited = keepsEdits ? ((await editedReports(context, run.id)) ?? []) : [];
   const path = await claimPath(context, run.id, wanted, edited);
   const file = placeReport(context, path);
   const draft = join(dirname(file), `.${basename(file)}.${process.pid}.tmp`);
-  if (!template)
+  if (keepsEdits)
     await noteWritten(
       context,
       run.id,

@@ -61,6 +61,8 @@ export interface Harness {
   blame(job?: string, options?: { limit?: number }): Promise<Measured<BlameReport>>;
   /** Scores earlier items again, unchanged and with one trait swapped. */
   audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
+  /** Says how often the job's verdicts have matched people's blind decisions, and which of its results are sure. */
+  agreement(job?: string, options?: AgreementOptions): Promise<Measured<AgreementReport>>;
   /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
   optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
   /** Returns the approvals, questions and proposals that wait for a person, oldest first. */

@@ -133,6 +133,9 @@ export function verbsOf(runtime: Runtime): Harness {
       const given = optionsOf(options, { limit: count, repeats: repeats.min(2), traits });
       return (await measuring()).startAudit(runtime, jobOf(job), given);
     }),
+    agreement: verb(async (job, options) =>
+      (await import("../agreement/run-agreement.ts")).startAgreement(runtime, jobOf(job), optionsOf(options, { rehearse: z.boolean(), fit: z.boolean() })),
+    ),
     optimize: verb(async (job, options) => {
       const budget = z.strictObject({ tokens: count, usd: z.number().positive() }).partial();
       const given = optionsOf(options, { rounds: count, repeats, budget });

@@ -88,7 +88,7 @@ export function itemResultOf(run: StoredRun): ItemResult {
 }
 
 function standingOf(run: StoredRun): Pick<RunHeading, keyof RunHeading & keyof Omit<ItemResult, "key">> {
-  const { id, version, status, error, held, queued, summary } = run;
+  const { id, version, status, error, held, queued, summary, withheld } = run;
   const { input, output, usd, models, unpriced, fallback } = summary.spend;
   return {
     run: id,
@@ -100,6 +100,7 @@ function standingOf(run: StoredRun): Pick<RunHeading, keyof RunHeading & keyof O
     models,
     unpriced,
     fallback,
+    withheld,
   };
 }
 

@@ -68,6 +68,16 @@ const INPUT = z.discriminatedUnion("kind", [
       budget: z.object({ tokens: count, usd: count }).partial(),
     }),
   }),
+  kind("new", {
+    request: z.object({
+      description: text,
+      samples: z.array(z.custom<Item>()),
+      /** The new job's `for-each`, as it is written in the job. */
+      forEach: z.union([text, z.object({ rows: text })]),
+      /** The model of a new harness. A provider that is not built in has a `url`, and `key` names its key's variable. */
+      model: z.object({ name: text, url: text.optional(), key: text.optional() }).optional(),
+    }),
+  }),
   kind("eval", {
     request: z.object({
       job: text.optional(),
@@ -81,6 +91,7 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("monitor", { request: z.object({ sample: count }) }),
   kind("blame", { request: z.object({ limit: count }) }),
   kind("audit", { request: z.object({ ids: z.array(text), traits: z.array(text), repeats: count }) }),
+  kind("agreement", { request: z.object({ rehearse: z.boolean(), fit: z.boolean() }) }),
   kind("examination", {}),
   // `forget` replaces the input of a run of any kind with this one.
   kind("erased", { conversation: text.optional() }),

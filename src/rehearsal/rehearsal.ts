@@ -68,6 +68,7 @@ export interface Rehearsal {
   error: string | null;
   output: unknown;
   stages: Record<string, unknown>;
+  judged?: Progress["judged"];
   disputed: boolean;
   degraded: boolean;
   /** The problems that the examination found. */

@@ -84,7 +84,7 @@ export async function decideFrom(
       wanted.set(target.origin, { line: row.line, target, said, cells });
     });
 
-  return table.database.transaction(
+  const decided = await table.database.transaction(
     async (sql) => {
       const fresh: [Target, Said][] = [];
       for (const { line, target, said, cells } of wanted.values())
@@ -98,6 +98,7 @@ export async function decideFrom(
     },
     { durable: true },
   );
+  return afterDeciding(runtime, table.job.name, decided);
 }
 
 async function readSheet(file: string): Promise<Sheet> {
@@ -174,12 +175,12 @@ async function targetOf({ item, run }: Cells, find: (written: string) => Promise
 }
 
 /** A table that Pitwall wrote comes with the model's values. Of those, only one that was changed is the person's own. */
-async function ownValues({ database }: Table, cells: Cells, { origin }: Target): Promise<Cells["values"]> {
+async function ownValues({ database, job }: Table, cells: Cells, { origin }: Target): Promise<Cells["values"]> {
   if (cells.run === "" || !cells.showsOutcome || cells.values.length === 0) return cells.values;
   const listed = await findResult(database, origin);
   const named = listed?.run === cells.run ? undefined : await findRun<Summary>(database, cells.run);
   const run = named ?? (await runOfRow(database, listed as Listed));
-  const answers = { stages: run.summary.progress.outputs, output: null, cells: {} };
+  const answers = { stages: asConcluded(job, run.summary.progress.outputs), output: null, cells: {} };
   const models = valuesOf(
     cells.values.map(([column]) => column),
     answers,

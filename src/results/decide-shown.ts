@@ -73,7 +73,7 @@ function requireVerdict({ verdict }: Verdict, verdicts: string[]): void {
 
 async function recordShown(runtime: Runtime, job: string, all: Shown[], said: Said): Promise<Decided> {
   const { database } = await runtime.store.open();
-  return database.transaction(
+  const decided = await database.transaction(
     async (sql) => {
       const wanted: [Target, Said][] = [];
       for (const { run, seen } of all) {
@@ -85,6 +85,7 @@ async function recordShown(runtime: Runtime, job: string, all: Shown[], said: Sa
     },
     { durable: true },
   );
+  return afterDeciding(runtime, job, decided);
 }
 
 /** Checks that a value is one that the model could have given. */

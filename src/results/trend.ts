@@ -72,7 +72,7 @@ export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
       date,
       runs: own.length,
       clean: done.filter(({ disputed, degraded }) => !disputed && !degraded).length / own.length,
-      total: meanIfAny(done.flatMap(({ stages }) => scorecardsIn(job, stages)[0]?.[1].total ?? [])),
+      total: meanIfAny(done.flatMap(({ stages }) => scorecardsIn(job, asConcluded(job, stages))[0]?.[1].total ?? [])),
       quality: meanIfAny(own.flatMap(({ id }) => judged.get(id) ?? [])),
       tokens: meanIfAny(results.map(({ usage }) => usage.input + usage.output)),
       usd: meanIfAny(results.flatMap(({ usage, unpriced }) => (unpriced.length > 0 ? [] : usage.usd))),

@@ -91,3 +91,14 @@ export function basisOf(job: Job, stage: Stage): string {
   return basis;
 }
 
+
+export function verdictIn(job: Job, outputs: Record<string, unknown>): string | null {
+  return Object.values(chosenIn(job, asConcluded(job, outputs)))[0] || null;
+}
+
+/** `output` is that of a judging stage. One with a `schema` may have a key "confidence", but that is the model's word. */
+export function verdictConfidence(job: Job, output: unknown): number | null {
+  const { stages, key } = cascadeOf(job);
+  const own = isMap(output) && stages[0]?.owes.kind !== "json" ? output[CONFIDENCE] : null;
+  return ((isMap(own) ? own[key] : own) ?? null) as number | null;
+}

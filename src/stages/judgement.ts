@@ -1,4 +1,5 @@
 // This file records what a judging stage said, so that it can be held against people's decisions, and sets `sure`.
+import { verdictIn } from "./cascade.ts";
 import { valuesOf } from "../journal/record.ts";
 import type { Work } from "./work.ts";
 import type { Judgement } from "./progress.ts";
@@ -35,8 +36,7 @@ export async function judge(
   const { stages, key } = cascadeOf(job);
   if (!stages.includes(stage) || !isMap(output)) return { output };
   const verdict = print(output[key] ?? "") || null;
-  const own = stage.owes.kind === "json" ? null : output[CONFIDENCE];
-  const confidence = ((isMap(own) ? own[key] : own) ?? null) as number | null;
+  const confidence = verdictConfidence(job, output);
   const said = { basis: basisOf(job, stage), model: modelsIn(scope.history()), verdict, confidence };
   const first = progress.returned[stage.name] && progress.judged?.[stage.name];
   if (!job.trust) return { output, judgement: first ?? { ...said, sure: false } };
@@ -48,4 +48,28 @@ export async function judge(
     );
   const judgement = first ?? { ...said, sure: await isSure() };
   return { output: { ...output, [SURE]: judgement.sure && judgement.verdict === verdict }, judgement };
+}
+
+/** Returns what a run's judges have said, by judge, or undefined if none has said anything. */
+export function opinionsIn(job: Job, { judged, outputs }: Pick<Progress, "judged" | "outputs">): Record<string, Opinion> | undefined {
+  if (!judged) return undefined;
+  const outcome = verdictIn(job, outputs);
+  return Object.fromEntries(Object.values(judged).map(({ sure: _, ...said }) => [judgeOf(said), { ...said, outcome: outcome ?? said.verdict }]));
+}
+
+export interface VerdictBy {
+  stage: string;
+  model: string;
+  person: string | null;
+}
+
+export function verdictBy(job: Job, { judged, outputs }: Progress): VerdictBy | null {
+  const stage = decidingStage(job, outputs);
+  const model = judged?.[stage ?? ""]?.model;
+  const approval = job.stages.findLast(
+    ({ name, doer, when }) =>
+      doer.kind === "approval" && outputs[name] && judgingStages(job).some((each) => asksIfSure(when?.text, each)),
+  );
+  const person = approval ? (outputs[approval.name] as { by: string }).by : null;
+  return stage && model ? { stage, model, person } : null;
 }

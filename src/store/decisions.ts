@@ -69,6 +69,8 @@ export async function addSaying(
     const paths = new Set([...(await correctedPaths(sql, job)), ...Object.keys(saying.values)]);
     await writeNote(sql, `corrected ${job}`, [...paths]);
   }
+  if (saying.verdict !== "") await reveal(sql, origin);
+  await stampEvidence(sql, job);
   await stampResults(sql, job);
 }
 

@@ -59,6 +59,15 @@ export async function stampOfResults(sql: Sql, job: string): Promise<string> {
   return (await readNote<string>(sql, `results ${job}`)) ?? "";
 }
 
+/** Call this in each transaction that changes a decision, or an opinion on a decided item. */
+export function stampEvidence(sql: Sql, job: string): Promise<void> {
+  return writeNote(sql, `evidence ${job}`, newId());
+}
+
+export async function stampOfEvidence(sql: Sql, job: string): Promise<string> {
+  return (await readNote<string>(sql, `evidence ${job}`)) ?? "";
+}
+
 /** Notes that a run has read a job's table, so that `forget` can find that run. */
 export function noteReader(sql: Sql, run: string, job: string): Promise<void> {
   return writeNote(sql, `${run} read ${hashOf(job)}`, true);

@@ -2,7 +2,7 @@
 import { type Sql, textsOf } from "./database.ts";
 import { newId } from "./ids.ts";
 import { readNote, writeNote } from "./notes.ts";
-import type { Decision } from "./results.ts";
+import { type Decision, sayingsIn } from "./decisions.ts";
 
 /** What one model said at one stage, before any review. It is part of the store's format. */
 export interface Opinion {
@@ -27,7 +27,7 @@ export interface DecidedRow {
   opinions: Record<string, Opinion>;
 }
 
-/** Keeps a run's or a rehearsal's opinions beside those that other judges gave earlier. */
+/** A judge's first opinion is the one that is kept, or scoring only its mistakes again would flatter it. */
 export async function addOpinions(sql: Sql, origin: string, given: DecidedRow["opinions"]): Promise<void> {
   const [row] = await sql.query<{ job: string; decision: string; opinions: string; fitted: number }>(
     "SELECT job, decision, opinions, fitted FROM results WHERE origin = ?",
@@ -35,10 +35,8 @@ export async function addOpinions(sql: Sql, origin: string, given: DecidedRow["o
   );
   if (!row) return;
   const opinions: DecidedRow["opinions"] = JSON.parse(row.opinions);
-  for (const [judge, opinion] of Object.entries(given)) {
-    const isFitted = opinions[judge] ? opinions[judge].isFitted : row.fitted === 1 || undefined;
-    opinions[judge] = { ...opinion, isFitted };
-  }
+  for (const [judge, opinion] of Object.entries(given))
+    opinions[judge] ??= { ...opinion, ...(row.fitted === 1 && { isFitted: true }) };
   await sql.query("UPDATE results SET opinions = ? WHERE origin = ?", JSON.stringify(opinions), origin);
   if (row.decision !== "") await stampEvidence(sql, row.job);
 }
@@ -50,7 +48,7 @@ export async function decidedRows(sql: Sql, job: string): Promise<DecidedRow[]> 
   );
   return rows.map((row) => ({
     ...row,
-    decisions: JSON.parse(row.decisions),
+    decisions: sayingsIn(row.decisions).decisions,
     opinions: JSON.parse(row.opinions),
   }));
 }
@@ -65,16 +63,17 @@ export async function latestOpinions(
   return (await textsOf(sql, statement, job, limit)).map((text) => ({ opinions: JSON.parse(text) }));
 }
 
+/** Counts the results that this judge has given and that may be shown. With `least`, only those so confident. */
+export async function countJudged(sql: Sql, job: string, judge: string, least?: number): Promise<number> {
+  const [row] = await sql.query<{ count: number }>(
+    `SELECT COUNT(*) AS count FROM results
+     WHERE job = ? AND judge = ? AND done_in > 0 AND withheld = 0 AND COALESCE(confidence, -1) >= ?`,
+    ...[job, judge, least ?? -1],
+  );
+  return row?.count ?? 0;
+}
+
 /** Notes that a correction has been fitted to these rows' decisions. */
 export async function markFitted(sql: Sql, origins: string[]): Promise<void> {
   for (const origin of origins) await sql.query("UPDATE results SET fitted = 1 WHERE origin = ?", origin);
-}
-
-/** Call this in each transaction that changes a decision, or an opinion on a decided item. */
-export function stampEvidence(sql: Sql, job: string): Promise<void> {
-  return writeNote(sql, `evidence ${job}`, newId());
-}
-
-export async function stampOfEvidence(sql: Sql, job: string): Promise<string> {
-  return (await readNote<string>(sql, `evidence ${job}`)) ?? "";
 }

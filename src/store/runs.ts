@@ -22,7 +22,11 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
+<<<<<<< HEAD
   | "agreement"
+=======
+  | "new"
+>>>>>>> main
   | "examination";
 
 export interface Run<Summary = unknown> {

@@ -28,7 +28,9 @@ type Unnamed = Omit<Column, "name" | "title"> & { title?: string };
 
 /** `cells` are the names of the cells of the job's items, if those are rows. */
 export function columnsOf(job: Job, cells: string[] = []): Column[] {
-  const answered = job.stages.flatMap((stage) => columnsOfStage(job, stage));
+  // The answer of a cascade's later stage fills the first stage's columns.
+  const later = judgingStages(job).slice(1);
+  const answered = job.stages.flatMap((stage) => (later.includes(stage) ? [] : columnsOfStage(job, stage)));
   const last = job.stages.at(-1);
   const endsInProse = !job.output && last?.owes.kind === "text" && last.doer.kind === "agent";
   if (endsInProse || answered.length === 0)

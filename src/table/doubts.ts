@@ -17,6 +17,7 @@ export function doubtsOf(row: ResultRow): Doubt[] {
           (error ?? (status === "waiting" ? "It waits for a person." : "It has not ended.")),
       ],
     ],
+    ["blind check", [row.withheld && WITHHELD]],
     ["disputed", findings],
     ["duplicate", [duplicates.length > 0 && `It seems to be the same as ${duplicates.join(", ")}.`]],
     ["ambiguous", ambiguous.map((path) => `The item's spelling of ${path} has two meanings.`)],

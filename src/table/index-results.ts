@@ -42,7 +42,7 @@ export async function indexResults(table: Table): Promise<void> {
 async function indexOf(sql: Sql, { job, columns }: Table, row: Listed): Promise<Indexed> {
   const run = await runOfRow(sql, row);
   const { subject, progress, output } = run.summary;
-  const answers = row.doneIn > 0 ? { stages: progress.outputs, output } : { stages: {}, output: null };
+  const answers = row.doneIn > 0 ? { stages: asConcluded(job, progress.outputs), output } : { stages: {}, output: null };
   const models = valuesOf(columns, { ...answers, cells: subject?.fields ?? {} });
   const values = correctedValues(columns, models, row.corrections);
   const input = await readInput(sql, run);

@@ -12,6 +12,24 @@ export interface Table {
   database: Database;
   job: Job;
   columns: Column[];
+  /** The threshold of each of today's judges that has one. */
+  thresholds: [judge: string, threshold: number][];
+  /** It returns null in a job without `trust`, and for a result that is withheld or not done. */
+  isSure(row: Listed): boolean | null;
+}
+
+/** A job that has lost its `trust` asks for no more blind checks, so this also reveals what it had withheld. */
+export async function trustOf(database: Database, job: Job): Promise<Pick<Table, "thresholds" | "isSure">> {
+  for (const { origin } of job.trust ? [] : await withheldRows(database, job.name))
+    await database.transaction((sql) => reveal(sql, origin));
+  const standings = await standingsOf(database, job);
+  return {
+    thresholds: Object.entries(standings).flatMap(([judge, standing]): Table["thresholds"] =>
+      typeof standing?.threshold === "number" ? [[judge, standing.threshold]] : [],
+    ),
+    isSure: ({ judge, confidence, withheld, doneIn }) =>
+      job.trust && !withheld && doneIn > 0 ? reaches(standings, judge, confidence) : null,
+  };
 }
 
 /** Brings the duplicates up to date. `job` must come from today's harness, whose rubric and `same` are the ones that count. */
@@ -26,5 +44,5 @@ export async function openTable(database: Database, job: Job): Promise<Table> {
     const spot = spotAt(columns, path);
     if (spot) spot.column.isCorrected = true;
   }
-  return { database, job, columns };
+  return { database, job, columns, ...(await trustOf(database, job)) };
 }

@@ -24,6 +24,8 @@ export interface ResultQuery {
   /** An empty one finds those that nobody has decided. */
   decision?: string;
   status?: Status;
+  /** In a job with `trust`: only the results that are sure, or only those that are not. */
+  sure?: boolean;
   /** Words that must all be in an item's name or its text, in any order and any case. */
   search?: string;
   /**
@@ -55,6 +57,7 @@ export async function selectionOf(table: Table, query: ResultQuery): Promise<Sel
     verdict !== undefined && filters.hasVerdict(verdict),
     decision !== undefined && filters.hasDecision(decision),
     status !== undefined && filters.hasStatus(status),
+    query.sure !== undefined && filters.isSure(table.thresholds, query.sure),
     ...indexed,
   ].filter((test) => test !== false);
   const usual = named === "total" ? "desc" : undefined;

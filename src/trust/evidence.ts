@@ -4,7 +4,7 @@ import { basisOf, judgingStages } from "../stages/cascade.ts";
 import type { Sql } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
 import { type DecidedRow, decidedRows, type Opinion } from "../store/opinions.ts";
-import type { Decision } from "../store/results.ts";
+import type { Decision } from "../store/decisions.ts";
 import type { DatedCase, Standing } from "./standing.ts";
 
 export interface Checked {

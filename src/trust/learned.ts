@@ -5,7 +5,6 @@ import type { Database, Sql } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
 import { stampResults } from "../store/links.ts";
 import { readNote, writeNote } from "../store/notes.ts";
-import { stampOfEvidence } from "../store/opinions.ts";
 import { blindDecisions, casesOf, judgesIn, type Standings } from "./evidence.ts";
 import { advance, type Standing } from "./standing.ts";
 import { RISK, type Terms } from "./threshold.ts";
