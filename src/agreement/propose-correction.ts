@@ -1,6 +1,7 @@
 // From people's own scores or verdicts to a proposal: a correction for the model's lean, or new bands.
 import type { Scorecard } from "../checks/scorecard.ts";
 import { pairedDifference } from "../evals/statistics.ts";
+import { withSettings } from "./with-settings.ts";
 import type { Job, Owed, Rubric, Stage } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
 import { runOfRow } from "../records/results.ts";

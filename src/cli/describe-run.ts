@@ -23,7 +23,8 @@ export function describeOutput(result: Pick<RunResult, "kind" | "output">): stri
 }
 
 /** An item's output in a few words. */
-export function outcomeOf({ output, disputed, degraded, fallback }: ItemResult): string {
+export function outcomeOf({ output, disputed, degraded, fallback, withheld }: ItemResult): string {
+  if (withheld) return "withheld for a blind check";
   const isScorecard = isMap(output) && isMap(output.scores) && typeof output.total === "number";
   const gist = isScorecard
     ? [output.total, output.verdict].filter((part) => part !== null).join(", ")
@@ -40,6 +41,7 @@ export function describeEnd(result: RunResult, command: string): string {
   const counts = new Map<string, number>();
   for (const item of items) counts.set(item.status, (counts.get(item.status) ?? 0) + 1);
   const tally = [...counts].map(([each, count]) => `${count} ${each}`).join(", ");
+  const withheld = items.filter((item) => item.withheld).length;
   const next =
     result.interrupted || status === "failed"
       ? "To try again"
@@ -50,6 +52,8 @@ export function describeEnd(result: RunResult, command: string): string {
     `Run ${run}: ${statusOf(result)}.${items.length > 0 ? ` ${plural(items.length, "item")}: ${tally}.` : ""}`,
     result.stage && `At the stage ${result.stage}${result.pass ? `, pass ${result.pass}` : ""}.`,
     error,
+    result.withheld && WITHHELD,
+    withheld > 0 && `${plural(withheld, "result")} withheld for a blind check. To decide: ${command} inbox`,
     result.remaining > 0 && `${plural(result.remaining, "new item")} not taken yet.`,
     ...result.gaps.map((gap) => `Degraded: ${gap}`),
     ...result.flags.map(({ rule, on }) => `Flagged (${on}): ${rule}`),

@@ -7,8 +7,8 @@ export function describeWaiting(waiting: Waiting[], command: string): string {
   return paragraphs(
     waiting.map((one) => {
       const replies =
-        one.kind === "question"
-          ? `${command} answer ${one.id} "…"`
+        one.kind === "question" || one.kind === "check"
+          ? `${command} answer ${one.id} ${one.kind === "check" ? "<your verdict>" : '"…"'}`
           : `${command} approve ${one.id}\n${command} reject ${one.id} --note "…"`;
       const revision = one.kind === "proposal" ? `\n${command} answer ${one.id} "what to change"` : "";
       return `${describeOne(one)}\n${replies}${revision}`;

@@ -18,12 +18,13 @@ export const EXIT: Record<RunResult["status"], number> = {
 export async function finish(flags: Flags, session: Session, reached: RunResult): Promise<void> {
   const { progress, command, isAttended } = session;
   const spot = isAttended && reached.waiting.length > 0 ? await import("./on-the-spot.ts") : undefined;
-  const result = (await spot?.decideOnTheSpot(session, reached)) ?? reached;
+  const whole = (await spot?.decideOnTheSpot(session, reached)) ?? reached;
+  const result = runAsShown(whole);
   progress.pause();
   const belowMin = result.kind === "eval" && (result.output as EvalReport | null)?.belowMin;
   process.exitCode = belowMin ? 1 : EXIT[result.status];
   const hasOutput = result.status === "done" && result.output !== null;
-  print(flags, result, () => {
+  print(flags, whole, () => {
     if (hasOutput) return progress.hasShownReply(result.run) ? "" : describeOutput(result);
     if (result.status === "done" && result.kind === "for-each" && result.items.length === 0)
       return "Nothing is new. To take each item anew, add --again.";

@@ -211,7 +211,7 @@ program
 program
   .command("show <run>")
   .description("show a run: its items, or each step with its model, tokens, cost and time")
-  .action((run) => list((harness) => harness.show(run), describeShown));
+  .action((run) => list((harness) => harness.show(run), (shown, command) => describeShown(runAsShown(shown), command)));
 
 program
   .command("resume <run>")

@@ -32,6 +32,12 @@ export function checkTrust({ trust, stages, forEach }: Job, at: At, problems: Pr
       at,
       `"trust" needs a verdict that has a confidence: a rubric with "verdicts", or a choice in "fields".${first ? ` The stage ${first.name} has a "schema", which has none.` : ""}`,
     );
+  for (const { name, when } of trust.check > 0 ? stages : [])
+    if (when && /\.(verdict|total)\b/.test(when.text))
+      problems.warning(
+        when,
+        `The stage ${name} runs only for some verdicts, so what it does could give away the verdict of a blind check. Move it to a job that takes this job's results, which waits for the check.`,
+      );
 }
 
 function givesVerdict({ owes }: Stage): boolean {

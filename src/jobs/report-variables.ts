@@ -40,7 +40,7 @@ function reportedItem(sql: Sql, job: Job, run: StoredRun, item: StoredRun): Repo
   const shown = storedAsShown(item);
   const { subject, progress } = shown.summary;
   // A template expects a scorecard of each of `items`, so a withheld one is among its `problems`.
-  const isAwaited = shown.withheld && shown.status === "done";
+  const isAwaited = shown.withheld && ["done", "waiting"].includes(shown.status);
   return Object.assign(itemResultOf(isAwaited ? { ...shown, status: "waiting", error: WITHHELD } : shown), {
     name: subject?.name ?? job.name,
     fields: subject?.fields ?? {},

@@ -42,6 +42,7 @@ export const RESULT_QUERY = {
   order: z.enum(["asc", "desc"]),
   verdict: z.string(),
   decision: z.string(),
+  sure: z.boolean().describe("Only the results that are sure, or only those that are not"),
   search: z.string().describe("Words that must all be in an item's name or its text"),
   where: z
     .record(z.string(), z.string())
@@ -82,6 +83,15 @@ export function verbsOf(runtime: Runtime): Harness {
       if ([...jobs.values()].some(({ after }) => after))
         await (await import("../unattended/followers.ts")).followUp(runtime);
       if (notify.length > 0) await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
+      return result;
+    });
+  /** Wraps a verb that starts no run, but may leave a notice to deliver. */
+  const notifying: typeof verb = (work) =>
+    verb(async (...args) => {
+      const result = await work(...args);
+      const { jobs, notify } = (await runtime.harnesses.today()).harness;
+      if (notify.length > 0 && [...jobs.values()].some(({ trust }) => trust))
+        await (await import("../unattended/deliver.ts")).deliverNotices(runtime);
       return result;
     });
   const word = z.string();
@@ -141,7 +151,7 @@ export function verbsOf(runtime: Runtime): Harness {
       const given = optionsOf(options, { rounds: count, repeats, budget });
       return (await learning()).startOptimize(runtime, textOf(job, "job"), given);
     }),
-    inbox: verb(() => inbox(runtime.store)),
+    inbox: verb(() => inbox(runtime)),
     approve: telling((id, options) => {
       const { note = "", by } = optionsOf(options, { note: word, by: word });
       return decide(runtime, textOf(id, "id"), { decision: "approved", text: note, by });
@@ -170,7 +180,7 @@ export function verbsOf(runtime: Runtime): Harness {
         optionsOf(options, { ...RESULT_QUERY, to: word.min(1) }),
       ),
     ),
-    decide: verb(async (job: string, item: unknown, verdict?: string, options?: unknown) => {
+    decide: notifying(async (job: string, item: unknown, verdict?: string, options?: unknown) => {
       const common = { by: word.min(1), blind: z.boolean() };
       if (typeof item === "object") {
         const { from, ...given } = optionsOf(item, { ...common, from: word });

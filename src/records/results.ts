@@ -41,7 +41,10 @@ export async function waitingOf(
   asked: Pick<Waiting, "id" | "kind" | "text" | "run">[],
 ): Promise<Waiting[]> {
   const waiting: Waiting[] = [];
-  for (const { id, kind, text, run } of asked) {
+  for (const each of asked) {
+    const stored = await requireRun(sql, each.run);
+    const { id, kind, text, run } = stored.withheld ? checkOf(stored) : each;
+    if (stored.withheld && waiting.some((other) => other.id === id)) continue;
     const { name, summary } = await requireRun(sql, run);
     waiting.push({ id, kind, text, run, name: summary.agent ?? name, key: summary.subject?.key ?? null });
   }

@@ -16,8 +16,7 @@ export function storedAsShown(run: StoredRun): StoredRun {
   if (!run.withheld) return run;
   const { subject, gaps } = run.summary;
   const summary = { subject, gaps, output: null, progress: noProgress(), flags: [], spend: NO_SPEND };
-  // That it waits for an approval would show that a `when` held.
-  return { ...run, summary, error: errorOf(run), status: run.status === "waiting" ? "done" : run.status };
+  return { ...run, summary, error: errorOf(run) };
 }
 
 export function itemAsShown<T extends Omit<ItemResult, "key">>(item: T): T {
@@ -26,7 +25,7 @@ export function itemAsShown<T extends Omit<ItemResult, "key">>(item: T): T {
     ...item,
     ...{ output: null, stages: {}, stage: null, pass: null, passes: {}, artifacts: {}, flags: [], followups: [] },
     ...{ disputed: false, findings: [], models: [], unpriced: [], usage: { input: 0, output: 0, usd: 0 } },
-    ...{ error: errorOf(item), status: item.status === "waiting" ? "done" : item.status },
+    error: errorOf(item),
     ...("steps" in item && { steps: [] }),
     ...("timeline" in item && { timeline: [] }),
     ...("decisions" in item && { decisions: [] }),
@@ -35,4 +34,10 @@ export function itemAsShown<T extends Omit<ItemResult, "key">>(item: T): T {
 
 export function runAsShown<T extends RunResult>(run: T): T {
   return { ...itemAsShown(run), items: run.items.map(itemAsShown) };
+}
+
+/** A blind check has its item's origin as its id. It stands in the place of whatever else that item's run asks. */
+export function checkOf({ origin, id }: Pick<StoredRun, "origin" | "id">): Pick<Waiting, "id" | "kind" | "text" | "run"> {
+  const text = "This item was drawn for a blind check. Read it and give your own verdict. You then see the model's.";
+  return { id: origin, kind: "check", text, run: id };
 }

@@ -44,7 +44,7 @@ export const ROUTES: Route[] = [
       'The library\'s events as JSON, and {"type": "change"} whenever the store or the harness has changed',
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
-  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, CONVERSATIONS].flat(),
+  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, AGREEMENT, CONVERSATIONS].flat(),
   ...KEYS,
 ];
 
@@ -99,7 +99,7 @@ export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Si
 
 async function answer(
   context: Context<Signed>,
-  { role, query, body, handle }: Route,
+  { role, query, body, gives, isBlindSafe, handle }: Route,
   site: Site,
 ): Promise<Response> {
   const { req, var: signed } = context;
@@ -107,6 +107,10 @@ async function answer(
     throw new HTTPException(403, {
       message: `This needs the role "${role}", and your token has "${signed.bearer.role}".`,
     });
+  const isRun = gives === "Run" || gives === "ShownRun";
+  const run = req.param("run");
+  if (run && !isBlindSafe && (await isWithheld((await site.runtime.store.open()).database, run)))
+    throw new HTTPException(409, { message: WITHHELD });
   const bytes = await bodyOf(context, body === "bytes" ? MAX_FILE_BYTES : MAX_JSON_BYTES);
   const given = await handle({
     ...site,
@@ -115,7 +119,7 @@ async function answer(
     query: query && parsed(query, req.query()),
     body: body === "bytes" ? bytes : body && parsed(body, jsonIn(new TextDecoder().decode(bytes))),
   });
-  return given instanceof Response ? given : context.json(given as object);
+  return given instanceof Response ? given : context.json(isRun ? runAsShown(given as RunResult) : (given as object));
 }
 
 /** Hono's own limit fails on a body without a length, unless its adapter may replace the global Request and Response. */

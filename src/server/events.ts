@@ -15,6 +15,7 @@ export type LiveEvent = HarnessEvent | { type: "change"; harness: string };
 
 /** It ends when its token is revoked. */
 export function liveEvents(runtime: Serving, token: string): Response {
+  const asShown = withholder(runtime);
   let stop = (): void => {};
   const stream = new ReadableStream<string>({
     start(controller) {
@@ -25,7 +26,13 @@ export function liveEvents(runtime: Serving, token: string): Response {
         else controller.enqueue(text);
         said = Date.now();
       }
-      const send = (event: LiveEvent): void => write(`data: ${JSON.stringify(event)}\n\n`);
+      let sent = Promise.resolve();
+      function send(event: LiveEvent): void {
+        sent = sent
+          .then(() => asShown(event))
+          .then((shown) => shown && write(`data: ${JSON.stringify(shown)}\n\n`))
+          .catch(end);
+      }
       function end(): void {
         if (isOpen) controller.close();
         stop();
@@ -58,4 +65,17 @@ export function liveEvents(runtime: Serving, token: string): Response {
   return new Response(stream.pipeThrough(new TextEncoderStream()), {
     headers: { "content-type": "text/event-stream", "x-accel-buffering": "no" },
   });
+}
+
+/** Returns a function that drops what a model says or does for an item that was drawn for a blind check. */
+function withholder({ store }: Serving): (event: LiveEvent) => Promise<LiveEvent | undefined> {
+  let shown = "";
+  return async (event) => {
+    if (event.type === "item") return { ...event, item: itemAsShown(event.item) };
+    if (!("item" in event) || event.item === null || event.run === shown) return event;
+    if (await isWithheld((await store.open()).database, event.run)) return undefined;
+    // A run that may be shown stays so, and most events are of the same run as the one before.
+    shown = event.run;
+    return event;
+  };
 }

@@ -90,7 +90,7 @@ function runnerOf(runtime: Runtime, harness: Harness, job: Job): Offer {
       const input = await confinedInputs(setup, job, takesItem ? others : args);
       const items =
         takesItem && typeof path === "string" ? [{ path: await confinedItem(setup, path) }] : undefined;
-      return harness.run(job.name, { input, items });
+      return runAsShown(await harness.run(job.name, { input, items }));
     },
   };
 }
@@ -126,7 +126,7 @@ function readersOf(harness: Harness): Offer[] {
       input: z.strictObject({ run: z.string() }),
       async call({ run }) {
         const { steps: _steps, ...shown } = await harness.show(String(run));
-        return shown;
+        return runAsShown(shown);
       },
     },
   ];

@@ -24,6 +24,8 @@ export interface Route<Query = unknown, Body = unknown> {
   path: string;
   role: Role;
   summary: string;
+  /** A route with `{run}` is refused while that run waits for a blind check, unless it says here that it gives nothing away. */
+  isBlindSafe?: true;
   query?: z.ZodType<Query> & z.ZodObject;
   /** JSON, or the bytes of a file. */
   body?: z.ZodType<Body> | "bytes";

@@ -16,7 +16,7 @@ const next = maybe.describe('The "after" of the next page, or null at the end.')
 const problem = object({ severity: z.enum(["error", "warning"]), message: text, file: text, line: number() });
 const waiting = object({
   id: text,
-  kind: z.enum(["approval", "question", "proposal"]),
+  kind: z.enum(["approval", "question", "proposal", "check"]),
   text,
   run: text,
   name: text,
@@ -33,6 +33,7 @@ const standing = {
   models: texts,
   unpriced: texts,
   fallback: boolean(),
+  withheld: boolean(),
 };
 const heading = { ...standing, kind: text, name: text, started: time, ended: time.nullable(), report: maybe };
 const produce = {
@@ -71,6 +72,10 @@ const result = object({
   total: amount,
   scores: byName(number()),
   choices: byName(text),
+  confidence: amount,
+  sure: boolean().nullable(),
+  withheld: boolean().describe("It waits for a blind check, so it shows nothing that a model said."),
+  verdictBy: object({ stage: text, model: text, person: maybe }).nullable(),
   name: maybe,
   values: byName(z.unknown()),
   corrections: byName(object({ value: z.unknown(), by: text, at: time })),
@@ -170,6 +175,17 @@ export const SHAPES = {
     evidence: byName(object({ text, page: number(), line: number() })),
     current: maybe,
     removable: boolean(),
+  }),
+  Agreement: object({
+    decided: number(),
+    agreed: number(),
+    interval: object({ low: number(), high: number() }),
+    table: byName(byName(number())),
+    threshold: amount,
+    sure: number(),
+    needed: amount,
+    agree: amount,
+    stages: array(object({ stage: text, model: maybe, threshold: amount, curve: array(object({ share: number(), agreement: number() })) })),
   }),
   Trend: object({
     days: array(

@@ -22,11 +22,8 @@ export type RunKind =
   | "blame"
   | "audit"
   | "optimize"
-<<<<<<< HEAD
   | "agreement"
-=======
   | "new"
->>>>>>> main
   | "examination";
 
 export interface Run<Summary = unknown> {

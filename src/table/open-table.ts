@@ -18,10 +18,8 @@ export interface Table {
   isSure(row: Listed): boolean | null;
 }
 
-/** A job that has lost its `trust` asks for no more blind checks, so this also reveals what it had withheld. */
 export async function trustOf(database: Database, job: Job): Promise<Pick<Table, "thresholds" | "isSure">> {
-  for (const { origin } of job.trust ? [] : await withheldRows(database, job.name))
-    await database.transaction((sql) => reveal(sql, origin));
+  await releaseUnchecked(database, job);
   const standings = await standingsOf(database, job);
   return {
     thresholds: Object.entries(standings).flatMap(([judge, standing]): Table["thresholds"] =>

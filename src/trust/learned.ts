@@ -73,3 +73,9 @@ async function learn(
   }
   return { judges, today: all.map(({ id }) => id) };
 }
+
+/** A job that has lost its `trust`, or checks no share any more, withholds nothing. */
+export async function releaseUnchecked(database: Database, job: Job): Promise<void> {
+  for (const { origin } of job.trust?.check ? [] : await withheldRows(database, job.name))
+    await database.transaction((sql) => reveal(sql, origin));
+}

@@ -17,6 +17,7 @@ export const RESULTS: Route[] = [
   route({
     method: "get",
     path: "/results/{run}",
+    isBlindSafe: true,
     role: "read",
     gives: "Sheet",
     summary: "One result, with its scorecards and its source",
@@ -25,6 +26,7 @@ export const RESULTS: Route[] = [
   route({
     method: "post",
     path: "/results/{run}/decisions",
+    isBlindSafe: true,
     role: "decide",
     gives: "Sheet",
     summary: "Keep a person's own verdict beside the model's",

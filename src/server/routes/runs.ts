@@ -22,6 +22,7 @@ export const RUNS: Route[] = [
   route({
     method: "get",
     path: "/runs/{run}",
+    isBlindSafe: true,
     role: "read",
     gives: "ShownRun",
     summary: "A run, with its items or its timeline",
@@ -45,6 +46,7 @@ export const RUNS: Route[] = [
   route({
     method: "post",
     path: "/runs/{run}/resume",
+    isBlindSafe: true,
     role: "run",
     gives: "Run",
     summary: "Go on with a run that failed or is blocked",
@@ -54,6 +56,7 @@ export const RUNS: Route[] = [
   route({
     method: "post",
     path: "/runs/{run}/cancel",
+    isBlindSafe: true,
     role: "run",
     gives: "Run",
     summary: "Stop a run for good",
