@@ -19,7 +19,7 @@ export default defineConfig({
           // Those that lean most on the store. STORE_TESTS names others.
           include: (
             process.env.STORE_TESTS ??
-            "journal/*,jobs/items,jobs/finished-work,jobs/any-order,follow/results,follow/after,pipelines/gates,serve/api,serve/notify,serve/erasing,release/stores,results/duplicates,results/views"
+            "journal/*,jobs/items,jobs/finished-work,jobs/any-order,follow/results,follow/after,pipelines/gates,serve/api,serve/notify,serve/erasing,release/stores,results/duplicates,results/views,trust/blind"
           )
             .split(",")
             .map((name) => `tests/${name}.test.ts`),

@@ -1,7 +1,7 @@
-// node bench/labelled/run.mjs --set contractnli|pubmedqa --data FOLDER --part tuning|report --out FILE
+// node bench/labelled/run.mjs --set contractnli|pubmedqa --data FOLDER --part tuning|report|agreement --out FILE
 //   [--model NAME --side pitwall|release|letter|word|schema] [--release CHECKOUT] [--cases FROM-TO] [--untimed]
 // Each result is added to FILE as a line, and what is there already is not run again. Without --side it only reports.
-// --untimed records no times, for a machine that is busy with something else.
+// --untimed records only CPU time, for a machine that is busy with something else.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,7 +13,7 @@ import { SETS } from "./sets.mjs";
 
 const CHOICES = {
   set: Object.keys(SETS),
-  part: ["tuning", "report"],
+  part: ["tuning", "report", "agreement"],
   side: ["pitwall", "release", ...PLAIN_FORMS],
 };
 const names = ["data", "out", "model", "release", "cases", ...Object.keys(CHOICES)];
@@ -52,10 +52,12 @@ async function runSide(model) {
   try {
     for (const given of set.cases.slice(from - 1, to)) {
       if (recorded().some((result) => result.id === given.id && result.side === side)) continue;
-      const started = Date.now();
+      const [started, before] = [Date.now(), process.cpuUsage()];
       const { usages, ...answer } = await solver.answer(given);
       const sum = (count) => usages.reduce((total, usage) => total + count(usage), 0);
+      const { user, system } = process.cpuUsage(before);
       const cost = {
+        cpu: Math.round((user + system) / 1e4) / 100,
         read: sum(({ input, cached }) => input - cached),
         written: sum(({ output }) => output),
         seconds: values.untimed ? undefined : (Date.now() - started) / 1000,

@@ -6,7 +6,7 @@ import { seeded } from "../lift/seeded.mjs";
 const SEED = 20261227;
 const json = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
-/** Each takes the root of the set's repository, and "tuning" or "report". A level is its place in `levels`. */
+/** Each takes the root of the set's repository, and the name of a part. A level is its place in `levels`. */
 export const SETS = { contractnli, pubmedqa };
 
 /** Koreeda and Manning, 2021. The 10 shortest contracts of dev.json, or the 20 shortest of test.json. */
@@ -33,10 +33,10 @@ function contractnli(folder, part) {
   };
 }
 
-/** Jin and others, 2019. Drawn with a seed: 80 of the questions outside its test part, or 150 of those inside. */
+/** Jin and others, 2019. Drawn with a seed: 80 questions outside its test part, or 150 inside, or those and 250 more. */
 function pubmedqa(folder, part) {
   const [all, tested] = ["ori_pqal.json", "test_ground_truth.json"].map((file) => json(folder, "data", file));
-  const ids = Object.keys(all).filter((id) => id in tested === (part === "report"));
+  const ids = Object.keys(all).filter((id) => id in tested === (part !== "tuning"));
   const levels = ["maybe", "no", "yes"];
   return {
     briefing: "You answer research questions from the abstracts of medical papers.",
@@ -46,7 +46,7 @@ function pubmedqa(folder, part) {
     ],
     cases: seeded(SEED)
       .shuffle(ids)
-      .slice(0, part === "tuning" ? 80 : 150)
+      .slice(0, { tuning: 80, report: 150, agreement: 400 }[part])
       .map((id) => ({
         id,
         text: `${all[id].CONTEXTS.join("\n")}\n\nQuestion: ${all[id].QUESTION}`,

@@ -34,11 +34,13 @@ export interface Gain {
 /** Each item is tried with a fit to the other items alone. `differing` returns, for each of its answers, whether it differs. */
 function gainOf<Item, Fit>(
   items: Item[],
-  fit: (items: Item[]) => Fit,
+  fitTo: (items: Item[]) => Fit,
   differing: (item: Item, fit: Fit) => [before: boolean, after: boolean][],
 ): Gain {
   const folds = Math.min(FOLDS, items.length);
-  const fits = Array.from({ length: folds }, (_, fold) => fit(items.filter((_item, at) => at % folds !== fold)));
+  const fits = Array.from({ length: folds }, (_, fold) =>
+    fitTo(items.filter((_item, at) => at % folds !== fold)),
+  );
   const pairs = items.map((item, at) => differing(item, fits[at % folds] as Fit));
   const count = (own: boolean[][], side: number): number => own.filter((pair) => pair[side]).length;
   return {
@@ -47,10 +49,10 @@ function gainOf<Item, Fit>(
   };
 }
 
-export function gainOfScores(items: Scored[], criteria: Scale[], fit: typeof fitFavour): Gain {
+export function gainOfScores(items: Scored[], criteria: Scale[], fitTo: typeof fitFavour): Gain {
   return gainOf(
     items,
-    (others) => fit(others, criteria),
+    (others) => fitTo(others, criteria),
     (item, corrections) =>
       criteria.flatMap((criterion): [boolean, boolean][] => {
         const answer = item[criterion.id];
@@ -74,18 +76,22 @@ export function fitFavour(items: Scored[], criteria: Scale[]): Corrections {
   const parts = criteria.map(({ id, levels }) => ({
     ...{ id, levels, own: levels.map(() => 0), shared: shared.get(String(levels)) as number[] },
     answers: items.flatMap(({ [id]: answer }) =>
-      answer?.shares && answer.canRise ? { theirs: answer.theirs, weights: levels.map((level) => softened(answer.shares ?? {}, level)) } : [],
+      answer?.shares && answer.canRise
+        ? { theirs: answer.theirs, weights: levels.map((level) => softened(answer.shares ?? {}, level)) }
+        : [],
     ),
   }));
   type Part = (typeof parts)[number];
-  const favourOf = ({ own, shared }: Part): number[] => own.map((offset, at) => Math.exp(offset + (shared[at] ?? 0)));
+  const favourOf = ({ own, shared }: Part): number[] =>
+    own.map((offset, at) => Math.exp(offset + (shared[at] ?? 0)));
   /** For each level, how many more the fit expects than people gave. */
   function excessOf(part: Part): number[] {
     const [favour, excess] = [favourOf(part), part.levels.map(() => 0)];
     for (const { theirs, weights } of part.answers) {
       const total = weights.reduce((sum, weight, at) => sum + weight * (favour[at] ?? 0), 0);
       for (const [at, level] of part.levels.entries())
-        excess[at] = (excess[at] ?? 0) + ((weights[at] ?? 0) * (favour[at] ?? 0)) / total - Number(level === theirs);
+        excess[at] =
+          (excess[at] ?? 0) + ((weights[at] ?? 0) * (favour[at] ?? 0)) / total - Number(level === theirs);
     }
     return excess;
   }
@@ -93,29 +99,43 @@ export function fitFavour(items: Scored[], criteria: Scale[]): Corrections {
     const excesses = own.map(excessOf);
     const curvature = own.reduce((sum, { answers }) => sum + answers.length / 2, caution);
     for (const [at, offset] of offsets.entries())
-      offsets[at] = offset - excesses.reduce((sum, excess) => sum + (excess[at] ?? 0), caution * offset) / curvature;
+      offsets[at] =
+        offset - excesses.reduce((sum, excess) => sum + (excess[at] ?? 0), caution * offset) / curvature;
   }
   for (let step = 0; step < STEPS; step++) {
-    for (const offsets of shared.values()) descend(offsets, parts.filter((part) => part.shared === offsets), CAUTION.shared);
+    for (const offsets of shared.values())
+      descend(
+        offsets,
+        parts.filter((part) => part.shared === offsets),
+        CAUTION.shared,
+      );
     for (const part of parts) descend(part.own, [part], CAUTION.own);
   }
   const written = (part: Part): Correction => ({
-    favour: Object.fromEntries(favourOf(part).map((weight, at) => [part.levels[at], Number(weight.toPrecision(2))])),
+    favour: Object.fromEntries(
+      favourOf(part).map((weight, at) => [part.levels[at], Number(weight.toPrecision(2))]),
+    ),
   });
-  return Object.fromEntries(parts.flatMap((part) => (part.answers.length > 0 ? [[part.id, written(part)]] : [])));
+  return Object.fromEntries(
+    parts.flatMap((part) => (part.answers.length > 0 ? [[part.id, written(part)]] : [])),
+  );
 }
 
 /** A level becomes the one that people most often gave in its place. The model has a vote, and so have all like criteria together. */
 export function fitRegrade(items: Scored[], criteria: Scale[]): Corrections {
   const theirsFor = (own: Scale[], given: number): number[] =>
-    own.flatMap(({ id }) => items.flatMap(({ [id]: answer }) => (answer?.canRise && answer.given === given ? answer.theirs : [])));
+    own.flatMap(({ id }) =>
+      items.flatMap(({ [id]: answer }) => (answer?.canRise && answer.given === given ? answer.theirs : [])),
+    );
   const corrections = criteria.flatMap((criterion) => {
     const { id, levels } = criterion;
     const alike = criteria.filter((other) => String(other.levels) === String(levels));
     const moves = levels.flatMap((given) => {
       const [own, all] = [theirsFor([criterion], given), theirsFor(alike, given)];
-      const count = (among: number[], level: number): number => among.filter((theirs) => theirs === level).length;
-      const votes = (level: number): number => count(own, level) + (2 * count(all, level)) / (all.length + 2) + Number(level === given);
+      const count = (among: number[], level: number): number =>
+        among.filter((theirs) => theirs === level).length;
+      const votes = (level: number): number =>
+        count(own, level) + (2 * count(all, level)) / (all.length + 2) + Number(level === given);
       const best = levels.reduce((most, level) => (votes(level) > votes(most) ? level : most), given);
       return best === given ? [] : [[given, best]];
     });
@@ -132,12 +152,15 @@ export function fitBands(items: Totalled[], verdicts: Rubric["verdicts"]): Rubri
   let ceiling = Number.POSITIVE_INFINITY;
   const bands = verdicts.map(({ name, from }, place) => {
     if (place === verdicts.length - 1) return { name, from };
-    const errors = (start: number): number => known.filter(({ total, theirs }) => total >= start !== placeOf(theirs) <= place).length;
+    const errors = (start: number): number =>
+      known.filter(({ total, theirs }) => total >= start !== placeOf(theirs) <= place).length;
     const [best = from] = [from, ...known.map(({ total }) => total)]
       .filter((start) => start > lowest && start < ceiling)
       .sort((a, b) => errors(a) - errors(b) || Math.abs(a - from) - Math.abs(b - from));
     ceiling = best;
     return { name, from: best };
   });
-  return bands.every(({ from }, place) => from > (bands[place + 1]?.from ?? Number.NEGATIVE_INFINITY)) ? bands : verdicts;
+  return bands.every(({ from }, place) => from > (bands[place + 1]?.from ?? Number.NEGATIVE_INFINITY))
+    ? bands
+    : verdicts;
 }

@@ -6,7 +6,15 @@ import { choicesOfJob, standardOf } from "../stages/verdicts.ts";
 import type { Database } from "../store/database.ts";
 import { countJudged, type DecidedRow, decidedRows, latestOpinions } from "../store/opinions.ts";
 import { withheldRows } from "../store/withheld.ts";
-import { blindDecisions, type Checked, casesOf, type Judge, judgesIn, reaches, type Standings } from "../trust/evidence.ts";
+import {
+  blindDecisions,
+  type Checked,
+  casesOf,
+  type Judge,
+  judgesIn,
+  reaches,
+  type Standings,
+} from "../trust/evidence.ts";
 import { standingsOf, termsOf } from "../trust/learned.ts";
 import { countedIn, type Standing } from "../trust/standing.ts";
 import { type Case, decisionsNeeded } from "../trust/threshold.ts";
@@ -69,17 +77,25 @@ export async function agreementOf(database: Database, job: Job, model?: string):
     return verdict === undefined ? [] : { row, verdict: verdict ?? "", decision: decision.verdict };
   });
   const usable = counted.filter(({ row }) => !judges.some(({ id }) => row.opinions[id]?.isFitted));
-  const sighted = (await decidedRows(database, job.name)).filter(({ decisions }) => !decisions.some(({ blind }) => blind));
+  const sighted = (await decidedRows(database, job.name)).filter(
+    ({ decisions }) => !decisions.some(({ blind }) => blind),
+  );
 
   const cases = judgingStages(job).map((_, place) => {
     const judge = judges.find((each) => each.place === place);
     const standing = (judge && standings[judge.id]) || { threshold: null };
     const earlier = judges.filter((each) => each.place < place);
-    return { judge, standing, own: judge ? countedIn(standing, casesOf(judge, checked, earlier, standings)) : [] };
+    return {
+      judge,
+      standing,
+      own: judge ? countedIn(standing, casesOf(judge, checked, earlier, standings)) : [],
+    };
   });
   const [first] = cases;
   const threshold = first?.standing.threshold ?? null;
-  const lacksConfidence = usable.length > 0 && !usable.some(({ row }) => typeof row.opinions[first?.judge?.id ?? ""]?.confidence === "number");
+  const lacksConfidence =
+    usable.length > 0 &&
+    !usable.some(({ row }) => typeof row.opinions[first?.judge?.id ?? ""]?.confidence === "number");
   const { trust } = job;
   return {
     decided: usable.length,
@@ -87,9 +103,19 @@ export async function agreementOf(database: Database, job: Job, model?: string):
     interval: passRate(usable.map(({ verdict, decision }) => [verdict === decision])),
     table: tableOf(choicesOfJob(job)[0]?.[1] ?? [], usable),
     threshold,
-    sure: await shareThatIsSure(database, job, judges, standings, usable.map(({ row }) => row)),
+    sure: await shareThatIsSure(
+      database,
+      job,
+      judges,
+      standings,
+      usable.map(({ row }) => row),
+    ),
     needed:
-      threshold !== null ? 0 : trust && first && !lacksConfidence ? decisionsNeeded(first.own, first.standing.starts, termsOf(job, trust.agree)) : null,
+      threshold !== null
+        ? 0
+        : trust && first && !lacksConfidence
+          ? decisionsNeeded(first.own, first.standing.starts, termsOf(job, trust.agree))
+          : null,
     agree: trust?.agree ?? null,
     sighted: {
       decided: sighted.length,
@@ -101,7 +127,12 @@ export async function agreementOf(database: Database, job: Job, model?: string):
     stages: judgingStages(job).map(({ name }, place) => {
       const { judge, standing, own = [] } = cases[place] ?? {};
       return {
-        ...{ stage: name, model: judge?.model ?? null, decided: own.length, threshold: standing?.threshold ?? null },
+        ...{
+          stage: name,
+          model: judge?.model ?? null,
+          decided: own.length,
+          threshold: standing?.threshold ?? null,
+        },
         curve: curveOf(own, standing?.threshold),
         withdrawn: standing?.withdrawn ?? null,
       };
@@ -111,27 +142,52 @@ export async function agreementOf(database: Database, job: Job, model?: string):
 }
 
 /** Returns at most one judge for each stage. */
-async function judgesInUse(database: Database, job: Job, checked: Checked[], model: string | undefined): Promise<Judge[]> {
-  const rows = [...(await latestOpinions(database, job.name, LATEST)), ...checked.toReversed().map(({ row }) => row)];
+async function judgesInUse(
+  database: Database,
+  job: Job,
+  checked: Checked[],
+  model: string | undefined,
+): Promise<Judge[]> {
+  const rows = [
+    ...(await latestOpinions(database, job.name, LATEST)),
+    ...checked.toReversed().map(({ row }) => row),
+  ];
   const all = judgesIn(job, rows).filter((judge) => model === undefined || judge.model === model);
   return all.filter((judge) => all.find(({ place }) => place === judge.place) === judge);
 }
 
 /** Returns undefined if today's judges have not seen the item. Release 0.1.0 kept no opinions, so there the rubric decides. */
-function verdictOf(job: Job, judges: Judge[], { opinions, standard, verdict }: DecidedRow): string | null | undefined {
-  if (Object.keys(opinions).length === 0) return standard === standardOf(job) && verdict !== "" ? verdict : undefined;
+function verdictOf(
+  job: Job,
+  judges: Judge[],
+  { opinions, standard, verdict }: DecidedRow,
+): string | null | undefined {
+  if (Object.keys(opinions).length === 0)
+    return standard === standardOf(job) && verdict !== "" ? verdict : undefined;
   return judges.flatMap(({ id }) => opinions[id] ?? []).at(-1)?.outcome;
 }
 
-function tableOf(verdicts: string[], pairs: { verdict: string; decision: string }[]): AgreementReport["table"] {
+function tableOf(
+  verdicts: string[],
+  pairs: { verdict: string; decision: string }[],
+): AgreementReport["table"] {
   const names = [...new Set([...verdicts, ...pairs.flatMap(({ verdict, decision }) => [verdict, decision])])];
   const rowOf = (given: string): [string, number][] =>
-    names.map((name) => [name, pairs.filter(({ verdict, decision }) => verdict === given && decision === name).length]);
+    names.map((name) => [
+      name,
+      pairs.filter(({ verdict, decision }) => verdict === given && decision === name).length,
+    ]);
   return Object.fromEntries(names.map((given) => [given, Object.fromEntries(rowOf(given))]));
 }
 
 /** Just after a rehearsal, today's judges have given no real result, so the decided items stand in. */
-async function shareThatIsSure(database: Database, job: Job, judges: Judge[], standings: Standings, decided: DecidedRow[]): Promise<number> {
+async function shareThatIsSure(
+  database: Database,
+  job: Job,
+  judges: Judge[],
+  standings: Standings,
+  decided: DecidedRow[],
+): Promise<number> {
   let [sure, all] = [0, 0];
   for (const { id } of judges) {
     const threshold = standings[id]?.threshold ?? null;
@@ -139,13 +195,17 @@ async function shareThatIsSure(database: Database, job: Job, judges: Judge[], st
     if (threshold !== null) sure += await countJudged(database, job.name, id, threshold);
   }
   if (all > 0) return sure / all;
-  const isSure = ({ opinions }: DecidedRow): boolean => judges.some(({ id }) => reaches(standings, id, opinions[id]?.confidence ?? null));
+  const isSure = ({ opinions }: DecidedRow): boolean =>
+    judges.some(({ id }) => reaches(standings, id, opinions[id]?.confidence ?? null));
   return decided.filter(isSure).length / Math.max(decided.length, 1);
 }
 
 function curveOf(cases: Case[], threshold: number | null | undefined): StageAgreement["curve"] {
   const falling = cases.map(({ confidence }) => confidence).sort((a, b) => b - a);
-  const steps = Array.from({ length: POINTS }, (_, step) => falling[Math.ceil(((step + 1) * falling.length) / POINTS) - 1]);
+  const steps = Array.from(
+    { length: POINTS },
+    (_, step) => falling[Math.ceil(((step + 1) * falling.length) / POINTS) - 1],
+  );
   const confidences = [...new Set([...steps, threshold].flatMap((each) => each ?? []))].sort((a, b) => b - a);
   return confidences.flatMap((confidence) => {
     const own = cases.filter((each) => each.confidence >= confidence);

@@ -13,6 +13,7 @@ import type { RunContext, Runtime } from "../runtime/runtime.ts";
 import { overridingModels, validSetup } from "../runtime/setup.ts";
 import { basisOf, judgingStages } from "../stages/cascade.ts";
 import { judgeOf, opinionsIn } from "../stages/judgement.ts";
+import { agentOf } from "../stages/work.ts";
 import { addOpinions } from "../store/opinions.ts";
 import { blindDecisions } from "../trust/evidence.ts";
 import { proposeCorrection } from "./propose-correction.ts";
@@ -65,11 +66,17 @@ async function rehearseDecided(scope: Scope, context: RunContext, job: Job): Pro
     const scene = await sceneOfRun(context, run);
     trials.push({ origin: run.origin, label: nameOf(run), scene, variant: { version: harness.version } });
   }
-  const rehearsals = await withRehearser(scope, context, job, (rehearser) => rehearseAll(scope, rehearser, trials));
+  const rehearsals = await withRehearser(scope, context, job, (rehearser) =>
+    rehearseAll(scope, rehearser, trials),
+  );
   await scope.step("keep", { effect: "repeatable" }, () =>
     lease.write(async (sql) => {
       for (const [index, { judged, stages }] of rehearsals.entries())
-        await addOpinions(sql, trials[index]?.origin ?? "", opinionsIn(job, { judged, outputs: stages }) ?? {});
+        await addOpinions(
+          sql,
+          trials[index]?.origin ?? "",
+          opinionsIn(job, { judged, outputs: stages }) ?? {},
+        );
     }),
   );
 }

@@ -16,7 +16,8 @@ export function headlineOf(report: AgreementReport): string {
 }
 
 function promiseOf({ agree, sure, needed, stages, decided }: AgreementReport): string {
-  if (agree === null) return 'To have it learn which results are sure, add "trust: { agree: 90%, check: 10% }" to the job.';
+  if (agree === null)
+    return 'To have it learn which results are sure, add "trust: { agree: 90%, check: 10% }" to the job.';
   const promised = `${Number((agree * 100).toFixed(2))}%`;
   if (stages.some(({ threshold }) => threshold !== null))
     return `It is sure of ${percent(sure)} of results, and at least ${promised} of those should match.`;
@@ -29,7 +30,9 @@ function promiseOf({ agree, sure, needed, stages, decided }: AgreementReport): s
 
 export function warningsOf({ stages }: AgreementReport): string[] {
   return stages.flatMap(({ stage, withdrawn }) =>
-    withdrawn ? `The threshold of the stage ${stage} was withdrawn on ${withdrawn.at.slice(0, 10)}. ${describeWithdrawal(withdrawn)}` : [],
+    withdrawn
+      ? `The threshold of the stage ${stage} was withdrawn on ${withdrawn.at.slice(0, 10)}. ${describeWithdrawal(withdrawn)}`
+      : [],
   );
 }
 
@@ -41,6 +44,7 @@ export function remarksOf({ sighted, outdated, fitted, waiting }: AgreementRepor
       `Of ${sighted.decided} that you decided in sight of the verdict, it matched ${sighted.agreed}. Those do not count towards the threshold, since people tend to follow a verdict that they see.`,
     outdated > 0 &&
       `The rubric, the prompt or the model has changed since ${counted(outdated, "blind decision")}. Rehearse those items to make them count again.`,
-    fitted > 0 && `A correction was fitted to ${counted(fitted, "blind decision")}, and a decision that was used for that cannot also vouch for the result.`,
+    fitted > 0 &&
+      `A correction was fitted to ${counted(fitted, "blind decision")}, and a decision that was used for that cannot also vouch for the result.`,
   ].filter((remark) => remark !== false);
 }

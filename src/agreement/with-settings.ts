@@ -12,7 +12,8 @@ export function withSettings(text: string, settings: [path: string[], value: unk
       visit(node, {
         Pair(_key, pair) {
           if (isCollection(pair.value)) pair.value.flow = true;
-          if (/^-?[\d.]+$/.test(String(pair.key)) && !isCollection(pair.value)) pair.key = Number(String(pair.key));
+          if (/^-?[\d.]+$/.test(String(pair.key)) && !isCollection(pair.value))
+            pair.key = Number(String(pair.key));
         },
       });
       document.setIn(path, isCollection(node) ? node : value);

@@ -13,13 +13,17 @@ export function describeAgreement(report: AgreementReport): string {
     decided > 0 &&
       table(
         ["the model said", ...verdicts.map((verdict) => `you: ${verdict}`)],
-        Object.entries(report.table).map(([verdict, counts]) => [verdict || "nothing", ...Object.values(counts).map(String)]),
+        Object.entries(report.table).map(([verdict, counts]) => [
+          verdict || "nothing",
+          ...Object.values(counts).map(String),
+        ]),
       ),
     ...stages.map((stage) => describeCurve(stage, stages.length > 1)),
     lines([
       ...remarksOf(report),
       outdated > 0 && "To do that, add --rehearse.",
-      fit ?? (differing >= 5 && "If the model is steadily too kind or too harsh, --fit proposes a correction."),
+      fit ??
+        (differing >= 5 && "If the model is steadily too kind or too harsh, --fit proposes a correction."),
     ]),
   ]);
 }

@@ -6,6 +6,7 @@ import type { MonitorReport } from "../evals/monitor.ts";
 import type { Difference, Estimate } from "../evals/statistics.ts";
 import type { OptimizeReport } from "../learning/optimize.ts";
 import type { RunResult } from "../records/shown.ts";
+import { describeAgreement } from "./describe-agreement.ts";
 import { dollars, percent, secondsOf, signed, timeOf } from "./figures.ts";
 import { lines, oneLine, paragraphs, plural, table } from "./terminal.ts";
 

@@ -3,6 +3,7 @@
 import { join, relative } from "node:path";
 import { isMap } from "../documents/json.ts";
 import type { ItemResult, RunHeading, RunRecord, RunResult, Step } from "../records/shown.ts";
+import { WITHHELD } from "../records/withheld.ts";
 import { spellOut } from "../tools/fill-command.ts";
 import { describeMeasured } from "./describe-measured.ts";
 import { describeWaiting } from "./describe-waiting.ts";

@@ -1,6 +1,7 @@
 // Where a run has stopped: what waits is put to a person who is there, the result is printed, and the exit code set.
 import type { EvalReport } from "../evals/evaluate.ts";
 import type { RunResult } from "../records/shown.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { describeEnd, describeOutput } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";
 import { type Flags, print, type Session } from "./session.ts";

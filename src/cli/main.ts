@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Harness } from "../library/interface.ts";
 import type { RunResult } from "../records/shown.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { ROLES } from "../store/tokens.ts";
 import * as commands from "./commands.ts";
 import { describeCancelled, describeRuns, describeShown } from "./describe-run.ts";
@@ -211,7 +212,12 @@ program
 program
   .command("show <run>")
   .description("show a run: its items, or each step with its model, tokens, cost and time")
-  .action((run) => list((harness) => harness.show(run), (shown, command) => describeShown(runAsShown(shown), command)));
+  .action((run) =>
+    list(
+      (harness) => harness.show(run),
+      (shown, command) => describeShown(runAsShown(shown), command),
+    ),
+  );
 
 program
   .command("resume <run>")

@@ -50,7 +50,11 @@ async function decideOne(
   progress.pause();
   await dropTypeAhead();
   note(`\n${describeOne(one)}`);
-  const decide = await (one.kind === "check" ? askAnswer(one, "Your verdict") : one.kind === "question" ? askAnswer(one) : askDecision(one));
+  const decide = await (one.kind === "check"
+    ? askAnswer(one, "Your verdict")
+    : one.kind === "question"
+      ? askAnswer(one)
+      : askDecision(one));
   if (typeof decide !== "function") return decide;
   return decide(harness).catch((error) => {
     // Someone else may have decided first.

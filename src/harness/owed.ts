@@ -35,7 +35,8 @@ export async function readOwed(
       problems.error(at("rubric"), 'A rubric scores an item, and this job has none. Add "for-each".');
     const file = await readNamed(loader, values.rubric, at("rubric"));
     const { cite, scoring, votes = 1 } = values;
-    if (file) return { kind: "scorecard", file: file.path, rubric: readRubric(file, problems), cite, scoring, votes };
+    if (file)
+      return { kind: "scorecard", file: file.path, rubric: readRubric(file, problems), cite, scoring, votes };
   }
   if (values.fields) {
     if (!around.hasItem)

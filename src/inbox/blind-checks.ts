@@ -11,7 +11,10 @@ import type { Listed } from "../store/results.ts";
 import { withheldRows } from "../store/withheld.ts";
 import { releaseUnchecked } from "../trust/learned.ts";
 
-export async function blindChecks(database: Database, { jobs }: LoadedHarness): Promise<ReturnType<typeof checkOf>[]> {
+export async function blindChecks(
+  database: Database,
+  { jobs }: LoadedHarness,
+): Promise<ReturnType<typeof checkOf>[]> {
   const checks = [];
   for (const job of jobs.values()) {
     await releaseUnchecked(database, job);
@@ -26,9 +29,10 @@ export async function answerCheck(
   { job, run, withheld }: Listed,
   { decision, text, by }: Pick<Answer, "decision" | "text" | "by">,
 ): Promise<RunResult> {
-  if (!withheld) throw tooLate(`No blind check waits for this result. To decide on it, use "pitwall decide ${job}".`);
+  if (!withheld)
+    throw tooLate(`No blind check waits for this result. To decide on it, use "pitwall decide ${job}".`);
   if (decision !== "answered")
     throw new PitwallError("A blind check is neither approved nor rejected. Answer it with your verdict.");
-  await (await import("../results/decide.ts")).decideOne(runtime, job, run, text, { by });
+  await (await import("../results/decide.ts")).decideOne(runtime, job, run, text, { by, seen: 0 });
   return resultOf(runtime, run);
 }

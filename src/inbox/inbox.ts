@@ -5,10 +5,12 @@ import type { Proposal } from "../proposals/proposal.ts";
 import { proposalsWaiting, waitingOf } from "../records/results.ts";
 import type { RunResult, Waiting } from "../records/shown.ts";
 import { currentUser, requirePerson } from "../runtime/person.ts";
-import type { StoreKeeper } from "../runtime/store-keeper.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { findProposal } from "../store/proposals.ts";
 import { openQuestions } from "../store/questions.ts";
+import { findResult } from "../store/results.ts";
 import { respond } from "./answer-question.ts";
+import { answerCheck, blindChecks } from "./blind-checks.ts";
 
 export async function inbox(runtime: Pick<Runtime, "store" | "harnesses">): Promise<Waiting[]> {
   const sql = (await runtime.store.openIfAny())?.database;

@@ -18,6 +18,7 @@ import { noteTaking } from "../store/links.ts";
 import { readQuestions } from "../store/questions.ts";
 import { enterResult } from "../store/results.ts";
 import { addItem, cancelRun, findRun, isCancelling, liftCancellation, type Run } from "../store/runs.ts";
+import { withhold } from "../store/withheld.ts";
 import { accessFor } from "./access.ts";
 import type { Candidate, ReadItem } from "./source.ts";
 import { sourceOf } from "./source-of.ts";
@@ -67,7 +68,8 @@ export async function claimItem(
       item: item.key,
     });
     // The draw comes before any verdict, so it cannot depend on one.
-    if (!before && Math.random() < (context.today.jobs.get(name)?.trust?.check ?? 0)) await withhold(sql, grant.run);
+    if (!before && Math.random() < (context.today.jobs.get(name)?.trust?.check ?? 0))
+      await withhold(sql, grant.run);
     await addItem(sql, run.id, grant.run);
     return grant;
   }, options);

@@ -11,6 +11,7 @@ import { htmlOf, markdownOf } from "../table/formats/markup.ts";
 import { outlineOf } from "../table/formats/outline.ts";
 import { csvOf } from "../table/formats/text.ts";
 import type { Table } from "../table/open-table.ts";
+import { trustOf } from "../table/open-table.ts";
 import { type Entry, entryOf } from "../table/table.ts";
 
 /** Returns undefined if the run has taken no item. A report that it has already is emptied, as after `forget`. */
@@ -23,7 +24,12 @@ export async function ownReport(
   if (items.length === 0 && !run.report) return undefined;
   await compareResults(database, today.jobs.get(job.name) ?? job);
   const cells = new Set(items.flatMap(({ summary }) => Object.keys(summary.subject?.fields ?? {})));
-  const table: Table = { database, job, columns: columnsOf(job, [...cells]), ...(await trustOf(database, today.jobs.get(job.name) ?? job)) };
+  const table: Table = {
+    database,
+    job,
+    columns: columnsOf(job, [...cells]),
+    ...(await trustOf(database, today.jobs.get(job.name) ?? job)),
+  };
   const entries: Entry[] = [];
   for (const item of items) entries.push(await entryOf(table, item, await findResult(database, item.origin)));
   entries.sort(byRank(table));

@@ -8,6 +8,7 @@ import { itemResultOf, requireRun, sortedItems } from "../records/results.ts";
 import { readItem } from "../records/run-input.ts";
 import type { ItemResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
+import { storedAsShown, WITHHELD } from "../records/withheld.ts";
 import { byStage } from "../stages/progress.ts";
 import type { Sql } from "../store/database.ts";
 

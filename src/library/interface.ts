@@ -1,5 +1,7 @@
 // This is the library's public interface. Each name here, and in the types that it uses, is a promise to users.
 
+import type { AgreementReport } from "../agreement/report.ts";
+import type { AgreementOptions } from "../agreement/run-agreement.ts";
 import type { Chat } from "../conversations/chat.ts";
 import type { AuditReport } from "../evals/audit.ts";
 import type { BlameReport } from "../evals/blame.ts";

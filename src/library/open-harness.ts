@@ -144,7 +144,11 @@ export function verbsOf(runtime: Runtime): Harness {
       return (await measuring()).startAudit(runtime, jobOf(job), given);
     }),
     agreement: verb(async (job, options) =>
-      (await import("../agreement/run-agreement.ts")).startAgreement(runtime, jobOf(job), optionsOf(options, { rehearse: z.boolean(), fit: z.boolean() })),
+      (await import("../agreement/run-agreement.ts")).startAgreement(
+        runtime,
+        jobOf(job),
+        optionsOf(options, { rehearse: z.boolean(), fit: z.boolean() }),
+      ),
     ),
     optimize: verb(async (job, options) => {
       const budget = z.strictObject({ tokens: count, usd: z.number().positive() }).partial();

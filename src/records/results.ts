@@ -11,6 +11,7 @@ import { eachItemOf, findRun } from "../store/runs.ts";
 import { readInput } from "./run-input.ts";
 import type { ItemResult, RunHeading, Waiting } from "./shown.ts";
 import type { StoredRun, Summary } from "./summary.ts";
+import { checkOf } from "./withheld.ts";
 
 export async function requireRun(sql: Sql | undefined, id: string): Promise<StoredRun> {
   const run = sql && (await findRun<Summary>(sql, id));

@@ -2,7 +2,7 @@
 // from that, such as which stages ran. Each face passes what it shows through this file.
 import { NO_SPEND } from "../agent/meter.ts";
 import { noProgress } from "../stages/progress.ts";
-import type { ItemResult, RunResult } from "./shown.ts";
+import type { ItemResult, RunResult, Waiting } from "./shown.ts";
 import type { StoredRun } from "./summary.ts";
 
 export const WITHHELD = "It waits for a blind check, so its verdict is withheld until a person has decided.";
@@ -23,7 +23,16 @@ export function itemAsShown<T extends Omit<ItemResult, "key">>(item: T): T {
   if (!item.withheld) return item;
   return {
     ...item,
-    ...{ output: null, stages: {}, stage: null, pass: null, passes: {}, artifacts: {}, flags: [], followups: [] },
+    ...{
+      output: null,
+      stages: {},
+      stage: null,
+      pass: null,
+      passes: {},
+      artifacts: {},
+      flags: [],
+      followups: [],
+    },
     ...{ disputed: false, findings: [], models: [], unpriced: [], usage: { input: 0, output: 0, usd: 0 } },
     error: errorOf(item),
     ...("steps" in item && { steps: [] }),
@@ -37,7 +46,11 @@ export function runAsShown<T extends RunResult>(run: T): T {
 }
 
 /** A blind check has its item's origin as its id. It stands in the place of whatever else that item's run asks. */
-export function checkOf({ origin, id }: Pick<StoredRun, "origin" | "id">): Pick<Waiting, "id" | "kind" | "text" | "run"> {
-  const text = "This item was drawn for a blind check. Read it and give your own verdict. You then see the model's.";
+export function checkOf({
+  origin,
+  id,
+}: Pick<StoredRun, "origin" | "id">): Pick<Waiting, "id" | "kind" | "text" | "run"> {
+  const text =
+    "This item was drawn for a blind check. Read it and give your own verdict. You then see the model's.";
   return { id: origin, kind: "check", text, run: id };
 }

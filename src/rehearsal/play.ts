@@ -67,8 +67,23 @@ export async function rehearsalOf(
   const trace = steps?.flatMap(({ kind, status: ended, input, text }) =>
     text && (kind !== "other" || ended !== "done") ? { kind, input, text } : [],
   );
-  const { spend, progress: { judged } } = run.summary;
-  return { status, error, output, stages, judged, disputed, degraded, problems: [], spend, judging: NO_SPEND, trace };
+  const {
+    spend,
+    progress: { judged },
+  } = run.summary;
+  return {
+    status,
+    error,
+    output,
+    stages,
+    judged,
+    disputed,
+    degraded,
+    problems: [],
+    spend,
+    judging: NO_SPEND,
+    trace,
+  };
 }
 
 function fitted(reply: PersonsReply | undefined, { kind, stages = [] }: Asked): PersonsReply | undefined {

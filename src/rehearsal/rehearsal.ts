@@ -3,6 +3,7 @@ import type { Spend } from "../agent/meter.ts";
 import type { Item } from "../documents/item.ts";
 import type { Change } from "../harness/changed-source.ts";
 import type { Check, LoadedHarness } from "../harness/harness.ts";
+import type { Progress } from "../stages/progress.ts";
 import type { Answer } from "../store/questions.ts";
 import type { Status } from "../store/runs.ts";
 import type { Ablation } from "./ablation.ts";

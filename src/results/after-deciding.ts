@@ -22,14 +22,17 @@ export async function afterDeciding<T extends { recorded: { run: string; decisio
   try {
     const context = await withStore(await validSetup(runtime));
     const { database, events } = context;
-    for (const { withdrawn } of Object.values(await standingsOf(database, job)).flatMap((each) => each ?? [])) {
+    for (const { withdrawn } of Object.values(await standingsOf(database, job)).flatMap(
+      (each) => each ?? [],
+    )) {
       if (!withdrawn || withdrawn.at < (blind[0]?.decision.at ?? "")) continue;
       const text = `The job ${name} is no longer sure of its results. ${describeWithdrawal(withdrawn)}`;
       events.notice(text);
       await database.transaction((sql) => announceWithdrawal(sql, context, name, text, withdrawn.at));
     }
     const takers = new Set<string>();
-    for (const { run } of job.report ? blind : []) for (const id of await takersOf(database, run)) takers.add(id);
+    for (const { run } of job.report ? blind : [])
+      for (const id of await takersOf(database, run)) takers.add(id);
     for (const id of takers) {
       const run = await requireRun(database, id);
       if (run.report && !run.held) await writeReportAnew(context, run);

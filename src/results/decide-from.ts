@@ -9,6 +9,7 @@ import { runOfRow } from "../records/results.ts";
 import type { Summary } from "../records/summary.ts";
 import { currentUser } from "../runtime/person.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { asConcluded } from "../stages/cascade.ts";
 import type { Sql } from "../store/database.ts";
 import type { Decision } from "../store/decisions.ts";
 import { findResult, type Listed } from "../store/results.ts";
@@ -16,6 +17,7 @@ import { findRun } from "../store/runs.ts";
 import { type Column, choiceAmong, fullNameOf, valuesOf } from "../table/columns.ts";
 import { flatColumnsOf, notesOf, RESULTS_SHEET } from "../table/flat.ts";
 import type { Table } from "../table/open-table.ts";
+import { afterDeciding } from "./after-deciding.ts";
 import {
   type Decided,
   record,
@@ -175,7 +177,11 @@ async function targetOf({ item, run }: Cells, find: (written: string) => Promise
 }
 
 /** A table that Pitwall wrote comes with the model's values. Of those, only one that was changed is the person's own. */
-async function ownValues({ database, job }: Table, cells: Cells, { origin }: Target): Promise<Cells["values"]> {
+async function ownValues(
+  { database, job }: Table,
+  cells: Cells,
+  { origin }: Target,
+): Promise<Cells["values"]> {
   if (cells.run === "" || !cells.showsOutcome || cells.values.length === 0) return cells.values;
   const listed = await findResult(database, origin);
   const named = listed?.run === cells.run ? undefined : await findRun<Summary>(database, cells.run);

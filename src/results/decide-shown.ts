@@ -8,6 +8,7 @@ import { choicesOfJob } from "../stages/verdicts.ts";
 import type { OwnValue } from "../store/decisions.ts";
 import { type Column, choiceAmong } from "../table/columns.ts";
 import { spotAt, valueAtSpot } from "../table/corrections.ts";
+import { afterDeciding } from "./after-deciding.ts";
 import { type Decided, record, type Said, type Target } from "./decide.ts";
 import { requireListed } from "./listed.ts";
 import { type Sheet, sheetOf } from "./sheet.ts";

@@ -12,6 +12,7 @@ import { currentKeys, findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
 import { type Column, choiceAmong } from "../table/columns.ts";
 import { openTable, type Table } from "../table/open-table.ts";
+import { afterDeciding } from "./after-deciding.ts";
 
 const LONGEST_VERDICT = 100;
 
@@ -48,7 +49,7 @@ export async function decideOne(
   name: string,
   item: string,
   verdict: string,
-  options: DecisionOptions,
+  options: DecisionOptions & Pick<Target, "seen">,
 ): Promise<Decided> {
   const table = await tableToDecide(runtime, name);
   const { note = "", by = currentUser(), blind, values = {} } = options;
@@ -64,7 +65,7 @@ export async function decideOne(
     );
   });
   const said = saidOf(table, { verdict, note, by, blind }, own);
-  const target = await (await targetFinder(table))(item);
+  const target = { ...(await (await targetFinder(table))(item)), seen: options.seen };
   const decided = await table.database.transaction((sql) => record(sql, [[target, said]]), { durable: true });
   return afterDeciding(runtime, table.job.name, decided);
 }

@@ -8,9 +8,11 @@ import { notFound } from "../harness/pitwall-error.ts";
 import { itemResultOf, runOfRow } from "../records/results.ts";
 import { readItem } from "../records/run-input.ts";
 import { hasStages } from "../records/summary.ts";
+import { storedAsShown } from "../records/withheld.ts";
 import { findJob } from "../runs/find-job.ts";
 import { namedRun } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { asConcluded, judgingStages } from "../stages/cascade.ts";
 import { choicesOfJob, scorecardsIn } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
 import { findResult } from "../store/results.ts";
@@ -93,7 +95,9 @@ function cardsOf(
   { columns }: Table,
   { corrections }: ResultRow,
 ): StageCard[] {
-  const later = judgingStages(own).slice(1).map(({ name }) => name);
+  const later = judgingStages(own)
+    .slice(1)
+    .map(({ name }) => name);
   return scorecardsIn(own, asConcluded(own, stages)).flatMap(([stage, card]) => {
     if (later.includes(stage)) return [];
     const owes = own.stages.find(({ name }) => name === stage)?.owes;

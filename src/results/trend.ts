@@ -6,6 +6,7 @@ import type { StoredRun, Summary } from "../records/summary.ts";
 import { dateIn } from "../runs/date.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { asConcluded } from "../stages/cascade.ts";
 import { scorecardsIn } from "../stages/verdicts.ts";
 import { listedRuns } from "../store/results.ts";
 import { doneRuns, shownRunsOfJob } from "../store/runs.ts";
@@ -72,7 +73,9 @@ export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
       date,
       runs: own.length,
       clean: done.filter(({ disputed, degraded }) => !disputed && !degraded).length / own.length,
-      total: meanIfAny(done.flatMap(({ stages }) => scorecardsIn(job, asConcluded(job, stages))[0]?.[1].total ?? [])),
+      total: meanIfAny(
+        done.flatMap(({ stages }) => scorecardsIn(job, asConcluded(job, stages))[0]?.[1].total ?? []),
+      ),
       quality: meanIfAny(own.flatMap(({ id }) => judged.get(id) ?? [])),
       tokens: meanIfAny(results.map(({ usage }) => usage.input + usage.output)),
       usd: meanIfAny(results.flatMap(({ usage, unpriced }) => (unpriced.length > 0 ? [] : usage.usd))),

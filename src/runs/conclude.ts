@@ -2,10 +2,13 @@ import type { Job } from "../harness/harness.ts";
 import type { ItemState } from "../records/results.ts";
 import { hasStages, type StoredRun, type Summary } from "../records/summary.ts";
 import type { Context } from "../runtime/runtime.ts";
-import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
-import { verdictIn } from "../stages/cascade.ts";
+import { asConcluded, decidingStage, verdictIn } from "../stages/cascade.ts";
+import { judgeOf, opinionsIn } from "../stages/judgement.ts";
+import { scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Stop } from "../store/lease.ts";
+import { addOpinions } from "../store/opinions.ts";
 import { setResult } from "../store/results.ts";
+import { reveal } from "../store/withheld.ts";
 import { oweFollowers } from "./owe-followers.ts";
 
 /** Adds the run's row of results, the runs that follow it and its notices to the stop, so that they are written together. It never throws. */

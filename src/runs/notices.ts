@@ -69,7 +69,13 @@ export function announceMiss(sql: Sql, context: Context, job: string, occasion: 
 }
 
 /** Queues a notice that later checks have contradicted a job's threshold. `text` must hold only counts. */
-export function announceWithdrawal(sql: Sql, context: Context, job: string, text: string, at: string): Promise<void> {
+export function announceWithdrawal(
+  sql: Sql,
+  context: Context,
+  job: string,
+  text: string,
+  at: string,
+): Promise<void> {
   const notice = { event: "waiting" as const, text, job, run: "", report: "" };
   return send(sql, context, `withdrawn ${job} ${at}`, notice, ["waiting", "blocked", "failed"]);
 }

@@ -7,13 +7,17 @@ import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../documents/limits.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { messageOf } from "../journal/stops.ts";
+import type { RunResult } from "../records/shown.ts";
+import { runAsShown, WITHHELD } from "../records/withheld.ts";
 import type { Sql } from "../store/database.ts";
 import { ROLES } from "../store/tokens.ts";
+import { isWithheld } from "../store/withheld.ts";
 import { measure } from "../tools/bounds.ts";
 import { liveEvents } from "./events.ts";
 import { type Signed, sameSite, signedIn } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
+import { AGREEMENT } from "./routes/agreement.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
 import { HARNESS } from "./routes/harness.ts";
 import { INBOX } from "./routes/inbox.ts";
@@ -119,7 +123,9 @@ async function answer(
     query: query && parsed(query, req.query()),
     body: body === "bytes" ? bytes : body && parsed(body, jsonIn(new TextDecoder().decode(bytes))),
   });
-  return given instanceof Response ? given : context.json(isRun ? runAsShown(given as RunResult) : (given as object));
+  return given instanceof Response
+    ? given
+    : context.json(isRun ? runAsShown(given as RunResult) : (given as object));
 }
 
 /** Hono's own limit fails on a body without a length, unless its adapter may replace the global Request and Response. */

@@ -1,8 +1,10 @@
 // Live events: what this process is doing, and word of each change to the store or the harness by any process.
 
+import { itemAsShown } from "../records/withheld.ts";
 import type { HarnessEvent } from "../runtime/events.ts";
 import { hashOf } from "../store/ids.ts";
 import { bearerOf } from "../store/tokens.ts";
+import { isWithheld } from "../store/withheld.ts";
 import type { Serving } from "./serving.ts";
 
 const POLL_MS = 400;

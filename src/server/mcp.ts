@@ -7,6 +7,7 @@ import { confinedInputs, confinedItem } from "../items/drop-file.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { Harness } from "../library/interface.ts";
 import { RESULT_QUERY, RUN_QUERY } from "../library/open-harness.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";

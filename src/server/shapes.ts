@@ -188,7 +188,14 @@ export const SHAPES = {
     sure: number(),
     needed: amount,
     agree: amount,
-    stages: array(object({ stage: text, model: maybe, threshold: amount, curve: array(object({ share: number(), agreement: number() })) })),
+    stages: array(
+      object({
+        stage: text,
+        model: maybe,
+        threshold: amount,
+        curve: array(object({ share: number(), agreement: number() })),
+      }),
+    ),
   }),
   Trend: object({
     days: array(

@@ -1,21 +1,11 @@
 // A job's verdict comes from one stage or, in a cascade, from the last of several that was needed. This file says which
 // stages those are, and what each of them is told.
 
-import type { Crowded } from "../agent/call-model.ts";
-import { MODEL_STEP } from "../agent/meter.ts";
-import type { Setting } from "../agent/setting.ts";
 import { isMap } from "../documents/json.ts";
 import type { Job, Stage } from "../harness/harness.ts";
-import { print } from "../harness/templates.ts";
-import { asksIfSure, CONFIDENCE, SURE } from "../harness/trust.ts";
-import type { JournalEntry } from "../journal/record.ts";
-import type { Scope } from "../journal/scope.ts";
-import type { Answered } from "../models/model.ts";
+import { asksIfSure, CONFIDENCE } from "../harness/trust.ts";
 import { hashOf } from "../store/ids.ts";
-import type { Opinion } from "../store/opinions.ts";
-import type { Uncorrected } from "./scoring/corrections.ts";
-import { asWritten, choicesOfJob } from "./verdicts.ts";
-import type { Work } from "./work.ts";
+import { asWritten, choicesOfJob, chosenIn } from "./verdicts.ts";
 
 /** Raise this when a release asks models in other words, since what was learned of the old ones then no longer holds. */
 const WORDING = 1;
@@ -90,7 +80,6 @@ export function basisOf(job: Job, stage: Stage): string {
   bases.set(stage, basis);
   return basis;
 }
-
 
 export function verdictIn(job: Job, outputs: Record<string, unknown>): string | null {
   return Object.values(chosenIn(job, asConcluded(job, outputs)))[0] || null;

@@ -1,8 +1,21 @@
 // This file records what a judging stage said, so that it can be held against people's decisions, and sets `sure`.
-import { verdictIn } from "./cascade.ts";
+
+import type { Crowded } from "../agent/call-model.ts";
+import { MODEL_STEP } from "../agent/meter.ts";
+import type { Setting } from "../agent/setting.ts";
+import { isMap } from "../documents/json.ts";
+import type { Job, Stage } from "../harness/harness.ts";
+import { print } from "../harness/templates.ts";
+import { asksIfSure, SURE } from "../harness/trust.ts";
+import type { JournalEntry } from "../journal/record.ts";
 import { valuesOf } from "../journal/record.ts";
+import type { Scope } from "../journal/scope.ts";
+import type { Answered } from "../models/model.ts";
+import type { Opinion } from "../store/opinions.ts";
+import { basisOf, cascadeOf, decidingStage, judgingStages, verdictConfidence, verdictIn } from "./cascade.ts";
+import type { Judgement, Progress } from "./progress.ts";
+import type { Uncorrected } from "./scoring/corrections.ts";
 import type { Work } from "./work.ts";
-import type { Judgement } from "./progress.ts";
 
 /** `uncorrected` is by criterion, and is absent where it would say no more than the scorecard does. */
 export interface StageAnswer {
@@ -51,10 +64,18 @@ export async function judge(
 }
 
 /** Returns what a run's judges have said, by judge, or undefined if none has said anything. */
-export function opinionsIn(job: Job, { judged, outputs }: Pick<Progress, "judged" | "outputs">): Record<string, Opinion> | undefined {
+export function opinionsIn(
+  job: Job,
+  { judged, outputs }: Pick<Progress, "judged" | "outputs">,
+): Record<string, Opinion> | undefined {
   if (!judged) return undefined;
   const outcome = verdictIn(job, outputs);
-  return Object.fromEntries(Object.values(judged).map(({ sure: _, ...said }) => [judgeOf(said), { ...said, outcome: outcome ?? said.verdict }]));
+  return Object.fromEntries(
+    Object.values(judged).map(({ sure: _, ...said }) => [
+      judgeOf(said),
+      { ...said, outcome: outcome ?? said.verdict },
+    ]),
+  );
 }
 
 export interface VerdictBy {
@@ -68,7 +89,9 @@ export function verdictBy(job: Job, { judged, outputs }: Progress): VerdictBy | 
   const model = judged?.[stage ?? ""]?.model;
   const approval = job.stages.findLast(
     ({ name, doer, when }) =>
-      doer.kind === "approval" && outputs[name] && judgingStages(job).some((each) => asksIfSure(when?.text, each)),
+      doer.kind === "approval" &&
+      outputs[name] &&
+      judgingStages(job).some((each) => asksIfSure(when?.text, each)),
   );
   const person = approval ? (outputs[approval.name] as { by: string }).by : null;
   return stage && model ? { stage, model, person } : null;

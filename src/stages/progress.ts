@@ -1,4 +1,6 @@
 import type { Job } from "../harness/harness.ts";
+import type { Opinion } from "../store/opinions.ts";
+import type { Uncorrected } from "./scoring/corrections.ts";
 
 /** A `Search` or `Sql` call, as the journal recorded it. */
 export interface RecordedCall {

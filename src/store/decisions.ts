@@ -1,8 +1,9 @@
 // All that people have said of a result is one list on its row, oldest first. An entry without a verdict only corrects values.
 import type { Sql } from "./database.ts";
 import { textsOf } from "./database.ts";
-import { stampResults } from "./links.ts";
+import { stampEvidence, stampResults } from "./links.ts";
 import { readNote, writeNote } from "./notes.ts";
+import { reveal } from "./withheld.ts";
 
 /** Null says that the item does not have the value. */
 export type OwnValue = string | number | boolean | null;

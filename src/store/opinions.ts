@@ -1,8 +1,7 @@
 // Each row of results keeps what every judge has said of its item, so that people's decisions can be held against that.
 import { type Sql, textsOf } from "./database.ts";
-import { newId } from "./ids.ts";
-import { readNote, writeNote } from "./notes.ts";
 import { type Decision, sayingsIn } from "./decisions.ts";
+import { stampEvidence } from "./links.ts";
 
 /** What one model said at one stage, before any review. It is part of the store's format. */
 export interface Opinion {

@@ -43,6 +43,7 @@ export function mentions(part: string, words: string): Test {
 
 /** `thresholds` are by judge. A result that is withheld, or is not done, is neither sure nor unsure. */
 export function isSure(thresholds: [judge: string, threshold: number][], wanted: boolean): Test {
-  const reached = thresholds.map(() => "(judge = ? AND COALESCE(confidence, -1) >= ?)").join(" OR ") || "FALSE";
+  const reached =
+    thresholds.map(() => "(judge = ? AND COALESCE(confidence, -1) >= ?)").join(" OR ") || "FALSE";
   return [`done_in > 0 AND ${IS_SHOWN} AND ${wanted ? "" : "NOT"} (${reached})`, ...thresholds.flat()];
 }

@@ -13,7 +13,10 @@ export async function reveal(sql: Sql, origin: string): Promise<void> {
 }
 
 /** Oldest first. A row that is not done may have no verdict yet. */
-export function withheldRows(sql: Sql, job: string): Promise<{ origin: string; run: string; doneIn: number }[]> {
+export function withheldRows(
+  sql: Sql,
+  job: string,
+): Promise<{ origin: string; run: string; doneIn: number }[]> {
   return sql.query(
     'SELECT origin, run, done_in AS "doneIn" FROM results WHERE job = ? AND withheld = 1 ORDER BY origin',
     job,

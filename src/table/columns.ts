@@ -2,6 +2,7 @@
 import { isMap } from "../documents/json.ts";
 import type { Field, Job, Stage } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
+import { judgingStages } from "../stages/cascade.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
 
 export interface Column {

@@ -1,4 +1,6 @@
 // Why a person should look at a result before they rely on it. Every format marks the same things in the same words.
+
+import { WITHHELD } from "../records/withheld.ts";
 import type { ResultRow } from "./table.ts";
 
 export interface Doubt {

@@ -2,6 +2,7 @@
 
 import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
+import { describeVerdictBy } from "../trust/words.ts";
 import { type Column, choicePathOf, fullNameOf, isVerdict, uniqueNames } from "./columns.ts";
 import { correctedValues } from "./corrections.ts";
 import { marksOf } from "./doubts.ts";
@@ -44,7 +45,11 @@ const STANDING: FlatColumn[] = [
 const TRUST: FlatColumn[] = [
   fact("confidence", "number"),
   fact("sure", "boolean"),
-  { heading: "verdict by", type: "text", cell: ({ row }) => row.verdictBy && describeVerdictBy(row.verdictBy) },
+  {
+    heading: "verdict by",
+    type: "text",
+    cell: ({ row }) => row.verdictBy && describeVerdictBy(row.verdictBy),
+  },
   fact("withheld", "boolean"),
 ];
 const DOUBTS = (["findings", "gaps", "ambiguous", "duplicates"] as const).map((name) => fact(name));

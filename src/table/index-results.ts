@@ -4,6 +4,7 @@ import { itemText } from "../documents/item.ts";
 import { textsIn } from "../harness/templates.ts";
 import { runOfRow } from "../records/results.ts";
 import { itemIn, readInput, valuesIn } from "../records/run-input.ts";
+import { asConcluded } from "../stages/cascade.ts";
 import { type Cell, type Indexed, setIndexed, unindexed } from "../store/cells.ts";
 import type { Sql } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
@@ -42,7 +43,8 @@ export async function indexResults(table: Table): Promise<void> {
 async function indexOf(sql: Sql, { job, columns }: Table, row: Listed): Promise<Indexed> {
   const run = await runOfRow(sql, row);
   const { subject, progress, output } = run.summary;
-  const answers = row.doneIn > 0 ? { stages: asConcluded(job, progress.outputs), output } : { stages: {}, output: null };
+  const answers =
+    row.doneIn > 0 ? { stages: asConcluded(job, progress.outputs), output } : { stages: {}, output: null };
   const models = valuesOf(columns, { ...answers, cells: subject?.fields ?? {} });
   const values = correctedValues(columns, models, row.corrections);
   const input = await readInput(sql, run);

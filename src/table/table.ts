@@ -2,6 +2,10 @@
 import { headingOf, produceOf } from "../records/results.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
+import { storedAsShown } from "../records/withheld.ts";
+import { asConcluded, judgingStages, verdictConfidence } from "../stages/cascade.ts";
+import type { VerdictBy } from "../stages/judgement.ts";
+import { verdictBy } from "../stages/judgement.ts";
 import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Correction, Decision } from "../store/decisions.ts";
 import { duplicateKeys } from "../store/duplicates.ts";
@@ -80,7 +84,7 @@ export async function entryOf(table: Table, whole: StoredRun, listed: Listed | u
   const { run, key, status, error, started, fallback, models, withheld } = headingOf(stored);
   const { disputed, findings, degraded, gaps, ...produce } = produceOf(stored.summary);
   const isDone = status === "done";
-  const { stages, output } = isDone ? { ...produce, stages: asConcluded(job, produce.stages) } : { stages: {}, output: null };
+  const [stages, output] = isDone ? [asConcluded(job, produce.stages), produce.output] : [{}, null];
   const card = scorecardsIn(job, stages)[0]?.[1];
   const choices = isDone ? chosenIn(job, stages) : {};
   // The stored verdict and total are those by which the table is filtered and sorted.
@@ -102,7 +106,8 @@ export async function entryOf(table: Table, whole: StoredRun, listed: Listed | u
     values,
     corrections: isDone ? correctionsOf(columns, values, listed?.corrections ?? {}) : {},
     ambiguous: ambiguousIn(columns, stages),
-    duplicates: listed && !superseded && !withheld ? await duplicateKeys(database, listed, MOST_DUPLICATES) : [],
+    duplicates:
+      listed && !superseded && !withheld ? await duplicateKeys(database, listed, MOST_DUPLICATES) : [],
     outdated: !!own && own.standard !== standardOf(job),
     superseded,
     decision: decisions.at(-1) ?? null,

@@ -2,9 +2,9 @@
 import type { Job } from "../harness/harness.ts";
 import { basisOf, judgingStages } from "../stages/cascade.ts";
 import type { Sql } from "../store/database.ts";
+import type { Decision } from "../store/decisions.ts";
 import { hashOf } from "../store/ids.ts";
 import { type DecidedRow, decidedRows, type Opinion } from "../store/opinions.ts";
-import type { Decision } from "../store/decisions.ts";
 import type { DatedCase, Standing } from "./standing.ts";
 
 export interface Checked {

@@ -1,4 +1,6 @@
 // What a person is told about a threshold, in the same words wherever that is.
+
+import type { VerdictBy } from "../stages/judgement.ts";
 import type { Standing } from "./standing.ts";
 
 export function describeWithdrawal({ checked, matched }: NonNullable<Standing["withdrawn"]>): string {

@@ -27,7 +27,7 @@ const chat = {
     temperature: body.temperature,
   }),
   error: (message) => ({ error: { message, type: "server_error" } }),
-  events({ text, calls, thinking, finish, usage, model, odds }, body) {
+  events({ text, calls, thinking, finish, usage, model, odds, tokens }, body) {
     const chunk = (delta, finish_reason = null) => ({
       id: "r",
       model,
@@ -44,6 +44,10 @@ const chat = {
       ...(odds && body.logprobs
         ? [{ id: "r", model, choices: [{ delta: {}, logprobs: logprobsOf(text, odds) }] }]
         : []),
+      ...(body.logprobs ? (tokens ?? []) : []).map(([token, odds = { [token]: 1 }]) => ({
+        ...{ id: "r", model },
+        choices: [{ delta: {}, logprobs: logprobsOf(token, odds) }],
+      })),
       ...halves(thinking).map((reasoning_content) => chunk({ reasoning_content })),
       ...halves(text).map((content) => chunk({ content })),
       ...calls.flatMap(({ id, tool, args }, index) => [

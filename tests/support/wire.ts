@@ -31,7 +31,8 @@ export async function loopback(listener) {
  * - `{ fault }`, one of "hang" (no answer), "empty", "html", or, halfway through the reply, "stall",
  *   "cut" (ends early), "reset" (drops the connection), "malformed" and "error".
  *
- * In the compatible format a reply may add `odds`, the probability of each token that might have come first.
+ * In the compatible format a reply may add `odds`, the probability of each token that might have come first,
+ * or `tokens`, which spell its text, each as `[token]` or `[token, odds]`.
  * `others` has, by path, a function that gives the JSON for a request that is no call of a model.
  */
 export async function wire(api, handler, others = {}) {

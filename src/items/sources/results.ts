@@ -12,7 +12,7 @@ import type { Sql } from "../../store/database.ts";
 import { hashOf } from "../../store/ids.ts";
 import { identitiesFrom } from "../../store/ledger.ts";
 import { stampOfResults } from "../../store/links.ts";
-import { currentKeys, findResult, type Listed, selectResults } from "../../store/results.ts";
+import { currentKeys, findResult, IS_SHOWN, type Listed, selectResults } from "../../store/results.ts";
 import type { Table } from "../../table/open-table.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 
@@ -44,7 +44,11 @@ async function findResults(
   const identify = await identifier(database, taker);
   const isWanted = filterOf(listing, table);
   const candidates: Candidate[] = [];
-  for (const listed of await selectResults(database, `job = ? AND done_in > 0 AND ${IS_SHOWN} ORDER BY origin`, job.name)) {
+  for (const listed of await selectResults(
+    database,
+    `job = ? AND done_in > 0 AND ${IS_SHOWN} ORDER BY origin`,
+    job.name,
+  )) {
     const key = keys.get(listed.origin);
     if (key === undefined || !(await isWanted(listed))) continue;
     const identity = identify(listed);
@@ -110,7 +114,15 @@ function filterOf({ when, at }: Listing, table: Table): (listed: Listed) => Prom
 function rowResult({ isSure }: Table, listed: Listed): Omit<TakenResult, "stages" | "duplicates"> {
   const { origin, verdict, total, decisions } = listed;
   const { note, by = null } = decisions.at(-1) ?? {};
-  return { origin, verdict, total, decision: decisionOf(listed), note: note || null, by, sure: isSure(listed) };
+  return {
+    origin,
+    verdict,
+    total,
+    decision: decisionOf(listed),
+    note: note || null,
+    by,
+    sure: isSure(listed),
+  };
 }
 
 async function wholeResult(table: Table, listed: Listed, { summary }: StoredRun): Promise<TakenResult> {

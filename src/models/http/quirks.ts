@@ -153,11 +153,14 @@ const refusalOf = (adaptation: Adaptation): Refusal => REFUSALS[adaptation];
 export function adaptationTo(failure: Failure, sent: Sent, made: Adaptation[]): Adaptation | undefined {
   // Pitwall's own advice is no objection of the server's.
   if (MEANINGS.some(({ advice }) => failure.error.endsWith(advice))) return undefined;
-  return (Object.keys(REFUSALS) as Adaptation[]).find((adaptation) => {
+  const named = (Object.keys(REFUSALS) as Adaptation[]).find((adaptation) => {
     const { says, applies, alsoAs } = refusalOf(adaptation);
     const isSuspect = failure.fault === "request" || alsoAs?.(failure);
     return isSuspect && !made.includes(adaptation) && says.test(failure.error) && applies(sent);
   });
+  // A reply's JSON is as good without probabilities, so a refusal that gives no reason is tried once without them.
+  const isWeighed = sent.isChat && sent.request.weighs && !made.includes("no probabilities");
+  return named ?? (failure.fault === "request" && isWeighed ? "no probabilities" : undefined);
 }
 
 /** Whether the change is kept for all of the model's requests. */

@@ -24,7 +24,9 @@ const where = z
     }
   })
   .pipe(conditions);
-const filters = z.strictObject({ ...plain, where, sure: z.stringbool().describe(plain.sure.description ?? "") }).partial();
+const filters = z
+  .strictObject({ ...plain, where, sure: z.stringbool().describe(plain.sure.description ?? "") })
+  .partial();
 
 function exportRoute(format: "csv" | "xlsx", gives: Route["gives"], summary: string): Route {
   return route({
