@@ -197,6 +197,43 @@ export const SHAPES = {
       }),
     ),
   }),
+  Start: object({
+    examples: array(object({ name: text, description: text, job: maybe, takesFiles: boolean() })),
+    providers: array(object({ provider: text, label: text, key: maybe, hasKey: boolean(), models: texts })),
+    model: maybe,
+    samples: texts,
+    work: object({ run: text, status, error: maybe, description: text, nearest: text }).nullable(),
+    draft: object({
+      id: text,
+      description: text,
+      tried: array(object({ name: text, error: maybe, verdict: maybe, total: amount })),
+      loosens: texts,
+      files: array(object({ path: text, text })),
+    }).nullable(),
+  }),
+  Models: object({ models: texts, problem: maybe }),
+  Started: object({ job: maybe, run: maybe }),
+  Documents: object({
+    documents: array(
+      object({
+        name: text,
+        problem: maybe,
+        text,
+        line: number().describe("Where its text starts in the whole item's, in which a quote's line counts."),
+        pages: array(number()).describe("The line of its own text at which each page starts."),
+        recognised: array(number()),
+        gaps: texts,
+        hasOriginal: boolean(),
+      }),
+    ),
+  }),
+  Pages: object({ heights: array(number()).describe("Each page's height, where its width is 2000.") }),
+  Words: object({
+    words: array(array(number()).length(7)).describe(
+      "Each is [from, to, x, y, width, height, angle]: offsets into the page's text, and a box that is turned clockwise by so many degrees about its top left corner. The page is 2000 wide.",
+    ),
+  }),
+  Citation: object({ run: text, source: text, passage: object({ text, page: number(), line: number() }) }),
   Trend: object({
     days: array(
       object({
