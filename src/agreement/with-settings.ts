@@ -1,4 +1,4 @@
-import { isCollection, parseDocument, visit } from "yaml";
+import { isCollection, isScalar, parseDocument, visit } from "yaml";
 
 const FRONT_MATTER = /^(\uFEFF?\s*---[ \t]*\r?\n)([\s\S]*?)^(?=---|\.\.\.)/m;
 
@@ -10,10 +10,9 @@ export function withSettings(text: string, settings: [path: string[], value: unk
       const node = document.createNode(value);
       // Each criterion's correction goes on one line, with its levels as numbers.
       visit(node, {
-        Pair(_key, pair) {
-          if (isCollection(pair.value)) pair.value.flow = true;
-          if (/^-?[\d.]+$/.test(String(pair.key)) && !isCollection(pair.value))
-            pair.key = Number(String(pair.key));
+        Pair(_key, { key, value: inner }) {
+          if (isCollection(inner)) inner.flow = true;
+          else if (isScalar(key)) key.value = Number(key.value);
         },
       });
       document.setIn(path, isCollection(node) ? node : value);

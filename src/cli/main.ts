@@ -39,7 +39,7 @@ const upkeep = (): Promise<typeof import("./upkeep.ts")> => import("./upkeep.ts"
 program
   .command("init [example] [dir]")
   .description(
-    "start a harness, empty or from an example: resume-screener, invoices, ticket-triage, bug-fixer, delivery, research, assistant",
+    "start a harness, empty or from an example: resume-screener, invoices, ticket-triage, complaints, bug-fixer, delivery, research, assistant",
   )
   .action(async (example, dir) => (await import("./init.ts")).init(flags(), example, dir));
 

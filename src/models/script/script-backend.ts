@@ -37,7 +37,8 @@ export function scriptBackend({ folder, engines }: ModelSettings): Backend {
     if (reply.text) onText(reply.text);
     const tokens = { input: estimateRequest(request), output: estimateTokens(replyText(reply)) };
     const usage = { ...tokens, cached: 0, usd: await priceOf(choice, engines, tokens) };
-    return { kind: "completion", ...reply, finish: "complete", servedBy: null, usage };
+    const weighed = request.weighs && scripted.probabilities;
+    return { kind: "completion", ...reply, weighed, finish: "complete", servedBy: null, usage };
   };
 }
 
