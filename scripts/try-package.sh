@@ -29,11 +29,14 @@ try() {
   grep -q 'Closed 120% of quota' scans/read.txt
   mkdir others && cd others && git init -q
   git config user.name Tester && git config user.email tester@example.com
-  for example in invoices ticket-triage research assistant delivery bug-fixer; do
+  for example in invoices ticket-triage research assistant delivery complaints bug-fixer; do
     "${clean[@]}" pitwall init "$example" --model script/demo.yaml >/dev/null 2>&1
     git add -A && git commit -qm "Add $example"
     if [[ $example == bug-fixer ]]; then
       "${clean[@]}" pitwall -C "$example" ask --agent 5-loop --prompt-file "$example/task.md"
+    elif [[ $example == complaints ]]; then
+      # Its open messages wait for a person, and the exit code says so.
+      "${clean[@]}" pitwall -C "$example" run >/dev/null 2>&1 || (($? == 3))
     else
       "${clean[@]}" pitwall -C "$example" eval --repeats 1 --min 1
     fi
