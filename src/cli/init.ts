@@ -12,6 +12,7 @@ export async function init(
   flags: Flags,
   example: string | undefined,
   dir: string | undefined,
+  tell = print,
 ): Promise<void> {
   const known = exampleNames();
   if (example !== undefined && !known.includes(example)) {
@@ -31,7 +32,7 @@ export async function init(
 
   const path = relative(".", folder);
   const next = `pitwall ${path ? `-C ${shellWord(path)} ` : ""}${firstCommand(source)}`;
-  print(flags, { folder, example: example ?? null, model: chosen?.model ?? null }, () =>
+  tell(flags, { folder, example: example ?? null, model: chosen?.model ?? null }, () =>
     [
       `Started a harness in ${path || "this folder"}.`,
       chosen

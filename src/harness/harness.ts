@@ -183,6 +183,8 @@ export interface Job {
   tables: Record<string, LookupTable>;
   /** Items for which this gives the same text are duplicates. */
   same: Template | undefined;
+  /** If this expression holds for a finished run or item, the command exits with 5. */
+  failIf: Template | undefined;
   report: Report | undefined;
   /** The share of sure results that must match people's decisions, and the share of results that is checked blind. */
   trust: { agree: number; check: number } | undefined;

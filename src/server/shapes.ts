@@ -46,6 +46,7 @@ const produce = {
   gaps: texts,
   disputed: boolean(),
   degraded: boolean(),
+  failedIf: text.optional(),
 };
 const run = object({
   ...heading,
