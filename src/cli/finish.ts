@@ -1,6 +1,7 @@
 // Where a run has stopped: what waits is put to a person who is there, the result is printed, and the exit code set.
 import type { EvalReport } from "../evals/evaluate.ts";
 import type { RunResult } from "../records/shown.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { describeEnd, describeOutput } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";
 import { type Flags, print, type Session } from "./session.ts";
@@ -23,12 +24,13 @@ export function exitCodeOf({ status, failedIf }: RunResult): number {
 export async function finish(flags: Flags, session: Session, reached: RunResult): Promise<void> {
   const { progress, command, isAttended } = session;
   const spot = isAttended && reached.waiting.length > 0 ? await import("./on-the-spot.ts") : undefined;
-  const result = (await spot?.decideOnTheSpot(session, reached)) ?? reached;
+  const whole = (await spot?.decideOnTheSpot(session, reached)) ?? reached;
+  const result = runAsShown(whole);
   progress.pause();
   const belowMin = result.kind === "eval" && (result.output as EvalReport | null)?.belowMin;
   process.exitCode = belowMin ? 1 : exitCodeOf(result);
   const hasOutput = result.status === "done" && result.output !== null;
-  print(flags, result, () => {
+  print(flags, whole, () => {
     if (hasOutput) return progress.hasShownReply(result.run) ? "" : describeOutput(result);
     if (result.status === "done" && result.kind === "for-each" && result.items.length === 0)
       return "Nothing is new. To take each item anew, add --again.";

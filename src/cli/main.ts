@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Harness } from "../library/interface.ts";
 import type { RunResult } from "../records/shown.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { ROLES } from "../store/tokens.ts";
 import * as commands from "./commands.ts";
 import { describeCancelled, describeRuns, describeShown } from "./describe-run.ts";
@@ -38,7 +39,7 @@ const upkeep = (): Promise<typeof import("./upkeep.ts")> => import("./upkeep.ts"
 program
   .command("init [example] [dir]")
   .description(
-    "start a harness, empty or from an example: resume-screener, invoices, ticket-triage, bug-fixer, delivery, research, assistant",
+    "start a harness, empty or from an example: resume-screener, invoices, ticket-triage, complaints, bug-fixer, delivery, research, assistant",
   )
   .option("--claude", "hold Claude Code to the harness's rules, and teach it to write a harness")
   .action(async (example, dir, { claude }) =>
@@ -131,6 +132,13 @@ program
   .action((job, options) => carry((harness) => harness.blame(job, options)));
 
 program
+  .command("agreement [job]")
+  .description("say how often a job's verdicts match people's blind decisions, and which are sure")
+  .option("--rehearse", "score the decided items with today's rubric, prompt and model, and change no result")
+  .option("--fit", "propose a correction for the model's lean, or new bands")
+  .action((job, options) => carry((harness) => harness.agreement(job, options)));
+
+program
   .command("audit [job]")
   .description("score earlier items again, with only a name, gender, age or school swapped")
   .option("--trait <name>", "only name, gender, age or school; repeat it for more", addWord)
@@ -178,6 +186,8 @@ program
   .option("--verdict <verdict>", "only those to which the model gave this verdict")
   .option("--decision <verdict>", 'only those that a person decided so; "" for the undecided')
   .option("--status <status>", "only those that are running, waiting, done, blocked, failed or cancelled")
+  .option("--sure", "only those that are sure")
+  .option("--no-sure", "only those that are not sure")
   .option("--search <text>", "only those with all these words in their name or their text")
   .option("--where <column=value>", "only those with this value, or one in a range such as 3..5", addInput)
   .option("--sort <column>", "by date, item, total, verdict, decision or any column (default: date)")
@@ -207,7 +217,12 @@ program
 program
   .command("show <run>")
   .description("show a run: its items, or each step with its model, tokens, cost and time")
-  .action((run) => list((harness) => harness.show(run), describeShown));
+  .action((run) =>
+    list(
+      (harness) => harness.show(run),
+      (shown, command) => describeShown(runAsShown(shown), command),
+    ),
+  );
 
 program
   .command("resume <run>")

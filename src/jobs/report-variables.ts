@@ -8,6 +8,7 @@ import { itemResultOf, requireRun, sortedItems } from "../records/results.ts";
 import { readItem } from "../records/run-input.ts";
 import type { ItemResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
+import { storedAsShown, WITHHELD } from "../records/withheld.ts";
 import { byStage } from "../stages/progress.ts";
 import type { Sql } from "../store/database.ts";
 
@@ -37,8 +38,11 @@ export async function reportedItems(sql: Sql, job: Job, run: StoredRun): Promise
 }
 
 function reportedItem(sql: Sql, job: Job, run: StoredRun, item: StoredRun): ReportedItem {
-  const { subject, progress } = item.summary;
-  return Object.assign(itemResultOf(item), {
+  const shown = storedAsShown(item);
+  const { subject, progress } = shown.summary;
+  // A template expects a scorecard of each of `items`, so a withheld one is among its `problems`.
+  const isAwaited = shown.withheld && ["done", "waiting"].includes(shown.status);
+  return Object.assign(itemResultOf(isAwaited ? { ...shown, status: "waiting", error: WITHHELD } : shown), {
     name: subject?.name ?? job.name,
     fields: subject?.fields ?? {},
     stages: byStage(job, progress.outputs, null),

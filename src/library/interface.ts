@@ -1,5 +1,7 @@
 // This is the library's public interface. Each name here, and in the types that it uses, is a promise to users.
 
+import type { AgreementReport } from "../agreement/report.ts";
+import type { AgreementOptions } from "../agreement/run-agreement.ts";
 import type { Chat } from "../conversations/chat.ts";
 import type { AuditReport } from "../evals/audit.ts";
 import type { BlameReport } from "../evals/blame.ts";
@@ -81,6 +83,8 @@ export interface Harness {
   blame(job?: string, options?: { limit?: number } & Abortable): Promise<Measured<BlameReport>>;
   /** Scores earlier items again, unchanged and with one trait swapped. */
   audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
+  /** Says how often the job's verdicts have matched people's blind decisions, and which of its results are sure. */
+  agreement(job?: string, options?: AgreementOptions): Promise<Measured<AgreementReport>>;
   /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
   optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
   /** Returns the approvals, questions and proposals that wait for a person, oldest first. */

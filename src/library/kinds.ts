@@ -27,5 +27,6 @@ export const KINDS: Required<Omit<Runtime["kinds"], "examination">> = {
   eval: async () => ({ body: (await import("../evals/evaluate.ts")).runEval }),
   monitor: async () => ({ body: (await import("../evals/monitor.ts")).runMonitor }),
   blame: async () => ({ body: (await import("../evals/blame.ts")).runBlame }),
+  agreement: async () => ({ body: (await import("../agreement/run-agreement.ts")).runAgreement }),
   audit: async () => ({ body: (await import("../evals/audit.ts")).runAudit }),
 };

@@ -12,6 +12,7 @@ import { aboutOf } from "./about.ts";
 import { readInput } from "./run-input.ts";
 import type { ItemResult, RunHeading, Waiting } from "./shown.ts";
 import type { StoredRun, Summary } from "./summary.ts";
+import { checkOf } from "./withheld.ts";
 
 export async function requireRun(sql: Sql | undefined, id: string): Promise<StoredRun> {
   const run = sql && (await findRun<Summary>(sql, id));
@@ -42,8 +43,11 @@ export async function waitingOf(
   asked: Pick<Waiting, "id" | "kind" | "text" | "run">[],
 ): Promise<Waiting[]> {
   const waiting: Waiting[] = [];
-  for (const { id, kind, text, run } of asked) {
-    const stored = await requireRun(sql, run);
+  for (const each of asked) {
+    const asking = await requireRun(sql, each.run);
+    const { id, kind, text, run } = asking.withheld ? checkOf(asking) : each;
+    if (asking.withheld && waiting.some((other) => other.id === id)) continue;
+    const stored = run === asking.id ? asking : await requireRun(sql, run);
     const { name, key } = headingOf(stored);
     waiting.push({ id, kind, text, run, name, key, about: await aboutOf(sql, stored) });
   }
@@ -97,7 +101,7 @@ export function itemResultOf(run: StoredRun): ItemResult {
 }
 
 function standingOf(run: StoredRun): Pick<RunHeading, keyof RunHeading & keyof Omit<ItemResult, "key">> {
-  const { id, version, status, error, held, queued, summary } = run;
+  const { id, version, status, error, held, queued, summary, withheld } = run;
   const { input, output, usd, models, unpriced, fallback } = summary.spend;
   return {
     run: id,
@@ -109,6 +113,7 @@ function standingOf(run: StoredRun): Pick<RunHeading, keyof RunHeading & keyof O
     models,
     unpriced,
     fallback,
+    withheld,
   };
 }
 

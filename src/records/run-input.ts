@@ -100,6 +100,7 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("monitor", { request: z.object({ sample: count }) }),
   kind("blame", { request: z.object({ limit: count }) }),
   kind("audit", { request: z.object({ ids: z.array(text), traits: z.array(text), repeats: count }) }),
+  kind("agreement", { request: z.object({ rehearse: z.boolean(), fit: z.boolean() }) }),
   kind("examination", {}),
   // `forget` replaces the input of a run of any kind with this one.
   kind("erased", { conversation: text.optional() }),

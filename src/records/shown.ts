@@ -22,6 +22,8 @@ interface Standing {
   unpriced: string[];
   /** Whether a fallback model gave any of the answers. */
   fallback: boolean;
+  /** Whether its item waits for a blind check. A program must then not show a person what the model said. */
+  withheld: boolean;
 }
 
 interface Produce {
@@ -80,7 +82,7 @@ export interface RunResult extends RunHeading, Produce {
 
 export interface Waiting {
   id: string;
-  kind: "approval" | "question" | "proposal";
+  kind: "approval" | "question" | "proposal" | "check";
   text: string;
   /** The run that waits. `name` is its job or agent, and `key` is its item's key. */
   run: string;

@@ -8,6 +8,7 @@ import { choicesOfJob } from "../stages/verdicts.ts";
 import type { OwnValue } from "../store/decisions.ts";
 import { type Column, choiceAmong } from "../table/columns.ts";
 import { spotAt, valueAtSpot } from "../table/corrections.ts";
+import { afterDeciding } from "./after-deciding.ts";
 import { type Decided, record, type Said, type Target } from "./decide.ts";
 import { requireListed } from "./listed.ts";
 import { type Sheet, sheetOf } from "./sheet.ts";
@@ -77,7 +78,7 @@ function requireVerdict({ verdict }: Verdict, verdicts: string[]): void {
 
 async function recordShown(runtime: Runtime, job: string, all: Shown[], said: Said): Promise<Decided> {
   const { database } = await runtime.store.open();
-  return database.transaction(
+  const decided = await database.transaction(
     async (sql) => {
       const wanted: [Target, Said][] = [];
       for (const { run, seen } of all) {
@@ -89,6 +90,7 @@ async function recordShown(runtime: Runtime, job: string, all: Shown[], said: Sa
     },
     { durable: true },
   );
+  return afterDeciding(runtime, job, decided);
 }
 
 /** Checks that a value is one that the model could have given. */

@@ -12,6 +12,7 @@ import { currentKeys, findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
 import { type Column, choiceAmong } from "../table/columns.ts";
 import { openTable, type Table } from "../table/open-table.ts";
+import { afterDeciding } from "./after-deciding.ts";
 
 const LONGEST_VERDICT = 100;
 
@@ -48,7 +49,7 @@ export async function decideOne(
   name: string,
   item: string,
   verdict: string,
-  options: DecisionOptions,
+  options: DecisionOptions & Pick<Target, "seen">,
 ): Promise<Decided> {
   const table = await tableToDecide(runtime, name);
   const { note = "", by = currentUser(), blind, values = {} } = options;
@@ -64,8 +65,9 @@ export async function decideOne(
     );
   });
   const said = saidOf(table, { verdict, note, by, blind }, own);
-  const target = await (await targetFinder(table))(item);
-  return table.database.transaction((sql) => record(sql, [[target, said]]), { durable: true });
+  const target = { ...(await (await targetFinder(table))(item)), seen: options.seen };
+  const decided = await table.database.transaction((sql) => record(sql, [[target, said]]), { durable: true });
+  return afterDeciding(runtime, table.job.name, decided);
 }
 
 export async function tableToDecide(runtime: Runtime, name: string): Promise<Table> {
@@ -142,6 +144,7 @@ export async function targetFinder({ database, job }: Table): Promise<(written: 
 /** Every decision and every correction is written here. Call this in a transaction. */
 export async function record(sql: Sql, all: [Target, Said][]): Promise<Decided> {
   const decided: Decided = { recorded: [], unchanged: 0 };
+  const at = new Date().toISOString();
   for (const [{ key, origin, seen }, said] of all) {
     const row = await findResult(sql, origin);
     if (!row) throw notFound(`The result for ${key ?? origin} has just been erased. Nothing was recorded.`);
@@ -155,7 +158,9 @@ export async function record(sql: Sql, all: [Target, Said][]): Promise<Decided> 
       const which = all.length > 1 ? ` for ${key ?? row.run}` : "";
       throw tooLate(`${last.by} has decided on "${last.verdict}"${which} meanwhile. Nothing was recorded.`);
     }
-    const decision = { ...said, at: new Date().toISOString() };
+    if (row.withheld && said.verdict === "")
+      throw new PitwallError(`${key} waits for a blind check. Decide on it before you correct a value.`);
+    const decision = { ...said, at, ...(row.withheld && { blind: true as const }) };
     await addSaying(sql, row, decision);
     decided.recorded.push({ key, run: row.run, decision });
   }

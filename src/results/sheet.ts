@@ -8,9 +8,11 @@ import { notFound } from "../harness/pitwall-error.ts";
 import { itemResultOf, runOfRow } from "../records/results.ts";
 import { readItem } from "../records/run-input.ts";
 import { hasStages } from "../records/summary.ts";
+import { storedAsShown } from "../records/withheld.ts";
 import { findJob } from "../runs/find-job.ts";
 import { namedRun } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { asConcluded, judgingStages } from "../stages/cascade.ts";
 import { choicesOfJob, scorecardsIn } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
 import { findResult } from "../store/results.ts";
@@ -54,14 +56,14 @@ export interface Sheet extends ResultRow {
 }
 
 export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
-  const named = await namedRun(runtime.store, id);
+  const found = await namedRun(runtime.store, id);
   const { database } = await runtime.store.open();
-  if (!hasStages(named)) throw notFound(`Run ${id} is no result of a job.`);
-  const own = findJob(await runtime.harnesses.version(database, named.version), named.name);
-  const job = (await runtime.harnesses.today()).harness.jobs.get(named.name) ?? own;
+  if (!hasStages(found)) throw notFound(`Run ${id} is no result of a job.`);
+  const own = findJob(await runtime.harnesses.version(database, found.version), found.name);
+  const job = (await runtime.harnesses.today()).harness.jobs.get(found.name) ?? own;
   const table = await openTable(database, job);
-  const row = await findResult(database, named.origin);
-  const stored = row?.run === id ? await runOfRow(database, row) : named;
+  const row = await findResult(database, found.origin);
+  const stored = storedAsShown(row?.run === id ? await runOfRow(database, row) : found);
 
   const { stages, output, followups } = itemResultOf(stored);
   const item = await readItem(database, stored);
@@ -93,7 +95,11 @@ function cardsOf(
   { columns }: Table,
   { corrections }: ResultRow,
 ): StageCard[] {
-  return scorecardsIn(own, stages).flatMap(([stage, card]) => {
+  const later = judgingStages(own)
+    .slice(1)
+    .map(({ name }) => name);
+  return scorecardsIn(own, asConcluded(own, stages)).flatMap(([stage, card]) => {
+    if (later.includes(stage)) return [];
     const owes = own.stages.find(({ name }) => name === stage)?.owes;
     if (owes?.kind !== "scorecard") return [];
     const most = Object.fromEntries(owes.rubric.criteria.map(({ id, levels }) => [id, levels.at(-1) ?? 0]));

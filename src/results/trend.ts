@@ -6,9 +6,10 @@ import type { StoredRun, Summary } from "../records/summary.ts";
 import { dateIn } from "../runs/date.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { asConcluded } from "../stages/cascade.ts";
 import { scorecardsIn } from "../stages/verdicts.ts";
 import { listedRuns } from "../store/results.ts";
-import { doneRuns, runsOfJob } from "../store/runs.ts";
+import { doneRuns, shownRunsOfJob } from "../store/runs.ts";
 
 const LOOKED_AT = 5000;
 const LOOKS = 200;
@@ -36,7 +37,7 @@ export interface Trend {
 export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
   const job = findJob((await runtime.harnesses.today()).harness, name);
   const { database } = await runtime.store.open();
-  const runs = (await runsOfJob<Summary>(database, job.name, LOOKED_AT))
+  const runs = (await shownRunsOfJob<Summary>(database, job.name, LOOKED_AT))
     .filter(({ status }) => ["done", "blocked", "failed"].includes(status))
     .reverse();
   const looks = (await doneRuns<Summary>(database, "monitor", job.name, LOOKS)).map(
@@ -72,7 +73,9 @@ export async function trendOf(runtime: Runtime, name: string): Promise<Trend> {
       date,
       runs: own.length,
       clean: done.filter(({ disputed, degraded }) => !disputed && !degraded).length / own.length,
-      total: meanIfAny(done.flatMap(({ stages }) => scorecardsIn(job, stages)[0]?.[1].total ?? [])),
+      total: meanIfAny(
+        done.flatMap(({ stages }) => scorecardsIn(job, asConcluded(job, stages))[0]?.[1].total ?? []),
+      ),
       quality: meanIfAny(own.flatMap(({ id }) => judged.get(id) ?? [])),
       tokens: meanIfAny(results.map(({ usage }) => usage.input + usage.output)),
       usd: meanIfAny(results.flatMap(({ usage, unpriced }) => (unpriced.length > 0 ? [] : usage.usd))),

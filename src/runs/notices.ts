@@ -68,6 +68,18 @@ export function announceMiss(sql: Sql, context: Context, job: string, occasion: 
   return send(sql, context, `${job} ${occasion}`, { event: "failed", text, job, run: "", report: "" });
 }
 
+/** Queues a notice that later checks have contradicted a job's threshold. `text` must hold only counts. */
+export function announceWithdrawal(
+  sql: Sql,
+  context: Context,
+  job: string,
+  text: string,
+  at: string,
+): Promise<void> {
+  const notice = { event: "waiting" as const, text, job, run: "", report: "" };
+  return send(sql, context, `withdrawn ${job} ${at}`, notice, ["waiting", "blocked", "failed"]);
+}
+
 /** Queues a reminder, at most once a day, if something has waited for a person for a day or more. */
 export async function remind(context: Context): Promise<void> {
   const { database, today } = context;

@@ -7,13 +7,17 @@ import type * as z from "zod";
 import { MAX_FILE_BYTES } from "../documents/limits.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { messageOf } from "../journal/stops.ts";
+import type { RunResult } from "../records/shown.ts";
+import { runAsShown, WITHHELD } from "../records/withheld.ts";
 import type { Sql } from "../store/database.ts";
 import { ROLES } from "../store/tokens.ts";
+import { isWithheld } from "../store/withheld.ts";
 import { measure } from "../tools/bounds.ts";
 import { liveEvents } from "./events.ts";
 import { type Signed, sameSite, signedIn } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { type Route, route, type Site } from "./route.ts";
+import { AGREEMENT } from "./routes/agreement.ts";
 import { CONVERSATIONS } from "./routes/conversations.ts";
 import { DOCUMENTS } from "./routes/documents.ts";
 import { EDITING } from "./routes/editing.ts";
@@ -49,7 +53,7 @@ export const ROUTES: Route[] = [
     handle: ({ runtime, token }) => liveEvents(runtime, token),
   }),
   ...START,
-  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, DOCUMENTS, CONVERSATIONS].flat(),
+  ...[HARNESS, INBOX, RUNS, JOBS, TABLE, RESULTS, AGREEMENT, DOCUMENTS, CONVERSATIONS].flat(),
   ...[EDITING, KEYS, TOKENS].flat(),
 ];
 
@@ -105,7 +109,7 @@ export function appOf({ sql, names, address, pages, ...site }: Hosting): Hono<Si
 
 async function answer(
   context: Context<Signed>,
-  { role, query, body, handle }: Route,
+  { role, query, body, gives, isBlindSafe, handle }: Route,
   site: Site,
 ): Promise<Response> {
   const { req, var: signed } = context;
@@ -113,6 +117,10 @@ async function answer(
     throw new HTTPException(403, {
       message: `This needs the role "${role}", and your token has "${signed.bearer.role}".`,
     });
+  const isRun = gives === "Run" || gives === "ShownRun";
+  const run = req.param("run");
+  if (run && !isBlindSafe && (await isWithheld((await site.runtime.store.open()).database, run)))
+    throw new HTTPException(409, { message: WITHHELD });
   const bytes = await bodyOf(context, body === "bytes" ? MAX_FILE_BYTES : MAX_JSON_BYTES);
   const given = await handle({
     ...site,
@@ -121,7 +129,9 @@ async function answer(
     query: query && parsed(query, req.query()),
     body: body === "bytes" ? bytes : body && parsed(body, jsonIn(new TextDecoder().decode(bytes))),
   });
-  return given instanceof Response ? given : context.json(given as object);
+  return given instanceof Response
+    ? given
+    : context.json(isRun ? runAsShown(given as RunResult) : (given as object));
 }
 
 /** Hono's own limit fails on a body without a length, unless its adapter may replace the global Request and Response. */

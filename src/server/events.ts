@@ -1,8 +1,10 @@
 // Live events: what this process is doing, and word of each change to the store or the harness by any process.
 
+import { itemAsShown } from "../records/withheld.ts";
 import type { HarnessEvent } from "../runtime/events.ts";
 import { hashOf } from "../store/ids.ts";
 import { bearerOf } from "../store/tokens.ts";
+import { isWithheld } from "../store/withheld.ts";
 import type { Serving } from "./serving.ts";
 
 const POLL_MS = 400;
@@ -15,6 +17,7 @@ export type LiveEvent = HarnessEvent | { type: "change"; harness: string };
 
 /** It ends when its token is revoked. */
 export function liveEvents(runtime: Serving, token: string): Response {
+  const asShown = withholder(runtime);
   let stop = (): void => {};
   const stream = new ReadableStream<string>({
     start(controller) {
@@ -25,7 +28,13 @@ export function liveEvents(runtime: Serving, token: string): Response {
         else controller.enqueue(text);
         said = Date.now();
       }
-      const send = (event: LiveEvent): void => write(`data: ${JSON.stringify(event)}\n\n`);
+      let sent = Promise.resolve();
+      function send(event: LiveEvent): void {
+        sent = sent
+          .then(() => asShown(event))
+          .then((shown) => shown && write(`data: ${JSON.stringify(shown)}\n\n`))
+          .catch(end);
+      }
       function end(): void {
         if (isOpen) controller.close();
         stop();
@@ -58,4 +67,17 @@ export function liveEvents(runtime: Serving, token: string): Response {
   return new Response(stream.pipeThrough(new TextEncoderStream()), {
     headers: { "content-type": "text/event-stream", "x-accel-buffering": "no" },
   });
+}
+
+/** Returns a function that drops what a model says or does for an item that was drawn for a blind check. */
+function withholder({ store }: Serving): (event: LiveEvent) => Promise<LiveEvent | undefined> {
+  let shown = "";
+  return async (event) => {
+    if (event.type === "item") return { ...event, item: itemAsShown(event.item) };
+    if (!("item" in event) || event.item === null || event.run === shown) return event;
+    if (await isWithheld((await store.open()).database, event.run)) return undefined;
+    // A run that may be shown stays so, and most events are of the same run as the one before.
+    shown = event.run;
+    return event;
+  };
 }

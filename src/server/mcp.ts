@@ -7,6 +7,7 @@ import { confinedInputs, confinedItem } from "../items/drop-file.ts";
 import { messageOf } from "../journal/stops.ts";
 import type { Harness } from "../library/interface.ts";
 import { RESULT_QUERY, RUN_QUERY } from "../library/open-harness.ts";
+import { runAsShown } from "../records/withheld.ts";
 import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";
@@ -90,7 +91,7 @@ function runnerOf(runtime: Runtime, harness: Harness, job: Job): Offer {
       const input = await confinedInputs(setup, job, takesItem ? others : args);
       const items =
         takesItem && typeof path === "string" ? [{ path: await confinedItem(setup, path) }] : undefined;
-      return harness.run(job.name, { input, items });
+      return runAsShown(await harness.run(job.name, { input, items }));
     },
   };
 }
@@ -126,7 +127,7 @@ function readersOf(harness: Harness): Offer[] {
       input: z.strictObject({ run: z.string() }),
       async call({ run }) {
         const { steps: _steps, ...shown } = await harness.show(String(run));
-        return shown;
+        return runAsShown(shown);
       },
     },
   ];

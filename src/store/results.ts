@@ -13,7 +13,7 @@ export const NO_TOTAL = -1e300;
 const LONGEST_INDEXED = 500;
 
 /** This holds for a row whose verdict, total and values may be shown, sorted by and filtered by. */
-export const IS_SHOWN = "TRUE";
+export const IS_SHOWN = "withheld = 0";
 
 export interface Listed extends Sayings {
   run: string;
@@ -25,6 +25,11 @@ export interface Listed extends Sayings {
   standard: string;
   verdict: string | null;
   total: number | null;
+  /** The judge whose first answer is the verdict, and its confidence. The judge is empty if a review changed that answer. */
+  judge: string;
+  confidence: number | null;
+  /** Whether it waits for a blind check. It then has no verdict, total, judge or confidence here. */
+  withheld: boolean;
   /** These two say which rows are its duplicates. See duplicates.ts. */
   same: string | null;
   alike: string | null;
@@ -32,7 +37,8 @@ export interface Listed extends Sayings {
 
 type Entered = Pick<Listed, "run" | "origin" | "job"> & { item: string };
 
-export type ListedRow = Omit<Listed, "verdict" | "total" | keyof Sayings> & {
+export type ListedRow = Omit<Listed, "verdict" | "total" | "withheld" | keyof Sayings> & {
+  withheld: number;
   verdict: string;
   total: number;
   decisions: string;
@@ -40,14 +46,16 @@ export type ListedRow = Omit<Listed, "verdict" | "total" | keyof Sayings> & {
 
 /** The columns of a `ListedRow`. */
 export const LISTED =
-  'run, results.origin, results.job, done_in AS "doneIn", standard, verdict, total, decisions, same, alike';
+  'run, results.origin, results.job, done_in AS "doneIn", standard, verdict, total, decisions, same, alike, judge, confidence, withheld';
 
-export function listed({ verdict, total, decisions, ...row }: ListedRow): Listed {
+export function listed({ verdict, total, decisions, withheld, ...row }: ListedRow): Listed {
   return {
     ...row,
     verdict: verdict || null,
     total: total === NO_TOTAL ? null : total,
     ...sayingsIn(decisions),
+    withheld: withheld === 1,
+    ...(withheld === 1 && { verdict: null, total: null, judge: "", confidence: null }),
   };
 }
 
@@ -78,16 +86,17 @@ function foldedKey(key: string): string {
 /** Makes a run that is done its item's result, unless a later run has taken the item and finished. */
 export async function setResult(
   sql: Sql,
-  result: Omit<Listed, keyof Sayings | "same" | "alike"> & Entered,
+  result: Omit<Listed, keyof Sayings | "same" | "alike" | "withheld"> & Entered,
 ): Promise<void> {
-  const { run, origin, item, doneIn, standard, verdict, total } = result;
+  const { run, origin, item, doneIn, standard, verdict, total, judge, confidence } = result;
   const update = (): Promise<string[]> =>
     textsOf(
       sql,
       `UPDATE results SET run = ?, folded = ?, done_in = ?, standard = ?, verdict = ?, total = ?, compared = '',
-       indexed = ''
+       indexed = '', judge = ?, confidence = ?
      WHERE origin = ? AND (run = ? OR EXISTS (SELECT 1 FROM ledger WHERE ledger.run = ?)) RETURNING run`,
-      ...[run, foldedKey(item), doneIn, standard, verdict ?? "", total ?? NO_TOTAL, origin, run, run],
+      ...[run, foldedKey(item), doneIn, standard, verdict ?? "", total ?? NO_TOTAL, judge, confidence],
+      ...[origin, run, run],
     );
   if ((await update()).length === 0 && !(await findResult(sql, origin))) {
     // The row has gone with an earlier run of the item, which was pruned meanwhile.

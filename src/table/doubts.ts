@@ -1,4 +1,6 @@
 // Why a person should look at a result before they rely on it. Every format marks the same things in the same words.
+
+import { WITHHELD } from "../records/withheld.ts";
 import type { ResultRow } from "./table.ts";
 
 export interface Doubt {
@@ -17,6 +19,7 @@ export function doubtsOf(row: ResultRow): Doubt[] {
           (error ?? (status === "waiting" ? "It waits for a person." : "It has not ended.")),
       ],
     ],
+    ["blind check", [row.withheld && WITHHELD]],
     ["disputed", findings],
     ["duplicate", [duplicates.length > 0 && `It seems to be the same as ${duplicates.join(", ")}.`]],
     ["ambiguous", ambiguous.map((path) => `The item's spelling of ${path} has two meanings.`)],

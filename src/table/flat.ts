@@ -2,6 +2,7 @@
 
 import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
+import { describeVerdictBy } from "../trust/words.ts";
 import { type Column, choicePathOf, fullNameOf, isVerdict, uniqueNames } from "./columns.ts";
 import { correctedValues } from "./corrections.ts";
 import { marksOf } from "./doubts.ts";
@@ -41,12 +42,23 @@ const STANDING: FlatColumn[] = [
   { heading: "models", type: "text", cell: ({ row }) => row.models.join(" ") },
   fact("superseded", "boolean"),
 ];
+const TRUST: FlatColumn[] = [
+  fact("confidence", "number"),
+  fact("sure", "boolean"),
+  {
+    heading: "verdict by",
+    type: "text",
+    cell: ({ row }) => row.verdictBy && describeVerdictBy(row.verdictBy),
+  },
+  fact("withheld", "boolean"),
+];
 const DOUBTS = (["findings", "gaps", "ambiguous", "duplicates"] as const).map((name) => fact(name));
 
 /** Programs read the CSV export of release 0.1.0, so its columns keep their names and their order, and the rest follow. */
 export function flatColumnsOf({ job, columns }: Pick<Table, "job" | "columns">): FlatColumn[] {
   const opening = (["key", "run", "started", "status"] as const).map((name) => fact(name));
-  const facts = [...opening, ...DECIDED, ...STANDING, ...DOUBTS].map(({ heading }) => heading);
+  const trust = job.trust ? TRUST : [];
+  const facts = [...opening, ...DECIDED, ...STANDING, ...DOUBTS, ...trust].map(({ heading }) => heading);
   // `decide --from` takes "item" for "key", and a workbook has the column "marks".
   const unique = uniqueNames([...facts, "verdict", "total", "item", "marks"]);
   const left = new Set(columns);
@@ -75,7 +87,7 @@ export function flatColumnsOf({ job, columns }: Pick<Table, "job" | "columns">):
   // The job's own values get their plain names before a row's cells do.
   const answered = [...left].filter(({ source }) => source !== "row").map((column) => take(column));
   const cells = [...left].map((column) => take(column));
-  const flat = [...opening, ...outcome, ...DECIDED, ...STANDING, ...cells, ...answered, ...DOUBTS];
+  const flat = [...opening, ...outcome, ...DECIDED, ...STANDING, ...cells, ...answered, ...DOUBTS, ...trust];
   return [...flat, ...correctionsBeside(flat, unique)];
 }
 
@@ -112,7 +124,7 @@ export function readingOrderOf(table: Pick<Table, "job" | "columns">): FlatColum
   const named = (...headings: string[]): FlatColumn[] =>
     headings.flatMap((heading) => facts.get(heading) ?? []);
   const first = [
-    ...named("key", "marks", "verdict", "total"),
+    ...named("key", "marks", "verdict", "total", "sure"),
     ...columns.flatMap((column) => flat.filter((each) => (each.column ?? each.corrects) === column)),
     ...named("decision", "note", "corrected by", "findings", "duplicates", "ambiguous", "gaps", "error"),
   ];

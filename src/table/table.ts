@@ -2,6 +2,10 @@
 import { headingOf, produceOf } from "../records/results.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
+import { storedAsShown } from "../records/withheld.ts";
+import { asConcluded, judgingStages, verdictConfidence } from "../stages/cascade.ts";
+import type { VerdictBy } from "../stages/judgement.ts";
+import { verdictBy } from "../stages/judgement.ts";
 import { chosenIn, scorecardsIn, standardOf } from "../stages/verdicts.ts";
 import type { Correction, Decision } from "../store/decisions.ts";
 import { duplicateKeys } from "../store/duplicates.ts";
@@ -29,6 +33,7 @@ export interface ResultRow
     | "gaps"
     | "fallback"
     | "models"
+    | "withheld"
   > {
   /** What a person calls the item: its key, without the folder that all the job's files are in. */
   name: string | null;
@@ -37,6 +42,12 @@ export interface ResultRow
   /** The total and the `scores` come from the first scorecard. */
   total: number | null;
   scores: Record<string, number>;
+  /** The probability of the verdict, or null if the model gave no probabilities and there were no votes. */
+  confidence: number | null;
+  /** Whether the confidence reaches the threshold that the job has learned by now. It is null in a job without `trust`. */
+  sure: boolean | null;
+  /** The stage and the model that gave the verdict, and the person who approved it because it was not sure. */
+  verdictBy: VerdictBy | null;
   /** Each field that has a fixed set of values, by a path such as "triage.priority". */
   choices: Record<string, string>;
   /** The value in each of the table's columns, by the column's name. It is null where this result has none. */
@@ -67,12 +78,13 @@ export interface Entry {
 }
 
 /** `listed` is the row of the run's item. That row may name a later run, or have been erased. */
-export async function entryOf(table: Table, stored: StoredRun, listed: Listed | undefined): Promise<Entry> {
+export async function entryOf(table: Table, whole: StoredRun, listed: Listed | undefined): Promise<Entry> {
+  const stored = storedAsShown(whole);
   const { database, job, columns } = table;
-  const { run, key, status, error, started, fallback, models } = headingOf(stored);
+  const { run, key, status, error, started, fallback, models, withheld } = headingOf(stored);
   const { disputed, findings, degraded, gaps, ...produce } = produceOf(stored.summary);
   const isDone = status === "done";
-  const { stages, output } = isDone ? produce : { stages: {}, output: null };
+  const [stages, output] = isDone ? [asConcluded(job, produce.stages), produce.output] : [{}, null];
   const card = scorecardsIn(job, stages)[0]?.[1];
   const choices = isDone ? chosenIn(job, stages) : {};
   // The stored verdict and total are those by which the table is filtered and sorted.
@@ -82,16 +94,20 @@ export async function entryOf(table: Table, stored: StoredRun, listed: Listed | 
   const { subject } = stored.summary;
   const values = valuesOf(columns, { stages, output, cells: subject?.fields ?? {} });
   const row: ResultRow = {
-    ...{ run, key, status, error, started, disputed, findings, degraded, gaps, fallback, models },
+    ...{ run, key, status, error, started, disputed, findings, degraded, gaps, fallback, models, withheld },
     name: subject ? nameIn(job, subject) : null,
     verdict: own ? own.verdict : Object.values(choices)[0] || null,
     total: own ? own.total : (card?.total ?? null),
     scores: Object.fromEntries(Object.entries(card?.scores ?? {}).map(([id, { score }]) => [id, score])),
+    confidence: verdictConfidence(job, stages[judgingStages(job)[0]?.name ?? ""]),
+    sure: own ? table.isSure(own) : null,
+    verdictBy: isDone ? verdictBy(job, stored.summary.progress) : null,
     choices,
     values,
     corrections: isDone ? correctionsOf(columns, values, listed?.corrections ?? {}) : {},
     ambiguous: ambiguousIn(columns, stages),
-    duplicates: listed && !superseded ? await duplicateKeys(database, listed, MOST_DUPLICATES) : [],
+    duplicates:
+      listed && !superseded && !withheld ? await duplicateKeys(database, listed, MOST_DUPLICATES) : [],
     outdated: !!own && own.standard !== standardOf(job),
     superseded,
     decision: decisions.at(-1) ?? null,

@@ -12,7 +12,7 @@ import type { Sql } from "../../store/database.ts";
 import { hashOf } from "../../store/ids.ts";
 import { identitiesFrom } from "../../store/ledger.ts";
 import { stampOfResults } from "../../store/links.ts";
-import { currentKeys, findResult, type Listed, selectResults } from "../../store/results.ts";
+import { currentKeys, findResult, IS_SHOWN, type Listed, selectResults } from "../../store/results.ts";
 import type { Table } from "../../table/open-table.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 
@@ -44,7 +44,11 @@ async function findResults(
   const identify = await identifier(database, taker);
   const isWanted = filterOf(listing, table);
   const candidates: Candidate[] = [];
-  for (const listed of await selectResults(database, "job = ? AND done_in > 0 ORDER BY origin", job.name)) {
+  for (const listed of await selectResults(
+    database,
+    `job = ? AND done_in > 0 AND ${IS_SHOWN} ORDER BY origin`,
+    job.name,
+  )) {
     const key = keys.get(listed.origin);
     if (key === undefined || !(await isWanted(listed))) continue;
     const identity = identify(listed);
@@ -96,7 +100,7 @@ function filterOf({ when, at }: Listing, table: Table): (listed: Listed) => Prom
   if (when === undefined) return async () => true;
   const condition = { ...at, text: when };
   if (!/\b(item|stages|duplicates)\b/.test(when))
-    return (listed) => holds(condition, { result: rowResult(listed) }, "filter");
+    return (listed) => holds(condition, { result: rowResult(table, listed) }, "filter");
   return async (listed) => {
     const run = await runOfRow(table.database, listed);
     return holds(
@@ -107,15 +111,23 @@ function filterOf({ when, at }: Listing, table: Table): (listed: Listed) => Prom
   };
 }
 
-function rowResult(listed: Listed): Omit<TakenResult, "stages" | "duplicates"> {
+function rowResult({ isSure }: Table, listed: Listed): Omit<TakenResult, "stages" | "duplicates"> {
   const { origin, verdict, total, decisions } = listed;
   const { note, by = null } = decisions.at(-1) ?? {};
-  return { origin, verdict, total, decision: decisionOf(listed), note: note || null, by, sure: null };
+  return {
+    origin,
+    verdict,
+    total,
+    decision: decisionOf(listed),
+    note: note || null,
+    by,
+    sure: isSure(listed),
+  };
 }
 
 async function wholeResult(table: Table, listed: Listed, { summary }: StoredRun): Promise<TakenResult> {
   return {
-    ...rowResult(listed),
+    ...rowResult(table, listed),
     stages: byStage(table.job, summary.progress.outputs, null),
     duplicates: await (await import("../../table/table.ts")).duplicatesOf(table, listed.origin),
   };

@@ -14,6 +14,7 @@
 
 import type { ModelChoice } from "../../harness/engines.ts";
 import type { Failure, Fault } from "../backend.ts";
+import { wantsProbabilities } from "../expected.ts";
 import { picturesIn, type Request } from "../model.ts";
 
 /** What was sent, as far as a quirk can depend on it. */
@@ -78,7 +79,7 @@ const REFUSALS = {
     applies: ({ choice, request }) => (choice.temperature ?? request.temperature) !== undefined,
   },
   // Servers that give no probabilities, or none in a stream.
-  "no probabilities": { says: /log.?probs/i, applies: ({ request }) => typeof request.expects === "object" },
+  "no probabilities": { says: /log.?probs/i, applies: ({ request }) => wantsProbabilities(request) },
   // A short answer is cut off soon, and a model that thinks first is asked not to. Some servers take neither.
   "no brevity": {
     says: /max_?\w*tokens|effort|think/i,
@@ -152,11 +153,14 @@ const refusalOf = (adaptation: Adaptation): Refusal => REFUSALS[adaptation];
 export function adaptationTo(failure: Failure, sent: Sent, made: Adaptation[]): Adaptation | undefined {
   // Pitwall's own advice is no objection of the server's.
   if (MEANINGS.some(({ advice }) => failure.error.endsWith(advice))) return undefined;
-  return (Object.keys(REFUSALS) as Adaptation[]).find((adaptation) => {
+  const named = (Object.keys(REFUSALS) as Adaptation[]).find((adaptation) => {
     const { says, applies, alsoAs } = refusalOf(adaptation);
     const isSuspect = failure.fault === "request" || alsoAs?.(failure);
     return isSuspect && !made.includes(adaptation) && says.test(failure.error) && applies(sent);
   });
+  // A reply's JSON is as good without probabilities, so a refusal that gives no reason is tried once without them.
+  const isWeighed = sent.isChat && sent.request.weighs && !made.includes("no probabilities");
+  return named ?? (failure.fault === "request" && isWeighed ? "no probabilities" : undefined);
 }
 
 /** Whether the change is kept for all of the model's requests. */

@@ -41,6 +41,7 @@ export const RUNS: Route[] = [
   route({
     method: "get",
     path: "/runs/{run}",
+    isBlindSafe: true,
     role: "read",
     gives: "ShownRun",
     summary: "A run, with its items or its timeline",
@@ -90,6 +91,7 @@ export const RUNS: Route[] = [
   route({
     method: "post",
     path: "/runs/{run}/resume",
+    isBlindSafe: true,
     role: "run",
     gives: "Run",
     summary: "Go on with a run that failed or is blocked",
@@ -99,6 +101,7 @@ export const RUNS: Route[] = [
   route({
     method: "post",
     path: "/runs/{run}/cancel",
+    isBlindSafe: true,
     role: "run",
     gives: "Run",
     summary: "Stop a run for good",
