@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { pagesOf, TABLES } from "../../src/store/copy.ts";
+import { textsOf } from "../../src/store/database.ts";
 import { openStore, storeFile } from "../../src/store/open-store.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
 import { newDatabase } from "../support/database.ts";
@@ -13,16 +14,22 @@ import { open } from "../support/harness.ts";
 const SCORING = `- when: Score it
   replies: [{ json: { scores: { results: { quotes: [Closed 120% of quota], reason: A figure., score: 5 } } } }]`;
 
+const COLUMNS_IN_SQLITE = "SELECT m.name || '.' || c.name FROM sqlite_master m, pragma_table_info(m.name) c";
+const COLUMNS_IN_POSTGRES =
+  "SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = current_schema()";
+
 /** Puts the file's rows into a Postgres store that has only the tables of format 1. */
 async function moveToPostgres(root, address) {
   const [file, postgres] = [await openSqlite(storeFile(root)), await openStore(address)];
-  await postgres.query("DROP TABLE blobs, blob_owners, signs");
-  await postgres.query("ALTER TABLE turns DROP COLUMN person, DROP COLUMN key");
-  await postgres.query("ALTER TABLE runs DROP COLUMN origin");
-  for (const column of ["origin", "done_in", "restored", "compared", "item", "same", "alike", "layout"])
-    await postgres.query(`ALTER TABLE results DROP COLUMN ${column}`);
+  const known = await textsOf(file, COLUMNS_IN_SQLITE);
+  const isKnown = (table) => known.some((column) => column.startsWith(`${table}.`));
+  const added = (await textsOf(postgres, COLUMNS_IN_POSTGRES)).filter((each) => !known.includes(each));
+  for (const [table, column] of added.map((each) => each.split(".")))
+    await postgres.query(
+      isKnown(table) ? `ALTER TABLE ${table} DROP COLUMN ${column}` : `DROP TABLE IF EXISTS ${table}`,
+    );
   await postgres.query("DELETE FROM formats WHERE format > 1");
-  for (const table of Object.keys(TABLES).filter((name) => !/^(blob|signs)/.test(name)))
+  for (const table of Object.keys(TABLES).filter(isKnown))
     for await (const rows of pagesOf(file, table))
       for (const row of rows) {
         const columns = Object.keys(row);
