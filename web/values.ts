@@ -42,7 +42,10 @@ export function areScripted(rows: ResultRow[]): boolean {
   return models.length > 0 && models.every((model) => model.startsWith("script/"));
 }
 
-/** A run that has not stopped has nothing to decide on yet. What it waits for is approved on its own page. */
-export function isUnderWay({ status }: ResultRow): boolean {
-  return status === "waiting" || status === "running";
+/**
+ * A run that has not stopped has nothing to decide on yet. What it waits for is approved on its own page. But a blind
+ * check comes before any approval, so it can be decided while its run waits.
+ */
+export function isUnderWay({ status, withheld }: ResultRow): boolean {
+  return (status === "waiting" && !withheld) || status === "running";
 }

@@ -13,7 +13,7 @@ export const HIDE = "hide.";
 export const NONE = "(none)";
 const RANKED = "verdict";
 
-const FILTERS = ["search", "verdict", "decision", "status"];
+const FILTERS = ["search", "verdict", "decision", "status", "sure"];
 
 export const isFilter = (name: string): boolean => FILTERS.includes(name) || name.startsWith(WHERE);
 
@@ -46,14 +46,14 @@ export function useView(job: string): [View, (change: View) => void] {
 
 /** Returns the view's sort and filters as the API takes them. A column's filter that is still empty is left out. */
 export function selectionOf(view: View): View {
-  const { sort = RANKED, order, search, verdict, decision, status } = view;
+  const { sort = RANKED, order, search, verdict, decision, status, sure } = view;
   const conditions = Object.entries(view).flatMap(([name, condition]) =>
     name.startsWith(WHERE) && condition
       ? [[name.slice(WHERE.length), condition === NONE ? "" : condition]]
       : [],
   );
   const where = conditions.length > 0 ? JSON.stringify(Object.fromEntries(conditions)) : undefined;
-  return { sort, order, search, verdict, decision, status, where };
+  return { sort, order, search, verdict, decision, status, sure, where };
 }
 
 /** Returns what a sort or a filter calls a column. One that is named like a sort of the table's own needs a prefix. */

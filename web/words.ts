@@ -75,3 +75,5 @@ export function titleOf(run: {
   const what = subject ?? (kind === "ruling" ? "" : name);
   return `${KINDS[kind] ?? heading(kind)}${what && `: ${what}`}`;
 }
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;

@@ -24,6 +24,8 @@ export type Asking =
   /** The calls by which a job finds its items. A rejection cancels the run. */
   | { kind: "listing" }
   | { kind: "question" }
+  /** A blind check, which is answered with a verdict. */
+  | { kind: "check" }
   /** `revision` is the newest request for changes. The proposal waits until its replacement exists. */
   | { kind: "proposal"; title: string; revision: Revision | null };
 
@@ -69,7 +71,7 @@ async function askingOf(
   { id, kind }: Waiting,
   run: StoredRun,
 ): Promise<Asking> {
-  if (kind === "question") return { kind };
+  if (kind === "question" || kind === "check") return { kind };
   if (kind === "proposal") {
     const title = (await findProposal<Proposal>(sql, id))?.proposal.title ?? "";
     return { kind, title, revision: await revisionOf(sql, id) };

@@ -18,10 +18,11 @@ export interface StageTotal {
   ms: number;
 }
 
-/** It reads each item's journal, so its cost grows with the run. */
+/** It reads each item's journal, so its cost grows with the run. An item that waits for a blind check is left out. */
 export async function stageTotalsOf(sql: Sql, run: string): Promise<StageTotal[]> {
   const totals = new Map<string, { items: number; passes: number; ms: number; spend: typeof NO_SPEND }>();
   for await (const item of eachItemOf<Summary>(sql, run)) {
+    if (item.withheld) continue;
     const entries: JournalEntry[] = [];
     for (let revision = 1; revision <= item.revision; revision++)
       for (const entry of await readEntries<JournalEntry>(sql, { run: item.id, revision }))

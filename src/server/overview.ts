@@ -36,6 +36,8 @@ export interface JobOutline {
   /** The folder into which files may be dropped for this job. */
   folder: string | null;
   watch: boolean;
+  /** Whether the job has `trust`, so that its results can be sure. */
+  hasTrust: boolean;
   schedule: { cron: string; words: string; timezone: string | null; next: string | null } | null;
   criteria: ReturnType<typeof criteriaOf>;
   choices: { path: string; values: string[] }[];
@@ -78,6 +80,7 @@ async function outlineOf(job: Job): Promise<JobOutline> {
   const clock = schedule && (await clockOf(schedule));
   return {
     ...{ name, description, inputs, watch },
+    hasTrust: job.trust !== undefined,
     items: sourceOf(job)?.label ?? null,
     folder: dropFolderOf(job) ?? null,
     schedule: clock

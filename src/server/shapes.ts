@@ -28,7 +28,7 @@ const card = waiting.extend({
   runKind: text,
   conversation: maybe,
   person: maybe,
-  asking: object({ kind: z.enum(["stage", "call", "listing", "question", "proposal"]) }),
+  asking: object({ kind: z.enum(["stage", "call", "listing", "question", "check", "proposal"]) }),
 });
 const miss = object({
   job: text,
@@ -158,6 +158,7 @@ export const SHAPES = {
         items: maybe,
         folder: maybe,
         watch: boolean(),
+        hasTrust: boolean(),
         stages: array(object({ name: text, kind: text })),
       }),
     ),

@@ -6,12 +6,10 @@ import { type JobOutline, path, post, type RunResult } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Fault, Scroller, useAction } from "../parts/basics.tsx";
 import { useMay } from "../session.ts";
-import { heading } from "../words.ts";
+import { heading, percent } from "../words.ts";
 import "../styles/agreement.css";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 230, 44, 380, 14, 186];
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export function Agreement({ job }: { job: JobOutline }): JSX.Element {
   const route = path`/jobs/${job.name}/agreement`;
@@ -43,8 +41,8 @@ export function Agreement({ job }: { job: JobOutline }): JSX.Element {
           </div>
           {report.agree !== null && (
             <p class="quiet small">
-              The promise holds nine times in ten, if new items are like those that were checked. It holds over all sure
-              results, and not for each group of people. A sure result is still not a decision.
+              The promise holds nine times in ten, if new items are like those that were checked. It holds
+              over all sure results, and not for each group of people. A sure result is still not a decision.
             </p>
           )}
         </div>
@@ -53,7 +51,15 @@ export function Agreement({ job }: { job: JobOutline }): JSX.Element {
   );
 }
 
-function Actions({ route, report, job }: { route: string; report: AgreementReport; job: string }): JSX.Element {
+function Actions({
+  route,
+  report,
+  job,
+}: {
+  route: string;
+  report: AgreementReport;
+  job: string;
+}): JSX.Element {
   const action = useAction();
   const may = useMay("decide");
   const { waiting, outdated, decided, agreed, sighted, stages } = report;
@@ -84,9 +90,18 @@ function Actions({ route, report, job }: { route: string; report: AgreementRepor
   );
 }
 
-function Curve({ of, report: { agree, stages } }: { of: StageAgreement; report: AgreementReport }): JSX.Element {
+function Curve({
+  of,
+  report: { agree, stages },
+}: {
+  of: StageAgreement;
+  report: AgreementReport;
+}): JSX.Element {
   const { stage, model, curve, threshold } = of;
-  const least = Math.min(Math.floor(Math.min(agree ?? 1, ...curve.map(({ agreement }) => agreement)) * 10 - 0.5) / 10, 0.8);
+  const least = Math.min(
+    Math.floor(Math.min(agree ?? 1, ...curve.map(({ agreement }) => agreement)) * 10 - 0.5) / 10,
+    0.8,
+  );
   const floor = Math.max(least, 0);
   const x = (share: number): number => LEFT + share * (RIGHT - LEFT);
   const y = (agreement: number): number => BOTTOM - ((agreement - floor) / (1 - floor)) * (BOTTOM - TOP);
@@ -97,7 +112,12 @@ function Curve({ of, report: { agree, stages } }: { of: StageAgreement; report: 
   return (
     <section class="card">
       <h2>{stages.length > 1 ? `Agreement at the stage ${stage}` : "Agreement, by confidence"}</h2>
-      <svg class="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={[...new Set(summary)].join(" ")}>
+      <svg
+        class="chart"
+        viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+        role="img"
+        aria-label={[...new Set(summary)].join(" ")}
+      >
         {sure && <rect class="sure" x={LEFT} y={TOP} width={x(sure.share) - LEFT} height={BOTTOM - TOP} />}
         {[floor, (floor + 1) / 2, 1].map((value) => (
           <g key={value}>
@@ -118,7 +138,12 @@ function Curve({ of, report: { agree, stages } }: { of: StageAgreement; report: 
         {agree !== null && <line class="change" x1={LEFT} x2={RIGHT} y1={y(agree)} y2={y(agree)} />}
         <polyline points={curve.map(({ share, agreement }) => `${x(share)},${y(agreement)}`).join(" ")} />
         {curve.map((point) => (
-          <circle key={point.confidence} cx={x(point.share)} cy={y(point.agreement)} r={point === sure ? 5 : 2.5}>
+          <circle
+            key={point.confidence}
+            cx={x(point.share)}
+            cy={y(point.agreement)}
+            r={point === sure ? 5 : 2.5}
+          >
             <title>{said(point)}</title>
           </circle>
         ))}

@@ -21,7 +21,7 @@ export function Inbox(): JSX.Element {
             <WaitingList key={paging.after} cards={waiting} />
             {waiting.length + misses.length === 0 && (
               <Empty title="Nothing waits for you">
-                Approvals, questions and proposed changes appear here.
+                Approvals, questions, blind checks and proposed changes appear here.
               </Empty>
             )}
             <Pager paging={paging} next={next} />

@@ -5,6 +5,7 @@ import { Standing } from "../parts/standing.tsx";
 import { Starter } from "../parts/starter.tsx";
 import { useMay } from "../session.ts";
 import { heading } from "../words.ts";
+import { Agreement } from "./agreement.tsx";
 import { Results } from "./results.tsx";
 import { Trends } from "./trends.tsx";
 
@@ -12,22 +13,29 @@ export function Job({ job, tab }: { job: JobOutline; tab: string | undefined }):
   const may = useMay("run");
   const mayEdit = useMay("edit");
   const { name } = job;
-  const isTrends = tab === "trends";
+  const others = { trends: Trends, ...(job.items && job.choices.length > 0 && { agreement: Agreement }) };
+  const [chosen, Other] = Object.entries(others).find(([each]) => each === tab) ?? [];
   return (
     <>
       <Title text={heading(name)} />
       <Standing job={job} />
       <nav class="tabs" aria-label="This job">
-        <a href={path`#/jobs/${name}`} aria-current={isTrends ? undefined : "page"}>
+        <a href={path`#/jobs/${name}`} aria-current={chosen ? undefined : "page"}>
           Results
         </a>
-        <a href={path`#/jobs/${name}/trends`} aria-current={isTrends ? "page" : undefined}>
-          Trends
-        </a>
+        {Object.keys(others).map((each) => (
+          <a
+            key={each}
+            href={path`#/jobs/${name}/${each}`}
+            aria-current={each === chosen ? "page" : undefined}
+          >
+            {heading(each)}
+          </a>
+        ))}
         {mayEdit && <a href="#/harness/edit">Edit</a>}
       </nav>
-      {isTrends ? (
-        <Trends job={job} />
+      {Other ? (
+        <Other job={job} />
       ) : (
         <div class="stack">
           {may && <Starter job={job} />}

@@ -48,7 +48,7 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
       <Title text={nameOfResult(sheet)}>
         {status !== "done" && <Badge text={status} />}
         <Marks of={sheet} />
-        {may && key && !replaced && !sheet.removable && !isUnderWay(sheet) && (
+        {may && key && !replaced && !sheet.withheld && !sheet.removable && !isUnderWay(sheet) && (
           <button
             type="button"
             class="plain link"
@@ -58,7 +58,7 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
             {action.isBusy ? "Scoring again…" : "Score again"}
           </button>
         )}
-        <a href={path`#/runs/${run}`}>How it was made</a>
+        {!sheet.withheld && <a href={path`#/runs/${run}`}>How it was made</a>}
       </Title>
       <Fault text={action.error ?? sheet.error} />
       {may && sheet.removable && (

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { type Day, type JobOutline, path, type Trend } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Empty, Scroller } from "../parts/basics.tsx";
-import { day, dollars, duration } from "../words.ts";
+import { day, dollars, duration, percent } from "../words.ts";
 
 interface Measure {
   key: Exclude<keyof Day, "date">;
@@ -12,7 +12,6 @@ interface Measure {
   most?: number;
 }
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const MEASURES: Measure[] = [
   { key: "quality", title: "Quality, as the monitor judged it", show: percent, most: 1 },
   { key: "clean", title: "Done, and not disputed or degraded", show: percent, most: 1 },

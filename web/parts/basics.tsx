@@ -54,10 +54,12 @@ interface Marked {
   superseded?: boolean;
   duplicates?: string[];
   ambiguous?: string[];
+  sure?: boolean | null;
+  withheld?: boolean;
   models: string[];
 }
 
-/** Each reason to trust a result less. */
+/** Each reason to trust a result more or less. */
 export function Marks({ of }: { of: Marked }): JSX.Element {
   const marks = [
     of.disputed && "disputed",
@@ -70,6 +72,8 @@ export function Marks({ of }: { of: Marked }): JSX.Element {
   ];
   return (
     <>
+      {of.withheld && <Badge text="blind check" tone="warn" />}
+      {of.sure && <Badge text="sure" tone="good" />}
       {marks.map((text) => text && <Badge key={text} text={text} tone="warn" />)}
       {of.models.some((model) => model.startsWith("script/")) && <Badge text="scripted demo" />}
     </>

@@ -50,6 +50,7 @@ export function choicesOf({ asking, key }: Card, to: string): [field: string, ch
         [approve("does just this, once."), reject(`leaves it undone. ${after}`)],
       ];
     }
+    case "check":
     case "question":
       return [
         "Your answer",

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Card, path } from "../api.ts";
-import { type Decided, subjectOf, WaitingCard } from "./waiting.tsx";
+import { CheckCard, type Decided, subjectOf, WaitingCard } from "./waiting.tsx";
 
 interface Props {
   cards: Card[];
@@ -41,20 +41,24 @@ export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
       )}
       {[...open, ...gone]
         .sort((a, b) => (a.id < b.id ? -1 : 1))
-        .map((card) => (
-          <WaitingCard
-            key={card.id}
-            of={card}
-            isGone={gone.includes(card)}
-            onKeep={(isKept) =>
-              setKept((before) => [...before.filter(({ id }) => id !== card.id), ...(isKept ? [card] : [])])
-            }
-            onDecided={(decided) => {
-              setAnswered((before) => [...before, card.id]);
-              setLast({ ...decided, card, known: cards.map(({ id }) => id) });
-            }}
-          />
-        ))}
+        .map((card) =>
+          card.kind === "check" ? (
+            <CheckCard key={card.id} of={card} />
+          ) : (
+            <WaitingCard
+              key={card.id}
+              of={card}
+              isGone={gone.includes(card)}
+              onKeep={(isKept) =>
+                setKept((before) => [...before.filter(({ id }) => id !== card.id), ...(isKept ? [card] : [])])
+              }
+              onDecided={(decided) => {
+                setAnswered((before) => [...before, card.id]);
+                setLast({ ...decided, card, known: cards.map(({ id }) => id) });
+              }}
+            />
+          ),
+        )}
     </>
   );
 }

@@ -32,6 +32,25 @@ export function subjectOf({ runKind: kind, name, key, about }: Card): string {
     : [heading(name), nameOf(key), about].filter(Boolean).join(" · ");
 }
 
+/** A person needs the document to give a verdict, so a blind check is decided on its result's page. */
+export function CheckCard({ of }: Pick<Props, "of">): JSX.Element {
+  return (
+    <article class="card waiting">
+      <header class="stack tight">
+        <p class="row quiet small">
+          <Badge text="Blind check" tone="warn" />
+          {when(of.since)}
+        </p>
+        <h2>{subjectOf(of)}</h2>
+      </header>
+      <p>{of.text}</p>
+      <a href={path`#/results/${of.run}`} aria-label={`Read it and decide: ${subjectOf(of)}`}>
+        Read it and decide
+      </a>
+    </article>
+  );
+}
+
 export function WaitingCard({ of, isGone = false, onKeep, onDecided }: Props): JSX.Element {
   const { id, asking, conversation } = of;
   const action = useAction();

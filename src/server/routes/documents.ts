@@ -77,7 +77,7 @@ function bytesAs(bytes: Uint8Array, headers: Record<string, string>): Response {
 export const DOCUMENTS: Route[] = [
   ...routesUnder("/results/{run}", "a result's item", ({ runtime, part }) =>
     documentsOfItem(runtime, part("run")),
-  ),
+  ).map((each): Route => ({ ...each, isBlindSafe: true })),
   route({
     method: "get",
     path: "/runs/{run}/citation",

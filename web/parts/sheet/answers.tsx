@@ -6,17 +6,19 @@ import { Value } from "../text.tsx";
 import { Fields, fieldsByStage } from "./fields.tsx";
 import type { Showing } from "./quote.tsx";
 import { Scores } from "./scores.tsx";
+import { Trust } from "./trust.tsx";
 import type { SheetProps } from "./use-sheet.ts";
 
 export function Answers(props: SheetProps & Showing): JSX.Element {
-  const { status, scorecards, output, outdated, columns, followups, gaps } = props.sheet;
-  const stages = status === "done" ? fieldsByStage(props.sheet) : [];
+  const { status, scorecards, output, outdated, columns, followups, gaps, withheld } = props.sheet;
+  const stages = status === "done" && !withheld ? fieldsByStage(props.sheet) : [];
   // The output of a job that ends with scores or fields only repeats them, unless today's columns no longer fit it.
   const isOutputShown =
     columns.some(({ source }) => source === "output") ||
     (scorecards.length === 0 && (stages.length === 0 || outdated || typeof output === "string"));
   return (
     <>
+      <Trust sheet={props.sheet} />
       {scorecards.map((each) => (
         <Scores key={each.stage} of={each} {...props} />
       ))}

@@ -28,6 +28,11 @@ interface Props {
   change(view: View): void;
 }
 
+const YES_OR_NO: Option[] = [
+  ["true", "yes"],
+  ["false", "no"],
+];
+
 const plain = (values: string[]): Option[] => values.map((value) => [value, value]);
 
 export function Filters({ job, columns, view, change }: Props & { job: JobOutline }): JSX.Element {
@@ -60,6 +65,7 @@ export function Filters({ job, columns, view, change }: Props & { job: JobOutlin
         choice("verdict", verdicts.length > 0 ? verdictLabel(job) : "Verdict", plain(verdicts))}
       {choice("decision", "Decision", [["", "not yet"], ...plain(choicesToDecide(verdicts))])}
       {choice("status", "Status", plain(STATUSES))}
+      {(job.hasTrust || view.sure !== undefined) && choice("sure", "Sure", YES_OR_NO)}
       {used.map((id) => (
         <ColumnFilter
           key={id}
