@@ -37,7 +37,7 @@ describe.skipIf(needs("chromium"))("trust in the console", () => {
         const read = (response) =>
           response.url().endsWith("/events") || bodies.push(response.text().catch(() => ""));
         page.on("response", read);
-        await page.evaluate((hash) => void (location.hash = hash), `#/${place}`);
+        await page.evaluate((hash) => location.assign(hash), `#/${place}`);
         await page.reload();
         await page.getByRole("heading", { level: 1 }).waitFor();
         for (let known = -1; known < bodies.length; await page.waitForTimeout(200)) known = bodies.length;
