@@ -63,6 +63,13 @@ export async function post<T>(route: string, body: object = {}): Promise<T> {
   return (await request(route, { method: "POST", body: JSON.stringify(body) })).json();
 }
 
+/** Sends a file as its bytes, and anything else as JSON. */
+export async function put<T>(route: string, body: File | object): Promise<T> {
+  return (
+    await request(route, { method: "PUT", body: body instanceof File ? body : JSON.stringify(body) })
+  ).json();
+}
+
 /** A plain link would carry no token. */
 export async function download(route: string, name: string): Promise<void> {
   const bytes = await (await request(route)).arrayBuffer();

@@ -2,7 +2,7 @@
 
 const PREFIX = "pitwall-";
 
-type Name = "token" | "person" | "conversation" | "unsaved" | `draft ${string}`;
+type Name = "token" | "person" | "conversation" | "unsaved" | "start" | `draft ${string}`;
 
 export function kept(name: Name): string | null {
   return localStorage.getItem(PREFIX + name);

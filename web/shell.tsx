@@ -15,6 +15,7 @@ import { Run } from "./pages/run.tsx";
 import { Runs } from "./pages/runs.tsx";
 import { Start } from "./pages/start.tsx";
 import { type Children, Empty, Fault, Title } from "./parts/basics.tsx";
+import { StrayDrop } from "./parts/dropping.tsx";
 import { SessionContext } from "./session.ts";
 import { heading } from "./words.ts";
 
@@ -49,9 +50,7 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
       </SessionContext.Provider>
     );
 
-  // A conversation's ending is not a job that a person comes to work on.
-  const first = harness.jobs.find(({ name }) => name !== harness.ending);
-  const parts = given[0] ? given : first ? ["jobs", first.name] : ["chat"];
+  const parts = given[0] ? given : harness.firstJob ? ["jobs", harness.firstJob] : ["chat"];
   return (
     <SessionContext.Provider value={{ me: me.data, harness }}>
       <div class="shell">
@@ -93,6 +92,7 @@ export function Shell({ parts: given }: { parts: string[] }): JSX.Element {
               </ul>
             </div>
           )}
+          <StrayDrop />
           {pageAt(parts, harness)}
         </main>
       </div>

@@ -41,6 +41,12 @@ export function gistOf(text: string): string {
   return letters.length > 100 ? `${letters.slice(0, 99).join("")}…` : letters.join("");
 }
 
+/** Returns the start of a Markdown text on one line, without the marks of its headings, lists, bold words and links. */
+export function excerptOf(markdown: string): string {
+  const start = markdown.slice(0, 500);
+  return start.replace(/^(#+|[-*>]) +|\*\*|\[|\]\([^)]*\)/gm, "").replace(/\s+/g, " ");
+}
+
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 }
@@ -50,8 +56,9 @@ export function heading(name: string): string {
   return name.replace(/[-_]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
 }
 
-export function nameOf(key: string): string {
-  return key.split("/").at(-1) ?? key;
+/** Returns a file's name. It is not for an item's key, since 2025/17 and 2026/17 are two items. */
+export function nameOf(file: string): string {
+  return file.split("/").at(-1) ?? file;
 }
 
 const KINDS: Record<string, string> = {
@@ -59,6 +66,8 @@ const KINDS: Record<string, string> = {
   ruling: "Decision on a proposal",
   calibrate: "Calibrating",
   monitor: "Monitoring",
+  new: "Drafting a job",
+  preview: "Trying an edit",
 };
 
 export function titleOf(run: {
@@ -68,7 +77,7 @@ export function titleOf(run: {
   about: string | null;
 }): string {
   const { kind, name, key, about } = run;
-  if (key) return nameOf(key);
+  if (key) return key;
   const subject = about && gistOf(about);
   if (kind === "job" || kind === "for-each")
     return subject ? `${heading(name)}: ${subject}` : `Run of ${name}`;

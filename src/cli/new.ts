@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { ignoreKeys, startFromNearest } from "../drafting/examples.ts";
+import { startFromNearest } from "../drafting/examples.ts";
 import { samplesAt } from "../drafting/samples.ts";
 import { startNew } from "../drafting/start-new.ts";
+import { ignoreKeys } from "../upkeep/keys.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { finish } from "./finish.ts";
 import { type Flags, type Session, withHarness } from "./session.ts";

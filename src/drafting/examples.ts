@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { wordRanker } from "../documents/rank-by-words.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
+import { ignoreKeys } from "../upkeep/keys.ts";
 import { modelLines, type NamedModel } from "./named-model.ts";
 
 /** This source file and the built files are all two folders below the package's top. */
@@ -108,9 +109,4 @@ export function copyExample(
     briefing.replace("---\n", () => `---\n${model ? modelLines(model) : ""}`),
   );
   ignoreKeys(folder);
-}
-
-/** Keeps .env out of git, unless the folder has a .gitignore of its own. */
-export function ignoreKeys(folder: string): void {
-  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), ".env\n");
 }

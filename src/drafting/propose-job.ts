@@ -23,7 +23,7 @@ import { describeTried, type TriedSample, triedOf } from "./tried.ts";
 export type JobRequest = RunInput<"new">["request"];
 
 /** The `detail` of a proposal that `new` has made. */
-export interface Drafted extends Pick<JobRequest, "description" | "forEach" | "model"> {
+export interface Drafted extends Pick<JobRequest, "description" | "forEach" | "model" | "dropped"> {
   /** The `new` run, whose input has the samples. */
   run: string;
   /** What the person has asked to have changed, oldest first. */
@@ -95,8 +95,8 @@ async function draft(
     const job = (await rehearser.load(variant))?.jobs.get(plan.name) as Job;
     return rehearsals.map((rehearsal, index) => triedOf(job, samples[index]?.name ?? "", rehearsal));
   });
-  const { forEach } = request;
-  const detail: Drafted = { description, forEach, model, run, notes, plan, tried };
+  const { forEach, dropped } = request;
+  const detail: Drafted = { description, forEach, model, dropped, run, notes, plan, tried };
   const offered = await proposer.offer(scope, { ...made, evidence: describeTried(tried), detail, replaces });
   if (!offered.ok) throw new Blocked(`The draft cannot be proposed. ${offered.problem}`);
   return `Proposal ${offered.value} waits for you. Nothing has changed yet.`;

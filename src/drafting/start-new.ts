@@ -20,6 +20,8 @@ export interface NewJob {
   description: string;
   /** Returns the real paths of the samples. */
   samples(setup: Setup): string[];
+  /** The names of those that were dropped in the console. Accepting the draft moves them to the job's folder. */
+  dropped?: string[];
   /** Returns the person's choice of a model. It is asked only in a folder with no harness, and without `--model`. */
   model(): Promise<NamedModel | undefined>;
 }
@@ -40,7 +42,7 @@ export async function startNew(runtime: Runtime, given: NewJob): Promise<RunResu
     throw new PitwallError(`No model is named. Pass --model. ${startFromNearest(description)}`);
   if (!isEmpty) setup.modelsFor(setup.today.defaultAgent);
   // The choice of a model may have put a key in .env, which the first setup does not have.
-  const request = { description, samples: items, forEach, model };
+  const request = { description, samples: items, dropped: given.dropped, forEach, model };
   return measure(await validSetup(mayBeEmpty(runtime)), "", { kind: "new", request });
 }
 

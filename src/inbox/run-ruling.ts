@@ -57,5 +57,5 @@ export async function runRuling(scope: Scope, context: RunContext<"ruling">): Pr
   const accepted = `${signature(proposal, said.by)}: ${proposal.title}. Changed ${paths}. ${committed}`;
   if (proposal.origin !== "new") return accepted;
   const { makeRoom } = await import("../drafting/make-room.ts");
-  return `${accepted}\n${await makeRoom(scope, context.workspace, proposal.detail as Drafted)}`;
+  return `${accepted}\n${await makeRoom(scope, context, proposal.detail as Drafted)}`;
 }

@@ -37,6 +37,10 @@ async function requestOf(sql: Sql, run: StoredRun): Promise<string> {
         .join(" · ");
     case "calibrate":
       return input.request.feedback;
+    case "new":
+      return input.request.description;
+    case "preview":
+      return `${input.request.changes.map(({ path }) => path).join(", ")} on ${run.name}`;
     case "ruling":
       return (await findProposal<Proposal>(sql, run.name))?.proposal.title ?? "";
     default:

@@ -74,6 +74,8 @@ const INPUT = z.discriminatedUnion("kind", [
     request: z.object({
       description: text,
       samples: z.array(z.custom<Item>()),
+      /** The names of the samples' files, if they were dropped in the console. */
+      dropped: z.array(text).optional(),
       /** The new job's `for-each`, as it is written in the job. */
       forEach: z.union([text, z.object({ rows: text })]),
       /** The model of a new harness. A provider that is not built in has a `url`, and `key` names its key's variable. */

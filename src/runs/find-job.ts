@@ -21,7 +21,7 @@ export function findJob(harness: LoadedHarness, name: string | undefined): Job {
   return job;
 }
 
-function buildsOnAnother(harness: LoadedHarness, job: Job): boolean {
+export function buildsOnAnother(harness: LoadedHarness, job: Job): boolean {
   const { name, after, forEach, stages } = job;
   const hasSqlStage = stages.some(({ doer }) => doer.kind === "tool" && doer.tool === "Sql");
   const agents = [...agentsBelow(harness, agentsOf(job)), ...(hasSqlStage ? [harness.plainAgent] : [])];

@@ -9,6 +9,7 @@ import { sourceOf } from "../items/source-of.ts";
 import { check } from "../library/check.ts";
 import type { CheckResult } from "../library/interface.ts";
 import { criteriaOf } from "../results/table.ts";
+import { buildsOnAnother } from "../runs/find-job.ts";
 import { anySetup, isScripted } from "../runtime/setup.ts";
 import { choicesOfJob } from "../stages/verdicts.ts";
 import { historyUpTo } from "../store/versions.ts";
@@ -49,6 +50,8 @@ export interface Overview extends Omit<CheckResult, "jobs"> {
   /** Whether the folder has no harness yet. */
   isEmpty: boolean;
   jobs: JobOutline[];
+  /** The job on which the console opens. It is never a conversation's ending, or one that builds on another. */
+  firstJob: string | null;
   /** The job that runs when a conversation ends. */
   ending: string | null;
   /** Whether a script of prepared replies stands in for the model. */
@@ -63,12 +66,14 @@ export async function overview(runtime: Serving): Promise<Overview> {
   const { harness } = await runtime.harnesses.today();
   await noteToday(runtime);
   const history = await historyUpTo((await runtime.store.open()).database, LISTED_VERSIONS);
+  const [jobs, ending] = [[...harness.jobs.values()], harness.conversation.onEnd ?? null];
   return {
     ...(await check(runtime)),
     name: basename(runtime.folder),
     isEmpty: !!(await runtime.harnesses.today()).isEmpty,
-    jobs: await Promise.all([...harness.jobs.values()].map(outlineOf)),
-    ending: harness.conversation.onEnd ?? null,
+    jobs: await Promise.all(jobs.map(outlineOf)),
+    firstJob: jobs.find((job) => job.name !== ending && !buildsOnAnother(harness, job))?.name ?? null,
+    ending,
     scripted: await anySetup(runtime).then(isScripted, () => false),
     errors: runtime.errors(),
     versions: history.map(({ version, since }) => ({ version, since: new Date(since).toISOString() })),

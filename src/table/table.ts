@@ -1,4 +1,5 @@
 // A row of a job's table is worked out from its item's run, and from what the store keeps beside that.
+import { aboutOf } from "../records/about.ts";
 import { headingOf, produceOf } from "../records/results.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { StoredRun } from "../records/summary.ts";
@@ -35,7 +36,7 @@ export interface ResultRow
     | "models"
     | "withheld"
   > {
-  /** What a person calls the item: its key, without the folder that all the job's files are in. */
+  /** The item's key, without the folder that all the job's files are in. In a job without items, it is the run's inputs. */
   name: string | null;
   /** The value of the first field in `choices`. */
   verdict: string | null;
@@ -95,7 +96,7 @@ export async function entryOf(table: Table, whole: StoredRun, listed: Listed | u
   const values = valuesOf(columns, { stages, output, cells: subject?.fields ?? {} });
   const row: ResultRow = {
     ...{ run, key, status, error, started, disputed, findings, degraded, gaps, fallback, models, withheld },
-    name: subject ? nameIn(job, subject) : null,
+    name: subject ? nameIn(job, subject) : await aboutOf(database, stored),
     verdict: own ? own.verdict : Object.values(choices)[0] || null,
     total: own ? own.total : (card?.total ?? null),
     scores: Object.fromEntries(Object.entries(card?.scores ?? {}).map(([id, { score }]) => [id, score])),

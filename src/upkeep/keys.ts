@@ -49,10 +49,15 @@ export function setKey(folder: string, name: string, given: string): void {
     throw new PitwallError(".env is a link or a folder, so it was left alone. Set the key there by hand.");
 
   const text = withKey(readEnvFile(folder), name, value);
-  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), ".env\n");
+  ignoreKeys(folder);
   // A file that is replaced keeps its permissions, so a new one is first made for its owner alone.
   writeFileSync(absolute, "", { flag: "a", mode: 0o600 });
   replaceFile({ absolute, named: absolute, relative: ".env" }, text);
+}
+
+/** Keeps .env out of git, unless the folder has a .gitignore of its own. */
+export function ignoreKeys(folder: string): void {
+  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), ".env\n");
 }
 
 function readEnvFile(folder: string): string {

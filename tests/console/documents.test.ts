@@ -127,7 +127,7 @@ describe.skipIf(needs("chromium"))("the console", () => {
 
   test("sets an answer's Markdown with no HTML and nothing from outside, and leads a citation to its passage", async () => {
     const study = await printed(CLOSED, 2, [595, 842], [100, 600]);
-    const answer = `## Findings\n\n- **Yes.** ["${CLOSED}"](the study.pdf)\n- And ["${WON}"](notes.md)\n\n| Year | Share |\n|---|--:|\n| 2025 | 120% |`;
+    const answer = `## Findings\n\n- **Yes.** The study is clear on this point, and says so in the very words that follow here: ["${CLOSED}"](the study.pdf)\n- And ["${WON}"](notes.md)\n\n| Year | Share |\n|---|--:|\n| 2025 | 120% |`;
     const output = `{{ stages.answer }}\n\n<img src=x onerror="${SCRIPT}"> ![A chart](https://pictures.example/a.png)\n[Run](javascript:alert(1)) [Home](#token=pw_x) [More](https://example.com/a) ["${STARTED}"](payroll.txt)`;
     const job = front(
       `output: ${JSON.stringify(output)}`,

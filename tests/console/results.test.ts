@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { byKey, invoice, invoices, resumes, tickets } from "../results/support.ts";
 import { served } from "../serve/support.ts";
 import { folder, write } from "../support/folder.ts";
-import { front, open, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
+import { front, mocked, open, RESUME, RUBRIC, scorecard } from "../support/harness.ts";
 import { needs } from "../support/programs.ts";
 import { faultsOf, visit } from "./browser.ts";
 
@@ -127,6 +127,28 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await page.keyboard.press("u");
     await page.getByRole("combobox", { name: "Priority" }).selectOption("urgent");
     await poll(() => page.locator("tbody td").allInnerTexts()).toContain("urgent low");
+    await page.getByRole("link", { name: "Last run" }).click();
+    await page.getByRole("region", { name: "3 items" }).waitFor();
+    await rowsOf(page).toEqual(["2025/17", "2026/17", "2026/3"]);
+  });
+
+  test("a later page of the table outlasts a reload and Back", async () => {
+    const rows = Array.from({ length: 52 }, (_, at) => `${100 + at}\n`).join("");
+    const files = {
+      "jobs/sort.md": front("for-each: { rows: in.csv, key: id }", "Sort it."),
+      "in.csv": `id\n${rows}`,
+    };
+    const { page } = await opened(await mocked(files, () => "Sorted."));
+    await button(page, "Item").click();
+    await rowsOf(page).toEqual(expect.arrayContaining(["100", "149"]));
+    await button(page, "Next").click();
+    await rowsOf(page).toEqual(["150", "151"]);
+    await page.reload();
+    await page.getByRole("link", { name: "151" }).click();
+    await titled(page, "151");
+    await page.goBack();
+    await rowsOf(page).toEqual(["150", "151"]);
+    await seen(page, "Page 2");
   });
 
   test("on a phone, a field leads to its place and back, and nothing covers or pushes out a decision", async () => {
@@ -164,7 +186,9 @@ describe.skipIf(needs("chromium"))("working through results", () => {
   });
 
   test("files dropped on the table or during an upload are run, a copy is named, and an unreadable one is removed", async () => {
-    const { page, root } = await opened(await resumes());
+    // The console opens on the job that takes the files, and not on one that follows it.
+    const made = await resumes("", { "jobs/reply.md": front("for-each: { results: screen }", "Reply.") });
+    const { page, root } = await opened(made);
     await seen(page, "b-ada.txt");
     let release;
     const held = new Promise((resolve) => {
@@ -178,6 +202,9 @@ describe.skipIf(needs("chromium"))("working through results", () => {
     await seen(page, "twin.txt is a copy of b-ada.txt, so it adds no result. The others are being run.");
     await rowsOf(page).toEqual(expect.arrayContaining(["first.txt", "second.txt"]));
     await page.getByRole("link", { name: "c-empty.pdf" }).click();
+    await button(page, "Remove the file").waitFor();
+    await drop(page, "h1", { "third.txt": `${RESUME}Three.` });
+    await seen(page, "Nothing was added.");
     await button(page, "Remove the file").click();
     await rowsOf(page).toHaveLength(4);
     expect(existsSync(join(root, "inbox/.removed/c-empty.pdf"))).toBe(true);

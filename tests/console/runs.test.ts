@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { spend } from "../../web/words.ts";
 import { served, setClock } from "../serve/support.ts";
 import { write } from "../support/folder.ts";
 import { front, inbox, mocked, stage } from "../support/harness.ts";
@@ -20,6 +21,12 @@ async function say(page, text) {
   await button(page, "Send").click();
   await page.locator(".bubble.mine", { hasText: text }).waitFor();
 }
+
+test("a cost names the models that it leaves out", () => {
+  expect(spend({ input: 100, output: 20, usd: 0.5 }, ["lab/m"])).toBe(
+    "120 tokens, $0.50 without lab/m (price not known)",
+  );
+});
 
 describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_000 }, () => {
   test("cards say what they are about and what each button does, and keep what was typed", async () => {
@@ -81,6 +88,10 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
     await seen(page, /rejected “Send this answer\?”, and sent it back to answer/);
     await seen(page, "price not known");
     await look(page);
+
+    await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Research" }).click();
+    const row = page.getByRole("row", { name: /Is TX-101 toxic\?/ });
+    await row.getByRole("cell", { name: "It is unsafe." }).waitFor();
   });
 
   test("a job's page has its report, its next time and why it cannot start, and a run's page keeps up", async () => {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { APPLICATION, drafting, JOB } from "../drafting/support.ts";
-import { served } from "../serve/support.ts";
+import { served, until } from "../serve/support.ts";
 import { folder } from "../support/folder.ts";
 import { needs } from "../support/programs.ts";
 import { wire } from "../support/wire.ts";
@@ -79,6 +79,24 @@ describe.skipIf(needs("chromium"))("starting in the console", () => {
     await button(page, `Undo "Edit ${RUBRIC}"`).click();
     await page.getByText(`Undo: Edit ${RUBRIC}`).first().waitFor();
     expect(rubric()).toBe(drafted);
+  });
+
+  test("a description outlasts a reload, and a person who stops the drafting gets their form back", async () => {
+    const { root, page, requests } = await begin(() => ({ fault: "hang" }));
+    const description = page.getByLabel("Describe the job");
+    await description.fill(JOB);
+    await page.getByLabel("The model's name").fill("m");
+    await button(page, "Draft it without a test").click();
+    await until(() => expect(requests).toHaveLength(1));
+    await page.reload();
+    await button(page, "Stop").click();
+    await description.fill(`${JOB} And its team.`);
+    await page.reload();
+    expect([await description.inputValue(), await page.getByLabel("The model's name").inputValue()]).toEqual([
+      `${JOB} And its team.`,
+      "m",
+    ]);
+    expect(readdirSync(root)).toEqual([".pitwall"]);
   });
 
   test("on a phone, a model that cannot draft leads to the nearest example", async () => {

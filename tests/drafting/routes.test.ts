@@ -143,6 +143,20 @@ test("a dropped table becomes the job's table, and is not run unasked", async ()
   expect([run, items]).toMatchObject([null, [{ key: "inbox/orders.csv:2", output: { count: 12 } }]]);
 });
 
+test("a draft says what it is about, and accepting it in the inbox also moves its samples, and no later one", async () => {
+  const { call, model, api, root } = await empty();
+  await call("put /start/samples/{name}", "garden.txt", APPLICATION);
+  await call("post /start/drafts", "", { description: JOB, model, wait: true });
+  await call("put /start/samples/{name}", "later.txt", "For another job.");
+  const [{ id, about }] = (await api("GET", "/inbox")).json.waiting;
+  await api("POST", `/inbox/${id}/approve`, { wait: true });
+  expect([about, readdirSync(join(root, "inbox")), (await call("get /start")).samples]).toEqual([
+    JOB,
+    ["garden.txt"],
+    ["later.txt"],
+  ]);
+});
+
 test("an example runs on the person's samples alone, and is not copied over a harness or a folder", async () => {
   const nothing = {
     supplier: null,

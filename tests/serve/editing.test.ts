@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { describe, expect, test } from "vitest";
@@ -307,6 +307,35 @@ describe("what may be changed, and by whom", () => {
     expect((await mira("GET", "/tokens")).text).not.toContain("Eve");
   });
 
+  test("nor can such a role have an agent change them, even if it approves each call", async () => {
+    const paths = [PATH, "HARNESS.md", "tools/new.js", ".env", "link/rubric.md", "notes.md"];
+    const calls = paths.map((file_path) => ({ tool: "Write", args: { file_path, content: "Changed.\n" } }));
+    const { root } = await mocked(
+      screening(),
+      (_, number) => (number === 1 ? { calls } : "Done."),
+      "tools: [Write]",
+    );
+    symlinkSync(join(root, "context"), join(root, "link"));
+    const { as, tokenFor } = await served(root);
+    const api = as(await tokenFor("Eve", "decide"));
+    const before = filesIn(root);
+    let { json: run } = await api("POST", "/conversations/c/messages", { text: "Change them." });
+    while (run.status === "waiting")
+      run = (await api("POST", `/inbox/${run.waiting[0].id}/approve`, { wait: true })).json;
+    expect(filesIn(root)).toEqual({ ...before, "notes.md": "Changed.\n" });
+  });
+
+  test("an undo does not write through a link that has taken its file's place", async () => {
+    const { root, mira, history } = await site({ "context/note.md": "Old.\n" });
+    const outside = folder({ "note.md": "New.\n" });
+    await mira("POST", "/edits", change("New.\n", "Old.\n", "context/note.md"));
+    const [{ number }] = await history();
+    rmSync(join(root, "context/note.md"));
+    symlinkSync(join(outside, "note.md"), join(root, "context/note.md"));
+    expect((await mira("POST", "/edits/undo", { number })).status).toBe(400);
+    expect(filesIn(outside)).toEqual({ "note.md": "New.\n" });
+  });
+
   test("no path leads out of the harness's own files", async () => {
     const outside = folder({ "private.md": "Private words.\n" });
     const { root, mira } = await site({ "notes.txt": "Private words.\n" });
@@ -376,6 +405,7 @@ describe("what may be changed, and by whom", () => {
       const answers = [
         await mira("GET", `/files/${encodeURIComponent(path)}`),
         await mira("POST", "/edits/check", change("x", null, path)),
+        await mira("POST", "/edits/preview", { job: "screen", ...change("x", null, path) }),
         await mira("POST", "/edits", change("x", null, path)),
         await mira("POST", "/edits", change(null, "Private words.\n", path)),
       ];
@@ -388,13 +418,17 @@ describe("what may be changed, and by whom", () => {
   });
 
   test("a key that stands in a file is neither shown nor saved", async () => {
-    const { root, mira, read } = await site();
+    const { root, mira, read, history } = await site();
+    await history();
     const briefing = read("HARNESS.md");
     const keyed = briefing.replace("providers:\n", "providers:\n  openai: { key: sk-written-here }\n");
     expect(keyed).not.toBe(briefing);
     expect((await mira("POST", "/edits", change(keyed, briefing, "HARNESS.md"))).json.error).toContain(
       "There is a key in HARNESS.md",
     );
+    write(root, { "HARNESS.md": keyed });
+    const [{ version }] = await history();
+    expect((await mira("GET", `/versions/${version}`)).json.diff).toContain("+  openai: { key: redacted }");
     write(root, { "HARNESS.md": keyed.replace("providers:", "unknown: 1\nproviders:") });
     for (const { status, text } of [
       await mira("GET", "/files/HARNESS.md"),

@@ -6,7 +6,7 @@ import type { Previewed } from "../../src/learning/preview.ts";
 import { path, post, type RunResult } from "../api.ts";
 import { useApi, useEvents } from "../live.ts";
 import { Badge, Fault, useAction } from "../parts/basics.tsx";
-import { count, heading, nameOf } from "../words.ts";
+import { count, heading } from "../words.ts";
 
 const KINDS: Record<Previewed["kind"], [text: string, tone: string]> = {
   changes: ["would change", "warn"],
@@ -96,7 +96,7 @@ function Outcome({ run }: { run: string }): JSX.Element {
         {items.map(({ name, kind, before, after }) => (
           <li key={name}>
             <span class="row">
-              <span class="grow">{nameOf(name)}</span>
+              <span class="grow">{name}</span>
               <Badge text={KINDS[kind][0]} tone={KINDS[kind][1]} />
             </span>
             {before.split("\n").map((line, index) => (

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Key } from "../../src/upkeep/keys.ts";
-import { path, request } from "../api.ts";
+import { path, put } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Badge, Fault, submitted, useAction } from "../parts/basics.tsx";
 
@@ -14,9 +14,8 @@ export function Keys(): JSX.Element {
   const action = useAction();
   function set(name: string, value: string, form?: HTMLFormElement): void {
     action.start(async () => {
-      const response = await request(path`/keys/${name}`, { method: "PUT", body: JSON.stringify({ value }) });
       setLatest({
-        ...(await response.json()),
+        ...(await put<Keys>(path`/keys/${name}`, { value })),
         said: `${name} is ${value.trim() ? "set, and in use from now on" : "removed"}.`,
       });
       form?.reset();

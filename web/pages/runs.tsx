@@ -36,7 +36,9 @@ export function Runs(): JSX.Element {
                     <tr>
                       <th scope="col">Run</th>
                       <th scope="col">Status</th>
-                      <th scope="col">Started</th>
+                      <th scope="col" class="wide">
+                        Started
+                      </th>
                       <th scope="col" class="wide">
                         Took
                       </th>
@@ -50,12 +52,13 @@ export function Runs(): JSX.Element {
                       <tr key={run.run}>
                         <th scope="row">
                           <a href={path`#/runs/${run.run}`}>{titleOf(run)}</a>
+                          <p class="gist quiet small">{when(run.started)}</p>
                         </th>
                         <td>
                           <Badge text={run.interrupted ? "interrupted" : run.status} />
                         </td>
-                        <td>{when(run.started)}</td>
-                        <td class="quiet wide">
+                        <td class="wide nowrap">{when(run.started)}</td>
+                        <td class="quiet wide nowrap">
                           {run.ended && duration(Date.parse(run.ended) - Date.parse(run.started))}
                         </td>
                         <td class="quiet wide">{spend(run.usage, run.unpriced)}</td>

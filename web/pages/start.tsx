@@ -4,12 +4,13 @@ import { useEffect, useState } from "preact/hooks";
 import type { Started } from "../../src/server/start/first-job.ts";
 import type { DraftAtWork, StartState } from "../../src/server/start/state.ts";
 import { path, post } from "../api.ts";
+import { keep, kept } from "../kept.ts";
 import { useApi, useEvents } from "../live.ts";
 import { Await, Empty, Fault, Title, useAction } from "../parts/basics.tsx";
 import { useMay, useSession } from "../session.ts";
+import { StartDraft } from "../start/draft.tsx";
+import { type FormValues, StartForm } from "../start/form.tsx";
 import { heading } from "../words.ts";
-import { StartDraft } from "./start-draft.tsx";
-import { StartForm, type Wish } from "./start-form.tsx";
 import "../styles/start.css";
 
 export function Start(): JSX.Element {
@@ -22,11 +23,18 @@ export function Start(): JSX.Element {
   );
 }
 
+function keptValues(): FormValues {
+  return { example: "", description: "", model: {}, ...JSON.parse(kept("start") ?? "{}") };
+}
+
 function Steps(): JSX.Element {
   const { isEmpty, jobs } = useSession().harness;
   const loaded = useApi<StartState>("/start");
-  const [wish, setWish] = useState<Wish>({ example: "", description: "", model: {} });
-  const change = (part: Partial<Wish>): void => setWish((before) => ({ ...before, ...part }));
+  const [values, setValues] = useState(keptValues);
+  function change(part: Partial<FormValues>): void {
+    keep("start", JSON.stringify({ ...keptValues(), ...part }));
+    setValues(keptValues());
+  }
   const [awaited, setAwaited] = useState<string>();
   // The frame must know of the job before its page can open. In an empty folder there is no frame until then.
   const isKnown = jobs.some(({ name }) => name === awaited);
@@ -34,6 +42,7 @@ function Steps(): JSX.Element {
     if (awaited && isKnown) location.hash = path`#/jobs/${awaited}`;
   }, [awaited, isKnown]);
   function open({ job }: Started): void {
+    keep("start", null);
     if (isEmpty) location.hash = job === null ? "#/chat" : path`#/jobs/${job}`;
     setAwaited(job ?? "");
   }
@@ -55,7 +64,7 @@ function Steps(): JSX.Element {
                 onLeave={change}
               />
             );
-          return <StartForm state={state} wish={wish} onWish={change} onStarted={open} />;
+          return <StartForm state={state} values={values} onChange={change} onStarted={open} />;
         }}
       </Await>
     </div>
@@ -65,7 +74,7 @@ function Steps(): JSX.Element {
 interface DraftingProps {
   work: DraftAtWork;
   /** The person goes back to the form, which is to show this. */
-  onLeave(wish: Partial<Wish>): void;
+  onLeave(values: Partial<FormValues>): void;
 }
 
 function Drafting({ work, onLeave }: DraftingProps): JSX.Element {

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { path, type ShownRun, type StageTotal } from "../api.ts";
 import { useApi } from "../live.ts";
-import { count, duration, nameOf, spend } from "../words.ts";
+import { count, duration, spend } from "../words.ts";
 import { Await, Badge, Marks, Scroller } from "./basics.tsx";
 import { Pager, usePaging } from "./pager.tsx";
 
@@ -35,7 +35,7 @@ export function Items({ shown: { items, remaining, status } }: { shown: ShownRun
               <tr key={item.run}>
                 <th scope="row">
                   <div class="row tight">
-                    <a href={path`#/results/${item.run}`}>{nameOf(item.key)}</a>
+                    <a href={path`#/results/${item.run}`}>{item.key}</a>
                     <Marks of={item} />
                   </div>
                   {item.error && <p class="quiet small">{item.error}</p>}

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Card } from "../api.ts";
 import { Scroller } from "./basics.tsx";
 import { Markdown } from "./markdown.tsx";
-import { visible, WithDiff } from "./text.tsx";
+import { START_OF_DIFF, visible, WithDiff } from "./text.tsx";
 
 /** An approval stage puts such a line above each thing that it shows. */
 const DIVIDER = /^=== (.+) ===$/m;
@@ -40,7 +40,7 @@ export function CardText({ of: { text, run, asking } }: { of: Card }): JSX.Eleme
 }
 
 function Reading({ name, text, run }: { name: string; text: string; run: string }): JSX.Element {
-  const isDiff = /^(diff --git |--- .*\n\+\+\+ )/m.test(text);
+  const isDiff = START_OF_DIFF.test(text);
   const isProse = !/^(\{|\[\s*[{"\]\d])/.test(text) && /^[^.]*$|\.md$/i.test(name);
   return (
     <div class="reading">

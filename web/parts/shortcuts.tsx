@@ -25,7 +25,7 @@ export function useShortcuts(actions: Record<string, (event: KeyboardEvent) => v
 export function Shortcuts({ keys }: { keys: [key: string, does: string][] }): JSX.Element {
   return (
     <details class="menu wide">
-      <summary>Keys</summary>
+      <summary>Shortcuts</summary>
       <div class="card">
         {[...keys, ["Esc", "Leave a text box"]].map(([key, does]) => (
           <p key={key} class="nowrap">

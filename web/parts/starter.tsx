@@ -5,12 +5,11 @@ import { type JobOutline, path, post, type RunResult } from "../api.ts";
 import { useSession } from "../session.ts";
 import { count, heading } from "../words.ts";
 import { Fault, submitted, useAction } from "./basics.tsx";
-import { upload, useDrops } from "./dropping.ts";
+import { FilePicker, upload, useDrops } from "./dropping.tsx";
 
 export function Starter({ job }: { job: JobOutline }): JSX.Element {
   const action = useAction();
   const form = useRef<HTMLFormElement>(null);
-  const picker = useRef<HTMLInputElement>(null);
   const queue = useRef<File[]>([]);
   const isAtWork = useRef(false);
   const [saving, setSaving] = useState("");
@@ -63,10 +62,6 @@ export function Starter({ job }: { job: JobOutline }): JSX.Element {
     if (run && said.length === 0 && form.current) location.hash = path`#/runs/${run}`;
     else setBegun(run);
   }
-  function picked({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    if (currentTarget.files?.length) start([...currentTarget.files]);
-    currentTarget.value = "";
-  }
   const inputs = Object.entries(job.inputs);
   return (
     <form
@@ -87,10 +82,7 @@ export function Starter({ job }: { job: JobOutline }): JSX.Element {
                 <span class="quiet">This is a scripted demo, so your own files need a real model.</span>
               )}
             </span>
-            <input ref={picker} type="file" multiple hidden onChange={picked} />
-            <button type="button" onClick={() => picker.current?.click()}>
-              Choose files
-            </button>
+            <FilePicker take={start} />
           </>
         )}
         <button type="submit" class="main" aria-disabled={action.isBusy}>

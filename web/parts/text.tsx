@@ -7,9 +7,11 @@ import { Scroller } from "./basics.tsx";
 export const visible = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t\r]|[\u202a-\u202e\u2066-\u2069]/gu, "�");
 
+export const START_OF_DIFF = /^(diff --git |--- .*\n\+\+\+ )/m;
+
 /** Words, and then perhaps a diff. */
 export function WithDiff({ text, label = "Changes" }: { text: string; label?: string }): JSX.Element {
-  const start = text.search(/^(diff --git |--- .*\n\+\+\+ )/m);
+  const start = text.search(START_OF_DIFF);
   const words = (start < 0 ? text : text.slice(0, start)).trim();
   const tone = (line: string): string =>
     /^(--- |\+\+\+ |@@|diff )/.test(line)

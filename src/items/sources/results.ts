@@ -25,7 +25,7 @@ const PREFIX = "result";
 /** `taker` is the job that takes the results. */
 export function resultSource(listing: Listing, taker: string): ItemSource {
   return {
-    label: `results:${listing.job}`,
+    label: `the results of ${listing.job}`,
     find: (access) => findResults(access, listing, taker),
     watch: { seconds: SECONDS_BETWEEN_LOOKS, stamp: ({ database }) => stampOfResults(database, listing.job) },
   };

@@ -1,12 +1,12 @@
 // These routes lead from a folder with no harness, or from a description, to a job with its first results.
 import * as z from "zod";
+import { DroppedSamples } from "../../drafting/dropped-samples.ts";
 import { STARTING_EXAMPLES } from "../../drafting/examples.ts";
 import { startNew } from "../../drafting/start-new.ts";
 import { notFound, PitwallError } from "../../harness/pitwall-error.ts";
 import { anySetup } from "../../runtime/setup.ts";
 import { type Route, route } from "../route.ts";
 import { CHOICE, modelsAt, namedModel, PROVIDER } from "../start/chosen-model.ts";
-import { DroppedSamples } from "../start/dropped-samples.ts";
 import { acceptDraft, startFromExample } from "../start/first-job.ts";
 import { startState } from "../start/state.ts";
 import { carry, wait, words } from "./shared.ts";
@@ -65,9 +65,11 @@ export const START: Route[] = [
       const { runtime, body } = call;
       if (body.model?.provider === "demo")
         throw new PitwallError("The scripted demo belongs to an example, and cannot draft. Choose a model.");
+      const samples = new DroppedSamples(runtime.folder);
       const job = {
         description: body.description,
-        samples: () => new DroppedSamples(runtime.folder).paths(),
+        samples: () => samples.paths(),
+        dropped: samples.names(),
         model: async () => namedModel(body.model),
       };
       return carry(call, () => runtime.call(() => startNew(runtime, job)));

@@ -1,5 +1,7 @@
 // The last step of a start: an example is copied or a draft is accepted, and its job runs on the samples.
+import { posix } from "node:path";
 import { runJob } from "../../control/start-job.ts";
+import { DroppedSamples } from "../../drafting/dropped-samples.ts";
 import { copyExample, type Example } from "../../drafting/examples.ts";
 import type { NamedModel } from "../../drafting/named-model.ts";
 import type { Drafted } from "../../drafting/propose-job.ts";
@@ -11,7 +13,6 @@ import { anySetup, validSetup } from "../../runtime/setup.ts";
 import { findProposal } from "../../store/proposals.ts";
 import type { Site } from "../route.ts";
 import type { Serving } from "../serving.ts";
-import { DroppedSamples } from "./dropped-samples.ts";
 
 /** A model on this machine may need minutes for an item, so an example's first run takes only those that fit in this time. */
 const FIRST_SECONDS = 300;
@@ -45,14 +46,11 @@ export async function startFromExample(
 export async function acceptDraft({ runtime, harness }: Site, id: string, by: string): Promise<Started> {
   const offered = await findProposal<Proposal>((await runtime.store.open()).database, id);
   if (offered?.proposal.origin !== "new") throw notFound(`There is no draft ${id}.`);
-  const { plan, forEach } = offered.proposal.detail as Drafted;
+  const { plan, forEach, dropped = [] } = offered.proposal.detail as Drafted;
   const { error } = await harness.approve(id, { by });
   if (error) throw new Error(error);
-  const setup = await validSetup(runtime);
-  const samples = new DroppedSamples(runtime.folder);
-  if (typeof forEach !== "string") samples.moveTable(setup, forEach.rows);
-  const paths = await samples.moveTo(setup, findJob(setup.today, plan.name));
-  return paths.length > 0 ? runFirst(runtime, plan.name, itemsAt(paths)) : { job: plan.name, run: null };
+  if (typeof forEach !== "string" || dropped.length === 0) return { job: plan.name, run: null };
+  return runFirst(runtime, plan.name, itemsAt(dropped.map((name) => `${posix.dirname(forEach)}/${name}`)));
 }
 
 const itemsAt = (paths: string[]) => ({ items: paths.map((path) => ({ path })) });

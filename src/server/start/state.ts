@@ -1,4 +1,6 @@
 // All that the console's start page shows. It comes from the store, so a draft outlasts a reload and a restart.
+
+import { DroppedSamples } from "../../drafting/dropped-samples.ts";
 import { type Example, nearestExample, STARTING_EXAMPLES } from "../../drafting/examples.ts";
 import type { Drafted } from "../../drafting/propose-job.ts";
 import type { Proposal } from "../../proposals/proposal.ts";
@@ -12,7 +14,6 @@ import type { Sql } from "../../store/database.ts";
 import { openProposals } from "../../store/proposals.ts";
 import { listRuns } from "../../store/runs.ts";
 import { type OfferedProvider, offeredProviders } from "./chosen-model.ts";
-import { DroppedSamples } from "./dropped-samples.ts";
 
 const RECENT_RUNS = 100;
 

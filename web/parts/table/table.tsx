@@ -12,7 +12,7 @@ import {
   verdictsOf,
 } from "../../values.ts";
 import { HIDE, idOf, resultAddress, type View } from "../../view.ts";
-import { count, day, when } from "../../words.ts";
+import { count, day, excerptOf, when } from "../../words.ts";
 import { Badge, Marks, Scroller } from "../basics.tsx";
 import { useShortcuts } from "../shortcuts.tsx";
 
@@ -122,7 +122,7 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
                   </a>
                   <Marks of={isDemo ? { ...row, models: [] } : row} />
                 </div>
-                {gist && <p class="gist quiet small">{valueAsText(shownValue(row, gist))}</p>}
+                {gist && <p class="gist quiet small">{textOf(shownValue(row, gist), gist)}</p>}
               </th>
               <td>
                 {row.verdict ? (
@@ -157,12 +157,16 @@ function shownValue({ values, corrections }: ResultRow, { name }: Column): unkno
   return Object.hasOwn(corrections, name) ? corrections[name]?.value : values[name];
 }
 
+function textOf(value: unknown, { type, source }: Column): string {
+  if (type === "records" && Array.isArray(value)) return count(value.length, "record");
+  return source === "output" && typeof value === "string" ? excerptOf(value) : valueAsText(value);
+}
+
 /** A long value is cut short. The result's own page has all of it. */
 function Cell({ column, row }: { column: Column; row: ResultRow }): JSX.Element {
   const { name, type, source, choices } = column;
   const value = shownValue(row, column);
-  const text =
-    type === "records" && Array.isArray(value) ? count(value.length, "record") : valueAsText(value);
+  const text = textOf(value, column);
   const isLowest = source === "criterion" && value === choices?.[0];
   const kind = `wide ${type === "number" ? "figure" : ""} ${isLowest ? "quiet" : ""}`;
   if (value !== row.values[name])

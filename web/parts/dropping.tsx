@@ -1,7 +1,11 @@
-// Takes the files that a person drops anywhere on a job's page, and saves them in the job's folder.
+// Takes the files that a person chooses, or drops anywhere on a page.
+import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { path, request } from "../api.ts";
+import { path, put } from "../api.ts";
 import { nameOf } from "../words.ts";
+
+/** How many parts of the open page take dropped files. */
+let takers = 0;
 
 /** Returns whether files are being held over the page. */
 export function useDrops(take: (files: File[]) => void): boolean {
@@ -20,9 +24,45 @@ export function useDrops(take: (files: File[]) => void): boolean {
       if (dataTransfer?.files.length) latest.current([...dataTransfer.files]);
     }
     addEventListener("drop", drop, { signal });
-    return () => ending.abort();
+    takers++;
+    return () => {
+      takers--;
+      ending.abort();
+    };
   }, []);
   return isOver;
+}
+
+/** Says so when files are dropped on a page that takes none. */
+export function StrayDrop(): JSX.Element | null {
+  const [isStray, setStray] = useState(false);
+  useEffect(() => {
+    const drop = ({ dataTransfer }: DragEvent): void =>
+      setStray(takers === 0 && !!dataTransfer?.files.length);
+    addEventListener("drop", drop);
+    return () => removeEventListener("drop", drop);
+  }, []);
+  return isStray ? (
+    <p class="notice warn" role="alert">
+      Nothing was added. Someone with the role “run” can drop files on a job's Results tab.
+    </p>
+  ) : null;
+}
+
+export function FilePicker({ take }: { take(files: File[]): void }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  function picked({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+    if (currentTarget.files?.length) take([...currentTarget.files]);
+    currentTarget.value = "";
+  }
+  return (
+    <>
+      <input ref={input} type="file" multiple hidden onChange={picked} />
+      <button type="button" onClick={() => input.current?.click()}>
+        Choose files
+      </button>
+    </>
+  );
 }
 
 /** Saves a file in the job's folder. If it will not be a new item, this returns a sentence that says why. */
@@ -36,8 +76,10 @@ export async function upload(job: string, file: File): Promise<string | undefine
   )
     return `${file.name} cannot be read. If it is a folder, drop the files that are in it.`;
   try {
-    const saved = await request(path`/jobs/${job}/files/${file.name}`, { method: "PUT", body: file });
-    const { path: own, copyOf }: { path: string; copyOf?: string } = await saved.json();
+    const { path: own, copyOf } = await put<{ path: string; copyOf?: string }>(
+      path`/jobs/${job}/files/${file.name}`,
+      file,
+    );
     if (copyOf === undefined) return undefined;
     const why = copyOf === own ? "has been taken before" : `is a copy of ${nameOf(copyOf)}`;
     return `${file.name} ${why}, so it adds no result.`;

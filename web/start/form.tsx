@@ -1,16 +1,17 @@
 // The three things that a start needs: the job, a few samples and a model.
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Started } from "../../src/server/start/first-job.ts";
 import type { StartState } from "../../src/server/start/state.ts";
-import { path, post, request } from "../api.ts";
+import { path, post } from "../api.ts";
 import { Fault, submitted, Title, useAction } from "../parts/basics.tsx";
-import { useDrops } from "../parts/dropping.ts";
 import { useSession } from "../session.ts";
 import { heading } from "../words.ts";
-import { ModelChooser, readyModel, type TypedModel } from "./start-model.tsx";
+import { ModelChooser, readyModel, type TypedModel } from "./model.tsx";
+import { SampleDrop, useSamples } from "./samples.tsx";
 
-export interface Wish {
+/** What the person has put into the form. The browser keeps it until a job has come of it. */
+export interface FormValues {
   /** The example's name, or nothing for a job that the person describes. */
   example: string;
   description: string;
@@ -20,28 +21,28 @@ export interface Wish {
 
 interface StartFormProps {
   state: StartState;
-  wish: Wish;
-  onWish(change: Partial<Wish>): void;
+  values: FormValues;
+  onChange(change: Partial<FormValues>): void;
   onStarted(started: Started): void;
 }
 
-export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): JSX.Element {
+export function StartForm({ state, values, onChange, onStarted }: StartFormProps): JSX.Element {
   const { isEmpty } = useSession().harness;
   const action = useAction();
   const samples = useSamples(state.samples);
   // The button stays busy until the page has heard of the run, so that a second click starts no second one.
   const [isSent, setSent] = useState(false);
-  const example = isEmpty ? state.examples.find(({ name }) => name === wish.example) : undefined;
+  const example = isEmpty ? state.examples.find(({ name }) => name === values.example) : undefined;
   const takesSamples = example?.takesFiles ?? true;
   const hasOwnSamples = takesSamples && samples.names.length > 0;
   const begin = submitted((fields) => {
     if (isSent) return;
-    onWish({ model: { provider: fields.provider, url: fields.url, name: fields.name } });
+    onChange({ model: { provider: fields.provider, url: fields.url, name: fields.name } });
     action.start(async () => {
       await samples.settled();
       const model = isEmpty && !state.model ? await readyModel(fields, state.providers) : undefined;
       if (example) return onStarted(await post<Started>(path`/start/examples/${example.name}`, { model }));
-      await post("/start/drafts", { description: wish.description, model });
+      await post("/start/drafts", { description: values.description, model });
       setSent(true);
     });
   });
@@ -51,7 +52,7 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
         type="radio"
         name="example"
         checked={(example?.name ?? "") === name}
-        onChange={() => onWish({ example: name })}
+        onChange={() => onChange({ example: name })}
       />
       <span>
         {title} <span class="quiet">{about}</span>
@@ -88,9 +89,9 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
               <textarea
                 rows={4}
                 required
-                value={wish.description}
+                value={values.description}
                 placeholder="Score each grant application on its need, its plan and its budget. The verdict is fund, discuss or decline."
-                onInput={({ currentTarget }) => onWish({ description: currentTarget.value })}
+                onInput={({ currentTarget }) => onChange({ description: currentTarget.value })}
               />
             </label>
           )}
@@ -113,7 +114,7 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
               <p>The server was started with {state.model}, so that model does the work.</p>
             ) : (
               <ModelChooser
-                earlier={wish.model}
+                earlier={values.model}
                 providers={state.providers}
                 hasDemo={!!example && !hasOwnSamples}
               />
@@ -131,79 +132,6 @@ export function StartForm({ state, wish, onWish, onStarted }: StartFormProps): J
           </button>
         </div>
       </form>
-    </>
-  );
-}
-
-interface Samples {
-  names: string[];
-  refusals: string[];
-  add(files: File[]): void;
-  remove(name: string): void;
-  /** Resolves once the server has answered each change so far. */
-  settled(): Promise<void>;
-}
-
-/** Changes are sent one at a time, so files that are dropped during an upload wait their turn. */
-function useSamples(stored: string[]): Samples {
-  const [names, setNames] = useState(stored);
-  const [refusals, setRefusals] = useState<string[]>([]);
-  const queue = useRef(Promise.resolve());
-  useEffect(() => setNames(stored), [stored.join("/")]);
-  function send(name: string, route: string, init: RequestInit): void {
-    queue.current = queue.current
-      .then(async () => setNames((await (await request(route, init)).json()).samples))
-      .catch(({ message }: Error) => setRefusals((before) => [...before, `${name}: ${message}`]));
-  }
-  return {
-    ...{ names, refusals },
-    add(files) {
-      setRefusals([]);
-      for (const file of files)
-        send(file.name, path`/start/samples/${file.name}`, { method: "PUT", body: file });
-    },
-    remove(name) {
-      setRefusals([]);
-      send(name, path`/start/samples/${name}/remove`, { method: "POST" });
-    },
-    settled: () => queue.current,
-  };
-}
-
-function SampleDrop({ samples }: { samples: Samples }): JSX.Element {
-  const picker = useRef<HTMLInputElement>(null);
-  const isOver = useDrops(samples.add);
-  function picked({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    samples.add([...(currentTarget.files ?? [])]);
-    currentTarget.value = "";
-  }
-  return (
-    <>
-      <div class={`drop row ${isOver ? "over" : ""}`}>
-        <span class="grow">Drop files here.</span>
-        <input ref={picker} type="file" multiple hidden onChange={picked} />
-        <button type="button" onClick={() => picker.current?.click()}>
-          Choose files
-        </button>
-      </div>
-      {samples.names.length > 0 && (
-        <ul class="samples" aria-label="Samples">
-          {samples.names.map((name) => (
-            <li key={name}>
-              <span>{name}</span>
-              <button
-                type="button"
-                class="plain"
-                aria-label={`Remove ${name}`}
-                onClick={() => samples.remove(name)}
-              >
-                Remove
-              </button>
-            </li>
-          ))}
-        </ul>
-      )}
-      <Fault text={samples.refusals.join("\n")} />
     </>
   );
 }

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OfferedModels } from "../../src/drafting/providers.ts";
 import type { ModelChosen, OfferedProvider } from "../../src/server/start/chosen-model.ts";
-import { path, post, request } from "../api.ts";
+import { path, post, put } from "../api.ts";
 import { Fault, useAction } from "../parts/basics.tsx";
 import { count } from "../words.ts";
 
@@ -26,8 +26,7 @@ async function readyProvider(
 ): Promise<object> {
   const variable = providers.find((each) => each.provider === provider)?.key;
   const hasKey = key.trim() !== "";
-  if (variable && hasKey)
-    await request(path`/keys/${variable}`, { method: "PUT", body: JSON.stringify({ value: key }) });
+  if (variable && hasKey) await put(path`/keys/${variable}`, { value: key });
   return provider === "server" ? { provider, url: url.trim(), hasKey } : { provider };
 }
 

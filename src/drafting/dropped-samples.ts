@@ -10,13 +10,13 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, posix } from "node:path";
-import { MOST_SAMPLES } from "../../drafting/samples.ts";
-import type { Job } from "../../harness/harness.ts";
-import { notFound, PitwallError } from "../../harness/pitwall-error.ts";
-import { dropFile, dropFolderOf, itemName } from "../../items/drop-file.ts";
-import type { Setup } from "../../runtime/runtime.ts";
-import { storeFile } from "../../store/open-store.ts";
+import { dirname, join } from "node:path";
+import type { Job } from "../harness/harness.ts";
+import { notFound, PitwallError } from "../harness/pitwall-error.ts";
+import { dropFile, dropFolderOf, itemName } from "../items/drop-file.ts";
+import type { Setup } from "../runtime/runtime.ts";
+import { storeFile } from "../store/open-store.ts";
+import { MOST_SAMPLES } from "./samples.ts";
 
 export class DroppedSamples {
   readonly #folder: string;
@@ -63,11 +63,12 @@ export class DroppedSamples {
     return moved;
   }
 
-  /** Moves the sample from which a job of rows was drafted to that job's table. It replaces no file. */
-  moveTable({ workspace }: Setup, table: string): void {
-    const [name, to] = [posix.basename(table), join(workspace, table)];
-    if (!this.names().includes(name) || existsSync(to)) return;
-    copyFileSync(join(this.#folder, name), to, constants.COPYFILE_EXCL);
-    this.remove(name);
+  /** Moves those of these samples that are still here into the folder. It replaces no file. */
+  moveInto(folder: string, names: string[]): void {
+    for (const name of this.names()) {
+      if (!names.includes(name) || existsSync(join(folder, name))) continue;
+      copyFileSync(join(this.#folder, name), join(folder, name), constants.COPYFILE_EXCL);
+      this.remove(name);
+    }
   }
 }

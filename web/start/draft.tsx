@@ -7,14 +7,14 @@ import type { OfferedDraft } from "../../src/server/start/state.ts";
 import { path, post } from "../api.ts";
 import { Badge, Fault, List, submitted, Title, useAction } from "../parts/basics.tsx";
 import { count, heading } from "../words.ts";
-import type { Wish } from "./start-form.tsx";
+import type { FormValues } from "./form.tsx";
 
 interface StartDraftProps {
   draft: OfferedDraft;
   /** Why the last request for changes came to nothing. */
   failure: string | null | undefined;
   onStarted(started: Started): void;
-  onLeave(wish: Partial<Wish>): void;
+  onLeave(values: Partial<FormValues>): void;
 }
 
 export function StartDraft({ draft, failure, onStarted, onLeave }: StartDraftProps): JSX.Element {
