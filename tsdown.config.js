@@ -25,8 +25,17 @@ export default defineConfig([
     outDir: "dist/library",
     dts: true,
     sourcemap: true,
-    // The maps give a stack trace its files and lines. The code is readable without a second copy in them.
-    outputOptions: { ...shared.outputOptions, sourcemapExcludeSources: true },
+    outputOptions: {
+      // The maps give a stack trace its files and lines. The code is readable without a second copy in them.
+      sourcemapExcludeSources: true,
+      // The entry loads little. All that `openHarness` needs is one more file, which its first call loads.
+      codeSplitting: {
+        groups: [
+          { ...CORE, name: "entry", priority: 1 },
+          { name: "core", test: /library\/open-harness\.ts$/ },
+        ],
+      },
+    },
     deps: { onlyBundle: ["@types/mdast", "@types/unist"] },
   },
   {

@@ -2,6 +2,7 @@
 import type { Budget } from "../harness/harness.ts";
 import type { JournalEntry } from "../journal/record.ts";
 import { Blocked } from "../journal/stops.ts";
+import { LONGEST_TIMER } from "../journal/waiting.ts";
 import type { Answered } from "../models/model.ts";
 
 export const MODEL_STEP = "model";
@@ -119,7 +120,7 @@ export class Meter {
     const stop = (): void => controller.abort(outer.reason);
     const timer = setTimeout(
       () => controller.abort(first.#usedUp("minutes")),
-      Math.min(first.#timeLeft(), 2 ** 31 - 1),
+      Math.min(first.#timeLeft(), LONGEST_TIMER),
     );
     outer.addEventListener("abort", stop);
     for (const meter of own) meter.#inFlight += turns;

@@ -20,6 +20,7 @@ The manual is in \`${manual}\`. Read the page on a key before you use it, and do
 
 ## 1. Write
 Look at two or three real items first, and ask the person what a good result is. Then write these files.
+Or let \`pitwall new "<the job>" <samples…>\` draft them. It calls the model, and the person approves the draft.
 
 \`HARNESS.md\` has the settings and the briefing. Keep the model that it names, or ask which to use.
 ${FENCE}markdown
@@ -74,16 +75,17 @@ Exit code 3 means that the run waits for a person. With 4 it is blocked, and \`p
 ## 3. Measure
 \`pitwall eval --add <run>\` keeps a run's items as cases in \`evals/\`. Have the person correct what each expects.
 \`pitwall eval\` gives the pass rate, and \`pitwall eval --against <run>\` says whether your change helped.
+\`pitwall agreement\` says how often verdicts match the person's blind decisions, which \`trust\` in a job collects.
 Report the interval with the rate. Runs and evals call the model, so ask before a large one. Leave \`approve\` and \`decide\` to the person.
 
 ## Pages of the manual
 | For | Read |
 |---|---|
-| Settings and models | harness.md, models.md |
+| Starting, settings and models | new.md, harness.md, models.md |
 | Jobs, stages and their items | jobs.md, stages.md, items.md |
 | Scores, values and checks | rubrics.md, fields.md, checks.md |
 | Rules and agents | rules.md, agents.md |
-| Results and measuring | results.md, reports.md, evals.md |
+| Results and measuring | results.md, reports.md, evals.md, trust.md |
 | A gate in CI, and all commands | ci.md, commands.md |
 `;
 }

@@ -2,15 +2,13 @@
 
 import type { Chat } from "../conversations/chat.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
+import { LONGEST_TIMER } from "../journal/waiting.ts";
 import type { RunResult } from "../records/shown.ts";
 import { type Commands, commandsOf, describeAwaited } from "./chat-commands.ts";
 import { finish } from "./finish.ts";
 import { type Listen, listenAtTerminal, listenToPipe } from "./listen.ts";
 import { type Flags, type Session, withHarness } from "./session.ts";
 import { note } from "./terminal.ts";
-
-/** Node's timers hold no longer wait. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 export function chat(flags: Flags, options: { agent?: string; conversation?: string }): Promise<void> {
   return withHarness(flags, async (session) => {
@@ -45,10 +43,7 @@ async function converse(
   let isLeaving = false;
   while (!isLeaving && !conversation.isEnded) {
     const waiting = new AbortController();
-    const silence = Math.min(
-      (conversation.idleMinutes ?? Number.POSITIVE_INFINITY) * 60_000,
-      LONGEST_WAIT_MS,
-    );
+    const silence = Math.min((conversation.idleMinutes ?? Number.POSITIVE_INFINITY) * 60_000, LONGEST_TIMER);
     const timer = setTimeout(() => waiting.abort(), silence);
     session.onInterrupt(() => waiting.abort());
     const message = await listen(waiting.signal).finally(() => clearTimeout(timer));

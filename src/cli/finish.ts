@@ -1,10 +1,11 @@
 // Where a run has stopped: what waits is put to a person who is there, the result is printed, and the exit code set.
 import type { EvalReport } from "../evals/evaluate.ts";
+import type { Harness } from "../library/interface.ts";
 import type { RunResult } from "../records/shown.ts";
 import { runAsShown } from "../records/withheld.ts";
 import { describeEnd, describeOutput } from "./describe-run.ts";
 import { describeWaiting } from "./describe-waiting.ts";
-import { type Flags, print, type Session } from "./session.ts";
+import { type Flags, print, type Session, withHarness } from "./session.ts";
 import { note, paragraphs } from "./terminal.ts";
 
 const EXIT: Record<RunResult["status"], number> = {
@@ -19,6 +20,11 @@ const EXIT: Record<RunResult["status"], number> = {
 /** A gate that has failed stays failed whatever becomes of the other items, so its code goes first. */
 export function exitCodeOf({ status, failedIf }: RunResult): number {
   return failedIf ? 5 : EXIT[status];
+}
+
+/** Runs a command whose verb starts or continues a run. */
+export function runVerb(flags: Flags, verb: (harness: Harness) => Promise<RunResult>): Promise<void> {
+  return withHarness(flags, async (session) => finish(flags, session, await verb(session.harness)));
 }
 
 export async function finish(flags: Flags, session: Session, reached: RunResult): Promise<void> {

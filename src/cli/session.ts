@@ -71,6 +71,15 @@ export function report<T>(
   });
 }
 
+/** Does the same for a command whose exit code does not depend on the result. */
+export async function printVerb<T>(
+  flags: Flags,
+  verb: (harness: Harness) => Promise<T>,
+  describe: (result: T, command: string) => string,
+): Promise<void> {
+  await report(flags, ({ harness }) => verb(harness), describe);
+}
+
 /** Here, unless there is no harness here and just one folder below has one, as after `init`. */
 export function findHarness(here = "."): string {
   if ([...BRIEFINGS, "jobs", "agents"].some((part) => existsSync(join(here, part)))) return here;

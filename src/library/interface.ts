@@ -84,10 +84,10 @@ export interface Harness {
   /** Scores earlier items again, unchanged and with one trait swapped. */
   audit(job?: string, options?: AuditOptions): Promise<Measured<AuditReport>>;
   /** Says how often the job's verdicts have matched people's blind decisions, and which of its results are sure. */
-  agreement(job?: string, options?: AgreementOptions): Promise<Measured<AgreementReport>>;
+  agreement(job?: string, options?: AgreementOptions & Abortable): Promise<Measured<AgreementReport>>;
   /** Rewrites marked text, and proposes the new wording if it does better on cases that the rewriting never saw. */
   optimize(job: string, options?: OptimizeOptions): Promise<Measured<OptimizeReport>>;
-  /** Returns the approvals, questions and proposals that wait for a person, oldest first. */
+  /** Returns the approvals, questions, proposals and blind checks that wait for a person, oldest first. */
   inbox(): Promise<Waiting[]>;
   /**
    * `approve`, `reject` and `answer` each also resume the run that waited. `by` defaults to the system's user name. An
@@ -114,7 +114,7 @@ export interface Harness {
   migrate(options?: { from?: string; to?: string }): Promise<Migrated>;
   show(run: string): Promise<RunResult & RunRecord>;
   check(): Promise<CheckResult>;
-  /** Makes one small call to each model. */
+  /** Tries the store, the servers, the mail account, the tools and the sandbox, and makes one small call to each model. */
   doctor(): Promise<DoctorResult>;
   /** Interrupts the active runs and waits for them to stop. They can be resumed later. */
   close(): Promise<void>;

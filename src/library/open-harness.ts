@@ -13,6 +13,7 @@ import { validToday } from "../runtime/harnesses.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { STATUSES } from "../store/runs.ts";
 import { definitionFault } from "../tools/code-tool.ts";
+import { jobOf, optionsOf, textOf } from "./arguments.ts";
 import type { Harness, HarnessOptions } from "./interface.ts";
 import { openRuntime } from "./open-runtime.ts";
 import { withSignals } from "./with-signals.ts";
@@ -74,8 +75,11 @@ export function verbsOf(runtime: Runtime): Harness {
     <Args extends unknown[], T>(work: (...args: Args) => Promise<T>) =>
     (...args: Args): Promise<T> =>
       runtime.call(() => work(...args));
-  /** Wraps a verb that may stop a run, and then runs the jobs that follow it and delivers notices. It may probe a resting model. */
-  const telling: typeof verb = (work) =>
+  /**
+   * Wraps a verb that starts, continues or stops a run. A resting model gets another try, since a person has asked for
+   * work. Afterwards the jobs that follow are run, and notices are delivered.
+   */
+  const followedUp: typeof verb = (work) =>
     verb(async (...args) => {
       runtime.modelPool.wake();
       const result = await work(...args);
@@ -99,7 +103,7 @@ export function verbsOf(runtime: Runtime): Harness {
   const repeats = count.max(MOST_REPEATS);
   const addressed = { agent: word, conversation: word };
   return {
-    run: telling(async (job, options) => {
+    run: followedUp(async (job, options) => {
       const given = optionsOf(options, {
         again: z.boolean(),
         input: z.record(word, z.unknown()),
@@ -108,17 +112,17 @@ export function verbsOf(runtime: Runtime): Harness {
       await runOwedEndings(runtime);
       return runJob(runtime, jobOf(job), given);
     }),
-    runDue: telling(async (options) => {
+    runDue: followedUp(async (options) => {
       const { new: mayCreate = false } = optionsOf(options, { new: z.boolean() });
       return (await import("../unattended/run-due.ts")).runDue(runtime, mayCreate);
     }),
-    ask: telling((prompt: string, options?: unknown) => {
+    ask: followedUp((prompt: string, options?: unknown) => {
       const schema = z.custom<object>((value) => Object(value) === value, "It must be a schema");
       return ask(runtime, textOf(prompt, "prompt"), optionsOf(options, { ...addressed, schema }));
     }) as Harness["ask"],
-    chat: telling(async (options) => {
+    chat: followedUp(async (options) => {
       const opened = await chat(runtime, optionsOf(options, addressed));
-      return Object.assign(opened, { say: telling(opened.say), end: telling(opened.end) });
+      return Object.assign(opened, { say: followedUp(opened.say), end: followedUp(opened.end) });
     }),
     harden: verb(async () => (await learning()).startHarden(runtime)),
     calibrate: verb(async (job, item, feedback, options) =>
@@ -137,7 +141,7 @@ export function verbsOf(runtime: Runtime): Harness {
     addCases: verb(async (id) =>
       (await import("../evals/add-cases.ts")).addCases(runtime, textOf(id, "run")),
     ),
-    monitor: telling(async (job, options) =>
+    monitor: followedUp(async (job, options) =>
       (await measuring()).startMonitor(runtime, jobOf(job), optionsOf(options, { sample: count })),
     ),
     blame: verb(async (job, options) =>
@@ -162,22 +166,24 @@ export function verbsOf(runtime: Runtime): Harness {
       return (await learning()).startOptimize(runtime, textOf(job, "job"), given);
     }),
     inbox: verb(() => inbox(runtime)),
-    approve: telling((id, options) => {
+    approve: followedUp((id, options) => {
       const { note = "", by } = optionsOf(options, { note: word, by: word });
       return decide(runtime, textOf(id, "id"), { decision: "approved", text: note, by });
     }),
-    reject: telling((id, options) => {
+    reject: followedUp((id, options) => {
       const { note = "", to, by } = optionsOf(options, { note: word, to: word, by: word });
       return decide(runtime, textOf(id, "id"), { decision: "rejected", text: note, to, by });
     }),
-    answer: telling((id, text, options) => {
+    answer: followedUp((id, text, options) => {
       const { by } = optionsOf(options, { by: word });
       return decide(runtime, textOf(id, "id"), { decision: "answered", text: textOf(text, "answer"), by });
     }),
-    resume: telling((id, options) =>
+    resume: followedUp((id, options) =>
       resume(runtime, textOf(id, "run"), optionsOf(options, { from: word }).from),
     ),
-    cancel: telling((id, options) => cancel(runtime, textOf(id, "run"), optionsOf(options, { by: word }).by)),
+    cancel: followedUp((id, options) =>
+      cancel(runtime, textOf(id, "run"), optionsOf(options, { by: word }).by),
+    ),
     runs: verb(async (options) => {
       const { limit = LISTED_RUNS, ...query } = optionsOf(options, RUN_QUERY);
       const store = await runtime.store.openIfAny();
@@ -226,29 +232,4 @@ export function verbsOf(runtime: Runtime): Harness {
     doctor: verb(async () => (await import("./doctor.ts")).doctor(runtime)),
     close: () => runtime.close(),
   };
-}
-
-/** Checks an argument's type, because a caller in plain JavaScript has no compiler to catch a mistake. */
-function textOf(value: unknown, what: string): string {
-  if (typeof value === "string") return value;
-  throw new PitwallError(`The ${what} must be a text, not ${JSON.stringify(value)?.slice(0, 100)}.`);
-}
-
-function jobOf(value: unknown): string | undefined {
-  return value === undefined ? value : textOf(value, "job");
-}
-
-function optionsOf<Shape extends Record<string, z.ZodType>>(
-  options: unknown,
-  shape: Shape,
-): { [Key in keyof Shape]?: z.output<Shape[Key]> } {
-  const parsed = z
-    .strictObject(shape)
-    .partial()
-    .safeParse(options ?? {});
-  if (parsed.success) return parsed.data as never;
-  const [issue] = parsed.error.issues;
-  if (issue?.path.length)
-    throw new PitwallError(`The option ${String(issue.path[0])} is wrong. ${issue.message}.`);
-  throw new PitwallError(`Wrong options: ${issue?.message}. There are: ${Object.keys(shape).join(", ")}.`);
 }

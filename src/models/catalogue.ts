@@ -39,7 +39,7 @@ export function coolestFor(name: string): number {
 
 /** Says that the model is retired or soon will be, if that is known. */
 export function retirementOf(model: string, now = new Date()): string | undefined {
-  const undated = model.replace(/-(\d{8}|\d{4}-\d\d-\d\d)$/, "");
+  const undated = model.replace(/-(\d{4}|\d{8}|\d{4}-\d\d-\d\d)$/, "");
   const day = RETIREMENTS.find(([pattern]) => pattern.test(undated))?.[1];
   if (!day) return undefined;
   return now < new Date(day) ? `${model} will be retired on ${day}` : `${model} has been retired`;

@@ -9,6 +9,9 @@ import { loadRuntime } from "./local/runtime.ts";
 import { type Facts, parametersIn } from "./profile.ts";
 import { splitName } from "./split-name.ts";
 
+/** Ollama passes on each request for a model such as `gpt-oss:20b-cloud`, and then gives no `remote_host` of its own. */
+const IN_OLLAMAS_CLOUD = /:([^/]*-)?cloud$/i;
+
 const ollamaDescription = z.object({
   details: z.object({ parameter_size: z.string().optional() }).optional(),
   capabilities: z.array(z.string()).default([]),
@@ -41,6 +44,6 @@ async function askOllama(model: string, setting: ModelSettings): Promise<Facts |
   return {
     parameters: parametersIn(described.details?.parameter_size ?? ""),
     pictures: described.capabilities.includes("vision"),
-    isRelayed: !!described.remote_host,
+    isRelayed: !!described.remote_host || IN_OLLAMAS_CLOUD.test(model),
   };
 }

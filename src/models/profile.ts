@@ -38,12 +38,14 @@ export function profileOf(
   const isServedHere = provider === "ollama" || isOnThisMachine(provider, setting);
   const isLocal = dialect === "in-process" || (isServedHere && !facts.isRelayed);
   const isSerial = dialect === "in-process" || isOllama(provider, setting) || (isLocal && size !== "large");
+  // Ollama's cloud gives each model its whole window.
+  const usualWindow = facts.isRelayed ? undefined : USUAL_WINDOWS[provider];
   const coolest = coolestFor(name);
   return {
     dialect,
     isLocal,
     concurrency: setting.engines.providers[provider]?.concurrency ?? (isSerial ? 1 : undefined),
-    window: statedWindow(choice, setting.engines) ?? USUAL_WINDOWS[provider] ?? 128_000,
+    window: statedWindow(choice, setting.engines) ?? usualWindow ?? 128_000,
     size,
     // Ollama may drop a picture without an error, so its model gets one only if it is known to take them.
     pictures: facts.pictures ?? !["local", "script", "ollama"].includes(provider),

@@ -150,3 +150,31 @@ test("each request begins with all of the one before it, so that a provider's ca
     expect({ ...next, messages: next.messages.slice(0, messages.length) }).toEqual({ messages, ...rest });
   }
 });
+
+test("the probabilities are those of the answer, and not of a draft in the thought before it", async () => {
+  // Ollama and llama.cpp give the tokens of a thought, but not the tag that ends it.
+  const written = (field, token, odds = { [token]: 1 }) => {
+    const top_logprobs = Object.entries(odds).map(([token, share]) => ({ token, logprob: Math.log(share) }));
+    const logprobs = { content: [{ token, logprob: 0, top_logprobs }] };
+    return { choices: [{ delta: { [field]: token }, logprobs }] };
+  };
+  const scored = (field, level, odds) => [
+    written(field, '{"score":'),
+    written(field, level, odds),
+    written(field, "}"),
+  ];
+  const chunks = [
+    ...scored("reasoning", "1", { 1: 0.99, 2: 0.01 }),
+    written("reasoning", " Or is it more? "),
+    ...scored("content", "2", { 1: 0.4, 2: 0.6 }),
+    chunk({}, "stop"),
+  ];
+  const url = await loopback((_, response) =>
+    response.end(chunks.map((each) => `data: ${JSON.stringify(each)}\n\n`).join("")),
+  );
+  const { weighed } = await caller({ providers: { lab: { url } } })("lab/m", {
+    schema: { type: "object" },
+    weighs: { score: { path: ["score"], options: ["1", "2"] } },
+  });
+  expect(weighed).toEqual({ score: { 1: 0.4, 2: 0.6 } });
+});

@@ -1,6 +1,7 @@
 import type { Api, Engines } from "../../harness/engines.ts";
 import { providerSecrets } from "../../harness/providers.ts";
 import { type Environment, expand, firstUnset, notSet, secretsOfUrl } from "../../harness/variables.ts";
+import { isLoopback } from "../../policy/proxy.ts";
 import { type Failure, failure, type ModelSettings } from "../backend.ts";
 import { DEFAULT_TIMEOUT } from "../reliability/silence.ts";
 
@@ -58,7 +59,7 @@ export function keyVariablesOf(provider: string): string[] {
 
 export function isOnThisMachine(provider: string, setting: Omit<ModelSettings, "folder">): boolean {
   const endpoint = resolveEndpoint(provider, setting);
-  return endpoint.kind === "endpoint" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(endpoint.url.hostname);
+  return endpoint.kind === "endpoint" && isLoopback(endpoint.url);
 }
 
 /** A harness may give an Ollama a name of its own, and then only the port tells. */

@@ -134,7 +134,7 @@ async function account(
   if (truncated) return truncated;
   const output = usage.outputTokens.total || estimateTokens(replyText(reply));
   const usd = await priceOf(choice, engines, { input, output, cacheRead, cacheWrite });
-  // After a thought, the first token is the thought's and says nothing of the answer.
+  // A thought that was written as text comes first among the tokens, and says nothing of the answer.
   const first = reply.thinking?.length ? undefined : tokens.find(([token]) => /[\p{L}\p{N}]/u.test(token));
   const probabilities = probabilitiesOf(request.expects, first?.[1]);
   const weighed =

@@ -1,6 +1,7 @@
 // node-llama-cpp makes a grammar from a small part of JSON Schema, in which every property is required and
 // numbers have no range. This maps any schema into that part.
 import type { GbnfJsonSchema } from "node-llama-cpp";
+import { isMap } from "../../documents/json.ts";
 import type { JsonSchema } from "../model.ts";
 
 /** For what the schema leaves open. A model that starts to repeat itself is stopped there. */
@@ -25,8 +26,6 @@ const asIs = (grammar: object): GrammarShape => ({
   grammar: grammar as GbnfJsonSchema,
   tidy: (value) => value,
 });
-const isMap = (value: unknown): value is JsonSchema =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const mapOf = (value: unknown): JsonSchema => (isMap(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const numberOr = (value: unknown, otherwise: number) => (typeof value === "number" ? value : otherwise);

@@ -96,6 +96,8 @@ export class Chunks {
   #reason: string | undefined;
   #isRefused = false;
   #isDone = false;
+  /** Whether the newest text was reasoning. */
+  #isThinking = false;
   /** Each token of the reply, with what the model might have written in its place. */
   readonly #tokens: WrittenToken[] = [];
 
@@ -115,12 +117,15 @@ export class Chunks {
     if (chunk.model) this.#take({ type: "response-metadata", modelId: chunk.model });
     this.#usage = chunk.usage ?? this.#usage;
     this.#reason = choice?.finish_reason || this.#reason;
+    if (choice?.delta) this.#addDelta(choice.delta);
+    // Ollama and llama.cpp also give the tokens of a thought, and may leave out the tag that ends it. A draft in the
+    // thought would then be taken for the answer.
+    if (this.#isThinking) return;
     for (const { token, top_logprobs } of choice?.logprobs?.content ?? [])
       this.#tokens.push([
         token,
         (top_logprobs ?? []).map(({ token, logprob }) => [token, logprob === null ? 0 : Math.exp(logprob)]),
       ]);
-    if (choice?.delta) this.#addDelta(choice.delta);
   }
 
   end(): void {
@@ -171,7 +176,9 @@ export class Chunks {
 
   #addDelta({ content, refusal, reasoning_content, reasoning, reasoning_details, tool_calls }: Delta): void {
     const say = (type: "text-delta" | "reasoning-delta", delta: string | null | undefined): void => {
-      if (delta) this.#take({ type, id: "0", delta });
+      if (!delta) return;
+      this.#isThinking = type === "reasoning-delta";
+      this.#take({ type, id: "0", delta });
     };
     say("reasoning-delta", reasoning_content ?? reasoning);
     if (reasoning && !reasoning_content) this.#field = "reasoning";

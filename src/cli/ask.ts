@@ -1,22 +1,10 @@
-// Each command calls one verb, prints its result and sets the exit code.
-
+// The command `ask`, whose prompt is an argument, a file or standard input.
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../documents/text.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
-import { errorsIn } from "../harness/problems.ts";
-import { describeCheck, describeDoctor } from "./describe-check.ts";
 import { finish } from "./finish.ts";
-import { type Flags, report, withHarness } from "./session.ts";
-
-export async function check(flags: Flags): Promise<void> {
-  const { problems } = await report(flags, ({ harness }) => harness.check(), describeCheck);
-  process.exitCode = errorsIn(problems).length > 0 ? 2 : 0;
-}
-
-export async function doctor(flags: Flags): Promise<void> {
-  process.exitCode = (await report(flags, ({ harness }) => harness.doctor(), describeDoctor)).ok ? 0 : 1;
-}
+import { type Flags, withHarness } from "./session.ts";
 
 export async function ask(
   flags: Flags,
