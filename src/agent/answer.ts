@@ -66,7 +66,7 @@ async function checkForm(
   });
 }
 
-/** As a step, so that `show` says why the agent went on. */
+/** Records the refusal as a step, so that `show` can say why the agent went on. */
 function refuse(scope: Scope, problems: string[]): Promise<Checked<never>> {
   return scope.step("check", { effect: "none", tag: CHECK_STEP }, () => ({ ok: false, problems }));
 }

@@ -10,14 +10,14 @@ import { ownAgent } from "./own-agent.ts";
 import type { Setting } from "./setting.ts";
 
 export interface Aside<Answer, Value> {
-  /** Names its steps. */
+  /** This names its steps in the journal. */
   name: string;
   instructions: string;
   prompt: string;
   schema: Record<string, unknown>;
   /** Looks at an answer that fits the schema. Its problems go back to the model. Its value must be JSON. */
   check(answer: Answer): Promise<Checked<Value>>;
-  /** Whose model answers. By default, the harness's. */
+  /** The agent whose model answers. By default that is the harness's default agent. */
   like?: Agent;
   attempts?: number;
 }

@@ -26,7 +26,7 @@ import { notYet } from "./words.ts";
 /** What an agent was given. With its replies and results, that makes its whole transcript. */
 export const PROMPT_STEP = "prompt";
 
-/** So that an agent with no budget still ends. */
+/** An agent with no budget of turns gets this many, so that it still ends. */
 const DEFAULT_TURNS = 100;
 const DEFAULT_ATTEMPTS = 3;
 

@@ -12,7 +12,7 @@ export interface Spend {
   turns: number;
   input: number;
   output: number;
-  /** Of the calls whose price is known. */
+  /** The cost of the calls whose price is known. */
   usd: number;
   /** The models that answered, in the order of their first answers. */
   models: string[];
@@ -89,7 +89,7 @@ export class Meter {
     return this;
   }
 
-  /** Makes it one of several, in any processes, that keep one count. */
+  /** Makes this meter share one count with others, which may be in other processes. */
   pooled(pool: Pool, started: number): this {
     this.#pool = pool;
     this.#started = started;

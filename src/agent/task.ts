@@ -21,13 +21,13 @@ export interface Task {
   deliver?(scope: Scope, answer: unknown): Promise<Checked<{ output: unknown; text: string }>>;
   /** How each turn comes about, where that is more than asking the model for its next reply. */
   respond?: Respond;
-  /** Besides the agent's own. */
+  /** The checks that apply besides the agent's own. */
   checks?: Check[];
   checking?: Omit<Checking, "caller">;
   attempts?: number;
   /** Whether the last attempt is taken although a value is unproven or an `assert` fails. */
   goesOnUnresolved?: boolean;
-  /** Who it is in an error, where that is not the stage or the agent. */
+  /** What an error calls the task, if that is not the stage or the agent. */
   title?: string;
   temperature?: number;
   /** Tells apart tasks that are alike and should be answered independently. */

@@ -103,7 +103,7 @@ export class Toolbelt {
     return [text, ...rules.map(wokenRule)].join("\n\n");
   }
 
-  /** A warning, the first time that the calls go in circles. The second time it throws `Blocked`. */
+  /** Returns a warning the first time that the calls go in circles. The second time it throws `Blocked`. */
   watch(calls: ToolCall[]): string | undefined {
     const recent = [...this.#recent, ...calls.map(({ tool, args }) => tool + args.replace(/\s/g, ""))].slice(
       -LONGEST_CYCLE * REPEATS,

@@ -11,7 +11,7 @@ import { skillText } from "./words.ts";
 const SETTINGS = ".claude/settings.json";
 const SKILL = ".claude/skills/pitwall/SKILL.md";
 
-/** Both are real paths. */
+/** Where a harness is. Links in both paths have been followed. */
 export interface Place {
   folder: string;
   workspace: string;

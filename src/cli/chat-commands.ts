@@ -88,7 +88,7 @@ async function decideAll(session: Session): Promise<void> {
   await (await import("./on-the-spot.ts")).decideEach(session, waiting);
 }
 
-/** The waiting and blocked runs, in a few lines. */
+/** Lists the waiting and blocked runs in a few lines. */
 export async function describeAwaited({ harness, command }: Session): Promise<string> {
   const [waiting, blocked] = [
     await harness.inbox(),

@@ -1,4 +1,4 @@
-// `chat`: turns, until an end phrase, silence, Ctrl-D or Ctrl-C. Then the ending.
+// The command `chat` takes turns until an end phrase, a long silence, Ctrl-D or Ctrl-C, and then runs the ending.
 
 import type { Chat } from "../conversations/chat.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";

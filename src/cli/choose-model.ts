@@ -13,7 +13,7 @@ import { note } from "./terminal.ts";
 
 export interface ChosenModel {
   model: string;
-  /** A line for .env. */
+  /** The line for .env that holds the model's key, if the person gave one. */
   secret?: string;
 }
 
@@ -93,7 +93,7 @@ async function askPerson(folder: string, hasDemo: boolean): Promise<ChosenModel>
   return { model: `${picked}/${name}`, secret: key ? `${variable}=${key}` : undefined };
 }
 
-/** The provider's own list where it can be had, with the models that Pitwall knows of first. */
+/** Returns the provider's own list of models if that can be had, and puts the models that Pitwall knows first. */
 async function modelsOf(provider: string, env: Environment): Promise<string[]> {
   const endpoint = resolveEndpoint(provider, { engines: { providers: {} }, env });
   if (endpoint.kind === "failure") return CURRENT_MODELS[provider] ?? [];

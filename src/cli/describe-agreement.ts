@@ -34,7 +34,9 @@ function describeCurve({ stage, model, curve, threshold }: StageAgreement, isOne
     ({ confidence }, at) => curve.length < 8 || (curve.length - 1 - at) % 4 === 0 || confidence === threshold,
   );
   const rows = points.map(({ confidence, share, agreement }) => [
-    ...[String(confidence), percent(share), percent(agreement)],
+    String(confidence),
+    percent(share),
+    percent(agreement),
     confidence === threshold ? "sure from here up" : "",
   ]);
   return lines([

@@ -19,7 +19,7 @@ const DESCRIBERS: Partial<Record<RunResult["kind"], (report: never) => string>> 
   optimize: describeOptimize,
 };
 
-/** Undefined for a run of another kind. */
+/** Returns undefined for a run that measures nothing. */
 export function describeMeasured({ kind, output }: Pick<RunResult, "kind" | "output">): string | undefined {
   return DESCRIBERS[kind]?.(output as never);
 }
@@ -198,7 +198,7 @@ function reading(value: number, share: boolean): string {
   return share ? percent(value) : `${Number(value.toFixed(2))}`;
 }
 
-/** What today's harness takes over the other, in one rehearsal. */
+/** Says how much more today's harness costs than the other, in one rehearsal. */
 function extra({ ownCost, cost }: Comparison): string {
   const more = (key: keyof Cost): number => (ownCost[key] ?? 0) - (cost[key] ?? 0);
   const usd =

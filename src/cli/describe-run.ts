@@ -23,7 +23,7 @@ export function describeOutput(result: Pick<RunResult, "kind" | "output">): stri
   return typeof output === "string" ? output : (describeMeasured(result) ?? JSON.stringify(output, null, 2));
 }
 
-/** An item's output in a few words. */
+/** Sums up an item's output in a few words. */
 export function outcomeOf({ output, disputed, degraded, fallback, withheld }: ItemResult): string {
   if (withheld) return "withheld for a blind check";
   const isScorecard = isMap(output) && isMap(output.scores) && typeof output.total === "number";
@@ -36,19 +36,14 @@ export function outcomeOf({ output, disputed, degraded, fallback, withheld }: It
   return gist + marks.join("");
 }
 
-/** How a run ended, and what to do next. */
+/** Says how a run ended, and what to do next. */
 export function describeEnd(result: RunResult, command: string): string {
   const { run, status, items, report, error } = result;
   const counts = new Map<string, number>();
   for (const item of items) counts.set(item.status, (counts.get(item.status) ?? 0) + 1);
   const tally = [...counts].map(([each, count]) => `${count} ${each}`).join(", ");
   const withheld = items.filter((item) => item.withheld).length;
-  const next =
-    result.interrupted || status === "failed"
-      ? "To try again"
-      : status === "blocked"
-        ? "Once that is mended"
-        : status === "done" && result.remaining > 0 && "To go on";
+  const next = whyResume(result);
   return lines([
     `Run ${run}: ${statusOf(result)}.${items.length > 0 ? ` ${plural(items.length, "item")}: ${tally}.` : ""}`,
     result.stage && `At the stage ${result.stage}${result.pass ? `, pass ${result.pass}` : ""}.`,
@@ -65,6 +60,13 @@ export function describeEnd(result: RunResult, command: string): string {
     report && `Report: ${relative(".", join(result.workspace, report))}`,
     next && `${next}: ${command} resume ${run}`,
   ]);
+}
+
+/** Returns the words that lead up to the command `resume`, or false if the run has no use for that. */
+function whyResume({ interrupted, status, remaining }: RunResult): string | false {
+  if (interrupted || status === "failed") return "To try again";
+  if (status === "blocked") return "Once that is mended";
+  return status === "done" && remaining > 0 && "To go on";
 }
 
 function whereFailed(items: ItemResult[]): string {
@@ -122,7 +124,7 @@ export function describeShown(result: RunResult & RunRecord, command: string): s
   ]);
 }
 
-/** For a run that needs no `resume`. */
+/** Says what happens next to a run that needs no `resume`. */
 function describeNext({ status, interrupted, waiting }: RunResult): string | false {
   if (status === "running") return !interrupted && "Next: nothing, while a process is at work on it.";
   const asked = waiting.find(({ kind }) => kind !== "proposal");

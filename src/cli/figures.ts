@@ -1,6 +1,6 @@
 // Numbers, as a person is shown them.
 
-/** Null is a price that is not known. */
+/** `usd` is null if the price is not known. */
 export function dollars(usd: number | null): string {
   return usd === null ? "price unknown" : `$${usd === 0 ? 0 : usd.toFixed(usd < 1 ? 4 : 2)}`;
 }

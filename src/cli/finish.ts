@@ -1,4 +1,4 @@
-// Where a run has stopped: what waits is put to a person who is there, the result is printed, and the exit code set.
+// When a run stops, this puts its questions to the person at the terminal, prints its result, and sets the exit code.
 import type { EvalReport } from "../evals/evaluate.ts";
 import type { Harness } from "../library/interface.ts";
 import type { RunResult } from "../records/shown.ts";
@@ -54,7 +54,7 @@ export async function finish(flags: Flags, session: Session, reached: RunResult)
   if (result.models.some((model) => model.startsWith("script/"))) {
     note("Scripted demo: these replies came from a file. They are not a model's work.", "yellow");
   }
-  // After the output, which they are about. A pipe keeps its output to itself.
+  // Proposals come after the output that they are about, and go to stderr so that a pipe gets the output alone.
   const proposals = result.waiting.filter(({ kind }) => kind === "proposal");
   if (isAttended && proposals.length > 0)
     await (await import("./on-the-spot.ts")).decideEach(session, proposals);

@@ -43,7 +43,7 @@ export async function init(
   );
 }
 
-/** The first command in an example's README that sets a model to work. */
+/** Returns the first command in an example's README that sets a model to work. */
 function firstCommand(source: string | undefined): string {
   if (!source) return 'ask "Which files are here?"';
   const readme = readFileSync(join(source, "README.md"), "utf8");

@@ -2,13 +2,13 @@ const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 type Handler = (signal: NodeJS.Signals) => unknown;
 
-/** Says who takes the next signal. Undefined is the usual handler. */
+/** Sets the handler of the next signal. Passing undefined restores the usual one. */
 export type OnInterrupt = (handler: Handler | undefined) => void;
 
 /** A handler takes one signal, and a second ends the process at once. */
 export function catchInterrupts(usual: Handler): OnInterrupt {
   let next: Handler | undefined = usual;
-  // Not `once`: a library that finds itself the only listener, as the local models' does, ends the process.
+  // This listener stays registered, because the library for local models ends the process if its own is the only one.
   function listener(signal: NodeJS.Signals): void {
     const handler = next;
     next = undefined;

@@ -13,7 +13,7 @@ type Decide = (harness: Harness) => Promise<RunResult>;
 
 const output = process.stderr;
 
-/** Gives the run as it stands when nothing holds it up but what the person has left for later. */
+/** Asks about each thing that the run waits for. Returns the run once only what was left for later holds it up. */
 export async function decideOnTheSpot(session: Session, reached: RunResult): Promise<RunResult> {
   const seen = new Set<string>();
   for (let result = reached; ; ) {
@@ -26,7 +26,7 @@ export async function decideOnTheSpot(session: Session, reached: RunResult): Pro
   }
 }
 
-/** Says what came of each, and goes on to whatever that brings up. */
+/** Asks about each thing that waits, says what came of it, and goes on to whatever that brings up. */
 export async function decideEach(session: Session, waiting: Waiting[]): Promise<void> {
   const seen = new Set<string>();
   const queue = [...waiting];
@@ -50,11 +50,7 @@ async function decideOne(
   progress.pause();
   await dropTypeAhead();
   note(`\n${describeOne(one)}`);
-  const decide = await (one.kind === "check"
-    ? askAnswer(one, "Your verdict")
-    : one.kind === "question"
-      ? askAnswer(one)
-      : askDecision(one));
+  const decide = await askAbout(one);
   if (typeof decide !== "function") return decide;
   return decide(harness).catch((error) => {
     // Someone else may have decided first.
@@ -70,9 +66,14 @@ async function dropTypeAhead(): Promise<void> {
   process.stdin.pause().setRawMode(false);
 }
 
+function askAbout(one: Waiting): Promise<Decide | "stop" | undefined> {
+  if (one.kind === "check") return askAnswer(one, "Your verdict");
+  return one.kind === "question" ? askAnswer(one, "Your answer") : askDecision(one);
+}
+
 async function askAnswer(
   { id }: Pick<Waiting, "id">,
-  question = "Your answer",
+  question: string,
 ): Promise<Decide | "stop" | undefined> {
   const given = await text({ message: `${question} (or nothing, to leave it for later)`, output });
   if (isCancel(given)) return "stop";

@@ -1,4 +1,4 @@
-// From an option's text to its value.
+// These functions turn the text of an option into its value.
 import { InvalidArgumentError } from "commander";
 
 export function wholeNumber(text: string): number {

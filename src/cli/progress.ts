@@ -7,7 +7,7 @@ import { note, oneLine, plural, printable } from "./terminal.ts";
 const BAR = 20;
 
 export class ProgressDisplay {
-  /** Set to show a reply as it comes. */
+  /** Whether a reply is shown while it arrives. */
   isStreaming = false;
   /** What has been shown of the newest reply. */
   #streamed = "";
@@ -104,7 +104,7 @@ export class ProgressDisplay {
     if (this.#run) cancel(this.#run);
   }
 
-  /** Between the turns of a chat. */
+  /** Forgets the last run. A chat calls this between its turns. */
   reset(): void {
     this.pause();
     this.#atWork.clear();
@@ -118,12 +118,12 @@ export class ProgressDisplay {
     this.#cancel?.(run);
   }
 
-  /** What a stage says is its job's business, and no reply to the person. */
+  /** Whether this text is a reply to the person. What a model says in a job's stage is not. */
   #isTurn({ run }: { run: string }): boolean {
     return !this.#staged.has(run);
   }
 
-  /** One that was held for its checks is shown only now. */
+  /** A reply that was held back for its checks has not been streamed, so it is shown now. */
   #showReply({ run, text }: { run: string; text: string }): void {
     if (this.#streamed.trim() !== text.trim()) {
       this.#endStream();
@@ -167,7 +167,7 @@ export class ProgressDisplay {
     this.#keepDrawing();
   }
 
-  /** At the pace of the items so far. Under a minute is not worth a word. */
+  /** Estimates the time left from the pace of the items so far. It says nothing if that is under a minute. */
   #timeLeft(): string {
     const minutes = (((Date.now() - this.#started) / this.#ended) * (this.#total - this.#ended)) / 60_000;
     if (!(minutes >= 1 && Number.isFinite(minutes))) return "";

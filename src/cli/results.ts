@@ -29,14 +29,13 @@ function describeResults({ columns, results: rows, next, written }: ResultPage):
     table(
       ["Item", "Verdict", "Sure", "Total", ...columns.map(({ name }) => name), "Decision", "Marks"],
       rows.map((row) => [
-        ...[
-          row.key ?? row.run,
-          (hasOwnVerdict && row.verdict) || "",
-          row.sure === null ? "" : row.sure ? "yes" : "no",
-          asText(row.total),
-        ],
+        row.key ?? row.run,
+        (hasOwnVerdict && row.verdict) || "",
+        row.sure === null ? "" : row.sure ? "yes" : "no",
+        asText(row.total),
         ...columns.map(({ name, type }) => cell(row.values[name], type)),
-        ...[row.decision?.verdict ?? "", marksOf(row)],
+        row.decision?.verdict ?? "",
+        marksOf(row),
       ]),
     ),
     lines(rows.flatMap((row) => doubtsOf(row).map(({ text }) => `${row.key ?? row.run}: ${oneLine(text)}`))),

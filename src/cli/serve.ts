@@ -11,7 +11,7 @@ import { openBrowser } from "./open-browser.ts";
 import { type Flags, findHarness, print } from "./session.ts";
 import { lines, note } from "./terminal.ts";
 
-/** From the built files, which all stand in dist/cli/. */
+/** The console's folder. This path starts at dist/cli/, where all of the CLI's built files are. */
 const PAGES = fileURLToPath(new URL("../console", import.meta.url));
 
 function servingFor({ C, model, workspace }: Flags): Serving {

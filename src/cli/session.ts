@@ -24,7 +24,7 @@ export interface Session {
   harness: Harness;
   runtime: Runtime;
   progress: ProgressDisplay;
-  /** The start of a command line for this harness, for hints. */
+  /** The start of a command line for this harness, such as `pitwall -C screener`. Hints begin with it. */
   command: string;
   /** Whether a person is at the terminal. */
   isAttended: boolean;
@@ -71,7 +71,7 @@ export function report<T>(
   });
 }
 
-/** Does the same for a command whose exit code does not depend on the result. */
+/** Does what `report` does, for a command whose exit code does not depend on the result. */
 export async function printVerb<T>(
   flags: Flags,
   verb: (harness: Harness) => Promise<T>,
@@ -80,7 +80,7 @@ export async function printVerb<T>(
   await report(flags, ({ harness }) => verb(harness), describe);
 }
 
-/** Here, unless there is no harness here and just one folder below has one, as after `init`. */
+/** Returns `here`, unless it has no harness and just one folder in it has one, as after `init`. */
 export function findHarness(here = "."): string {
   if ([...BRIEFINGS, "jobs", "agents"].some((part) => existsSync(join(here, part)))) return here;
   const [only, ...others] = readdirSync(here).filter((name) => existsSync(join(here, name, "HARNESS.md")));

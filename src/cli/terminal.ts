@@ -10,7 +10,7 @@ export function oneLine(text: string, most = Number.POSITIVE_INFINITY): string {
   return line.length > most ? `${line.slice(0, most - 1)}…` : line;
 }
 
-/** For the person, on stderr. An empty text prints nothing. */
+/** Prints a message for the person on stderr. An empty text prints nothing. */
 export function note(text: string, style?: "dim" | "green" | "yellow" | "red"): void {
   if (text === "") return;
   const isStyled = style && process.stderr.isTTY && process.stderr.hasColors();
@@ -18,7 +18,7 @@ export function note(text: string, style?: "dim" | "green" | "yellow" | "red"): 
   process.stderr.write(`${isStyled ? styleText(style, plain, { stream: process.stderr }) : plain}\n`);
 }
 
-/** Columns that line up. One that is empty below its heading is left out, and so is a table with no rows. */
+/** Lines the columns up. A column with no values is left out, and a table with no rows is an empty text. */
 export function table(heading: string[], rows: string[][]): string {
   if (rows.length === 0) return "";
   const lines = [heading, ...rows].map((row) => row.map((cell) => oneLine(cell)));
@@ -36,7 +36,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** For a command that a person may paste. */
+/** Quotes a word where needed, for a command that a person may paste into a shell. */
 export function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

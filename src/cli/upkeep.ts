@@ -13,7 +13,7 @@ import { exitCodeOf } from "./finish.ts";
 import { type Flags, print, report, withHarness } from "./session.ts";
 import { lines, note, paragraphs, plural, table } from "./terminal.ts";
 
-/** Worst first. */
+/** Of the exit codes of several runs, the one that comes first here is the command's. */
 const EXITS = [5, 1, 4, 3];
 
 export async function runDue(

@@ -21,7 +21,7 @@ export interface ModelChoice {
   effort?: (typeof EFFORTS)[number];
   maxOutput?: number;
   temperature?: number;
-  /** In tokens. Overrides the provider's. */
+  /** The window in tokens. It overrides the provider's. */
   window?: number;
   /** How many parameters it has, for a model whose name does not say. */
   parameters?: number;
@@ -34,7 +34,7 @@ export interface Provider {
   /** As written: `${NAME}` is filled in at the moment of use, so that no secret is stored. */
   url?: string;
   api?: (typeof APIS)[number];
-  /** As written, like `url`. */
+  /** This may hold variables, as `url` may. */
   key?: string;
   /** Sent with each request. The values are as written, like `url`. */
   headers?: Record<string, string>;

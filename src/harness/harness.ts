@@ -24,16 +24,16 @@ export interface LoadedHarness extends Engines {
   context: ContextFile[];
   model: ModelChoice[] | undefined;
   aliases: Record<string, ModelChoice[]>;
-  /** From the harness folder. */
+  /** This path starts at the harness folder. */
   workspace: string;
-  /** As written. Without one, the store is a file in .pitwall/. */
+  /** The store's address, with its variables not yet filled in. Without one, the store is a file in .pitwall/. */
   database: string | undefined;
   budget: Budget;
   /** The languages in which scans are recognised, as Tesseract's codes. */
   languages: string[];
-  /** The briefing on its own, which does what no agent is named for. */
+  /** The agent that has only the briefing. It does any work for which no agent is named. */
   plainAgent: Agent;
-  /** Who answers `ask`. */
+  /** The agent that answers `ask` and `chat`. */
   defaultAgent: Agent;
   agents: Map<string, Agent>;
   jobs: Map<string, Job>;
@@ -44,9 +44,9 @@ export interface LoadedHarness extends Engines {
   mail: MailSettings;
   notify: Recipient[];
   servers: Record<string, Server>;
-  /** Those of .mcp.json. An agent that does not name one goes on without it if it fails. */
+  /** The servers of .mcp.json. If one of them fails, an agent that does not name it goes on without it. */
   optionalServers: string[];
-  /** Those that an agent defines for itself. Another has them only by naming them. */
+  /** The servers that an agent defines for itself. Another agent has one only if it names it. */
   privateServers: string[];
   sandbox: Sandbox;
   /** The files in tools/. */

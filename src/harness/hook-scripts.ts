@@ -12,7 +12,7 @@ const RUNS_ITS_ARGUMENT =
   /(^|\/)(\.|source|exec|env|nohup|run|(ba|z|da)?sh|node|tsx|bun|python[\d.]*|ruby|perl|php)$/;
 const WORD = /(?:"[^"]*"|'[^']*'|[^\s"';&|()<>`])+|[;&|()<>`\n]/g;
 
-/** The owner's commands, which no sandbox holds. */
+/** Returns the commands of the harness's hooks and notices, which run outside the sandbox. */
 export function ownPrograms(
   harness: Pick<LoadedHarness, "hooks" | "agents" | "skills" | "notify">,
 ): Program[] {
@@ -29,7 +29,7 @@ export function scriptsOfHook({ command, args }: Program, workspace: string, pro
   return scriptsIn(words, workspace, project);
 }
 
-/** Those in the harness folder, named from there. */
+/** Returns the scripts of these hooks that are in the harness folder, as paths from there. */
 export function scriptFilesOf(hooks: Program[], workspace: string): string[] {
   const project = resolve("/any/harness/folder");
   return hooks

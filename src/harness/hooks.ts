@@ -21,9 +21,9 @@ export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 export interface Hook extends At {
   event: HookEvent;
-  /** As written. Empty matches all. */
+  /** The matcher as it was written. An empty one matches everything. */
   matcher: string;
-  /** Its `if`. */
+  /** The rule in its `if`. */
   condition: Pattern | undefined;
   command: string;
   /** With these, `command` is a program and no shell reads it. */

@@ -59,7 +59,7 @@ export function invokeSkill(
   });
 }
 
-/** One pass, so that nothing in an argument is itself replaced. */
+/** Fills in a skill's arguments in one pass, so that nothing in an argument is itself replaced. */
 export function expandSkill(skill: Skill, given: string, where: Whereabouts): string {
   const args = given.trim();
   const words = (args.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>

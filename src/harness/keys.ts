@@ -7,9 +7,9 @@ import type { Yaml } from "./yaml.ts";
 type Shape = Record<string, z.ZodType>;
 
 export interface Keys<S extends Shape> {
-  /** Those that are there and valid. */
+  /** The values of the keys that are there and valid. */
   values: { [Key in keyof S]?: z.output<S[Key]> };
-  /** Whether it is there, valid or not. */
+  /** Whether the key is there, valid or not. */
   has(key: keyof S & string): boolean;
   at(...path: PropertyKey[]): At;
 }

@@ -51,7 +51,10 @@ export async function loadFolder(
   nameUnloaded(harness, source, problems);
   const found = problems.list();
   return {
-    ...{ harness, problems: found, env, stamps: source.stamps },
+    harness,
+    problems: found,
+    env,
+    stamps: source.stamps,
     isEmpty: isEmpty && !misnamed && errorsIn(found).length === 1,
     hasChanged: () => source.hasChanged(),
   };

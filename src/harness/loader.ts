@@ -43,7 +43,7 @@ export async function readNamed(loader: Loader, written: string, at: At): Promis
   return loader.problems.error(at, `There is no file ${path} in the harness folder. ${remedy}`);
 }
 
-/** Files, or folders of them. */
+/** Reads the files at these paths, each of which may also be a folder. */
 export async function readContext(loader: Loader, paths: string[], at: At): Promise<ContextFile[]> {
   const files: ContextFile[] = [];
   for (const written of paths) {

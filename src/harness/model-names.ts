@@ -29,7 +29,7 @@ const tuned = z
 const HOW = `must be a model such as ${SAMPLE_MODEL}, or a list of them`;
 const one = z.union([text.transform((model): ModelChoice => ({ model })), tuned], HOW);
 
-/** As written: a name may still be an alias. */
+/** The models in the order in which they were written. A name may still be an alias. */
 export const modelOrder = z.union(
   [z.array(one).min(1), text.transform((model) => [{ model }]), tuned.transform((choice) => [choice])],
   HOW,

@@ -1,14 +1,14 @@
 import { distance } from "fastest-levenshtein";
 
 export interface At {
-  /** From the harness folder. */
+  /** This path starts at the harness folder. */
   file: string;
   line: number;
 }
 
 export interface Problem extends At {
   severity: "error" | "warning";
-  /** The cause, then the remedy. */
+  /** This gives the cause, and then the remedy. */
   message: string;
 }
 

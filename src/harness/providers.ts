@@ -68,7 +68,7 @@ export function writtenSecrets({ key, headers = {} }: Provider): string[] {
   return [key ?? "", ...inHeaders].filter((secret) => secret !== "" && !secret.includes("${"));
 }
 
-/** Those, and whatever a header takes from a variable, however the two are named. */
+/** Returns the written secrets, and whatever a header takes from a variable, however the two are named. */
 export function providerSecrets(provider: Provider, env: Environment): string[] {
   const filled = variablesIn(Object.values(provider.headers ?? {}).join(" "), env);
   return [...writtenSecrets(provider), ...filled.map(({ value }) => withoutScheme(value))];

@@ -4,7 +4,7 @@ import type { At, Problems } from "./problems.ts";
 
 export interface Schedule {
   cron: string;
-  /** Without one, the machine's. */
+  /** Without a time zone, the machine's is used. */
   timezone: string | undefined;
 }
 

@@ -29,7 +29,7 @@ const FORMAT: Format = {
 
 type Found = Pick<Skill, "name" | "file" | "bundled">;
 
-/** Of two with one name the first holds, so a skill goes before a command. */
+/** If two have the same name, the first is used, so a skill wins over a command. */
 export async function readSkills(loader: Loader): Promise<Map<string, Skill>> {
   const { problems, source } = loader;
   const skills = new Map<string, Skill>();
@@ -74,7 +74,7 @@ async function findSkills({ source, problems }: Loader): Promise<Found[]> {
   return found;
 }
 
-/** One in a subfolder is `folder:name` only where its name alone would be taken twice. */
+/** A command in a subfolder is named `folder:name` only if another command has the same name. */
 async function findCommands(loader: Loader): Promise<Found[]> {
   const commands = await listPart(loader, ".claude/commands");
   const shorts = commands.map(({ name }) => posix.basename(name));

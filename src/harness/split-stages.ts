@@ -69,7 +69,7 @@ function refuseStrayKeys(body: Stretch, sections: Section[], problems: Problems)
   }
 }
 
-/** Half will do, so that a misspelt key hides nothing, while a sample of some other YAML passes. */
+/** It is enough if half of the keys are a stage's. So a misspelt key hides nothing, and a sample of other YAML passes. */
 function hasStageKeys(text: string): boolean {
   const keys = text.match(/^[\w-]+(?=:)/gm) ?? [];
   return keys.length > 0 && keys.filter((key) => TELLING_KEYS.includes(key)).length * 2 >= keys.length;

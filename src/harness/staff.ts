@@ -97,7 +97,7 @@ export function forkOf({ agents }: LoadedHarness, { fork, hooks }: Skill, starte
   return { ...agent, hooks: [...agent.hooks, ...hooks.filter(({ event }) => event === "Stop")] };
 }
 
-/** Wherever they are written. */
+/** Returns the hooks of the harness, its agents and its skills. */
 export function allHooks(harness: Pick<LoadedHarness, "hooks" | "agents" | "skills">): Hook[] {
   return [harness, ...harness.agents.values(), ...harness.skills.values()].flatMap(({ hooks }) => hooks);
 }

@@ -7,7 +7,7 @@ import type { Loader } from "./loader.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
 import type { KnownNames } from "./tool-names.ts";
 
-/** YAML reads `true` as no text. */
+/** YAML reads `true` as a boolean, but here it is a command or an expression. */
 const line = z.union([text, z.boolean().transform(String)], "must be a text");
 
 const MOST_VOTES = 25;
@@ -57,7 +57,7 @@ export interface Surroundings {
   hasItem: boolean;
 }
 
-/** The first has an effect only beside one of the others. */
+/** In each list, the first key has an effect only beside one of the others. */
 const NEEDS: [Key, ...Key[]][] = [
   ["cite", "rubric"],
   ["scoring", "rubric"],
@@ -70,7 +70,7 @@ const NEEDS: [Key, ...Key[]][] = [
   ["overwrite", "writes"],
 ];
 
-/** At most one of each. */
+/** A stage may have at most one key of each list. */
 const RIVALS: Key[][] = [
   ["agent", "run", "tool", "approval"],
   ["review", "rubric", "schema", "fields", "run", "tool", "approval"],

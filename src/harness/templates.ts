@@ -110,7 +110,7 @@ export function textsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** For a bare expression. As in Liquid, all is true but false and nil. */
+/** Says whether a bare expression holds. As in Liquid, everything is true except false and nil. */
 export async function holds(
   condition: Template,
   variables: object,

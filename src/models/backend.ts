@@ -37,7 +37,7 @@ export interface Failure {
   kind: "failure";
   fault: Fault;
   error: string;
-  /** Seconds that the server asked to be left alone. */
+  /** The seconds for which the server asked not to be called. */
   retryAfter?: number;
 }
 

@@ -19,7 +19,7 @@ export interface Reply {
   role: "assistant";
   /** The entry of the fallback order that made it, as `provider/name`. */
   model: string;
-  /** Without reasoning. */
+  /** What the model said, without its reasoning. */
   text: string;
   calls: ToolCall[];
   /** Reasoning, and what the provider wants back with it. It goes only to the model that made it. */
@@ -47,7 +47,7 @@ export interface Request {
   tools: ToolOffer[];
   /** Asks for JSON in the provider's schema mode. Never together with tools. */
   schema?: JsonSchema;
-  /** A wish: an alias's own temperature wins, and a model that would loop gets a higher one. */
+  /** The temperature that is wanted. An alias's own wins over it, and a model that would loop gets a higher one. */
   temperature?: number;
   /** Seeds a model that would otherwise give the same reply to the same request at any temperature. */
   draw?: number;
@@ -99,7 +99,7 @@ export interface Answered {
   /** For a request that `weighs` values: the same for each value's options, by the value's name. */
   weighed?: Record<string, Record<string, number>>;
   misses: Miss[];
-  /** It answers one more question of a turn that has been counted already, as has this share of its input. */
+  /** This is set on a further question of a turn that has been counted. `repeated` is the share of its input that was too. */
   followUp?: { repeated: number };
 }
 
@@ -125,7 +125,7 @@ export interface Listener {
 
 /** What Pitwall knows of a model, wherever it runs. Whatever treats one model unlike another asks this. */
 export interface Profile {
-  /** How it is spoken to. */
+  /** The format of its requests. */
   dialect: Api | "in-process" | "script";
   /** Whether it runs on the user's own machine, where another call costs little and a longer one costs time. */
   isLocal: boolean;

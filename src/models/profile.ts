@@ -9,10 +9,10 @@ import { splitName } from "./split-name.ts";
 
 const [TINY_BELOW, SMALL_BELOW] = [1e9, 10e9];
 
-/** Ollama's is its default on a small machine. Beyond its window it drops the oldest messages, the task first. */
+/** The windows to assume where none is stated. Ollama's is its default on a small machine, and it silently drops what does not fit. */
 const USUAL_WINDOWS: Record<string, number> = { local: 8192, ollama: 4096 };
 
-/** With room for a model's reasoning, which counts too. */
+/** The most tokens of a reply, by the model's size. They leave room for its reasoning, which counts too. */
 const CEILINGS = { tiny: 4096, small: 8192, large: 32_768 };
 
 /** What a model's file or its server says of it. */

@@ -1,4 +1,4 @@
-// One call, judged: protection, then deny, ask and allow, then the default.
+// A call is judged first by what is protected, then by the deny, ask and allow rules, and last by the default.
 import { coversHost, domainOf, hostOf } from "./hosts.ts";
 import { judgeCommand } from "./judge-command.ts";
 import { type ActVerdict, pathJudge } from "./judge-path.ts";
@@ -26,7 +26,7 @@ export async function decide(policy: Policy, call: PlannedCall): Promise<PolicyD
     const finding = [ofName, ...ofActs].find((each) => each?.verdict === verdict);
     if (finding && "rule" in finding) return { verdict, reason: explain(finding.rule, finding.isUnsure) };
   }
-  // Leave to read a file is no leave for another tool to commit it.
+  // A rule that allows reading a file does not allow another tool to commit it.
   const isAllowed = ofActs.map((finding) => finding && "rule" in finding && isAbout(finding.rule, call));
   const isCovered = isAllowed.includes(true) && acts.every((act, at) => isAllowed[at] || act.kind === "read");
   if (call.isFree || ofName || isCovered) return { verdict: "allow" };
@@ -53,7 +53,7 @@ export function namesHost(policy: Policy, url: string): boolean {
   });
 }
 
-/** A rule as a person would look for it. */
+/** Names a rule as it was written, with its file and line. */
 export function cite({ verdict, written, file, line }: Permission): string {
   return `\`${verdict}: ${written}\` (${file}:${line})`;
 }

@@ -10,7 +10,7 @@ export interface Pattern {
 
 export interface Permission extends Pattern {
   verdict: Verdict;
-  /** As its author wrote it. */
+  /** The rule as its author wrote it. */
   written: string;
   /** The sentence that it binds, if it is a rule in prose. */
   sentence?: string;
@@ -34,7 +34,7 @@ export interface Policy {
    * are protected without being listed.
    */
   protected: string[];
-  /** Of the harness, the agent and each agent above it, as the run began and as they are today. */
+  /** The rules of the harness, the agent and each agent above it, both as the run began and as they are today. */
   permissions: Permission[];
   sandbox: Sandbox;
   /** If this is set, only the rules judge a path. No path is protected, and the workspace has no edge. */

@@ -5,9 +5,9 @@ import { realPath } from "./workspace.ts";
 
 export interface GitFolders {
   top: string;
-  /** Holds the index. */
+  /** The folder that holds the index. */
   folder: string;
-  /** Holds the history: another folder, for a linked work tree. */
+  /** The folder that holds the history. For a linked work tree it differs from `folder`. */
   common: string;
 }
 

@@ -160,7 +160,7 @@ async function enter(
   });
 }
 
-/** So that `show` has a failure that no step of the tool's own holds. */
+/** Records a failure that no step of the tool holds, so that `show` can list it. */
 async function record(
   scope: Scope,
   call: Call,

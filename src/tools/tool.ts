@@ -65,7 +65,7 @@ export interface Tool<Args = never> {
   /** After this many failed calls in a row, an agent may call it no more. */
   attempts?: number;
   effect: Effect;
-  /** Whether it may be called where no rule speaks of it. Else it asks. */
+  /** Whether it may be called if no rule speaks of it. Otherwise a person is asked. */
   isFree?: boolean;
   /** Whether it asks even in a `tool` stage, where other tools need no rule. */
   asksInStages?: boolean;

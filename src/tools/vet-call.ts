@@ -13,7 +13,7 @@ import type { ToolContext } from "./tool.ts";
 
 export interface Call {
   tool: string;
-  /** JSON, if all went well. */
+  /** The arguments as the model wrote them, which may not be valid JSON. */
   args: string;
 }
 
@@ -21,7 +21,7 @@ export interface Call {
 export interface Caller {
   tools: AnyTool[];
   guards: Guard[];
-  /** With today's rules. Throws if they cannot be read. */
+  /** Returns the context of a call, with today's rules. Throws if they cannot be read. */
   context(): Promise<Omit<ToolContext, "signal">>;
   /** The run's baseline. It is taken now if the tool needs it, or if a later one will. */
   baseline(isNeeded: boolean): Promise<unknown>;

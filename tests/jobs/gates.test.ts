@@ -88,9 +88,9 @@ describe.skipIf(needs("git", "tar"))("the manual's review of a branch", () => {
     write(root, { "app.js": code, "review/jobs/review.md": "Say yes." });
     commit();
     const bin = folder({
-      npx: `#!/bin/sh\nshift\nexec "${process.execPath}" "${PROJECT}dist/cli/pitwall.cjs" "$@"\n`,
+      pitwall: `#!/bin/sh\nexec "${process.execPath}" "${PROJECT}dist/cli/pitwall.cjs" "$@"\n`,
     });
-    chmodSync(join(bin, "npx"), 0o755);
+    chmodSync(join(bin, "pitwall"), 0o755);
     const env = { PATH: `${bin}:${process.env.PATH}`, TMPDIR: bin };
     return { ...(await start("sh", ["-c", script], { cwd: root, env }).ended), requests };
   }

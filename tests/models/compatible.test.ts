@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { folder } from "../support/folder.ts";
 import { briefing, open } from "../support/harness.ts";
 import { loopback } from "../support/wire.ts";
-import { lab } from "./calling.ts";
+import { caller, lab } from "./calling.ts";
 
 const chunk = (delta, finish_reason = null) => ({ choices: [{ delta, finish_reason }] });
 const call = (index, id, name, args, more) =>

@@ -60,6 +60,20 @@ test("Ollama is asked what its model is, and the name decides if it does not say
   });
 });
 
+test.each([
+  ["gpt-oss:20b-cloud", { isLocal: false, window: 128_000 }],
+  ["glm-5:cloud", { isLocal: false, window: 128_000 }],
+  ["word-cloud:4b", { isLocal: true, window: 4096 }],
+])("Ollama's %s is known by its name to run in the cloud or not", async (name, expected) => {
+  const { url } = await wire("openai-compatible", () => "", { "/api/show": () => ({ details: {} }) });
+  expect(await profileOf({ model: `ollama/${name}` }, { ollama: { url } })).toMatchObject(expected);
+});
+
+test("a server at the address that it listens on, 0.0.0.0, is on this machine", async () => {
+  const providers = { lab: { url: "http://0.0.0.0:1/v1" } };
+  expect(await profileOf({ model: "lab/qwen3-4b" }, providers)).toMatchObject({ isLocal: true });
+});
+
 test("calls to Ollama take turns, and the wait is no silence", async () => {
   const { url } = await wire("openai-compatible", async () => {
     most = Math.max(most, ++atWork);
@@ -118,6 +132,7 @@ test("check knows a retired name without asking anyone, and says when one is abo
   expect(retirementOf("anthropic/claude-opus-4-5", new Date("2027-01-01"))).toMatch(
     /will be retired on 2027-01-22/,
   );
+  expect(retirementOf("openai/gpt-4-0613", new Date("2027-01-01"))).toMatch(/has been retired/);
 });
 
 test("no retired name is offered, or stands outside src/models and the tests", () => {

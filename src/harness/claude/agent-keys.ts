@@ -24,7 +24,7 @@ export interface Shared {
   permissions: Permission[];
   /** The servers that it defines for itself alone. */
   ownServers: NamedServer[];
-  /** Those, and the harness's that it names. */
+  /** The names of its own servers, and of those of the harness's that it names. */
   serverNames: string[];
 }
 

@@ -80,7 +80,7 @@ function isRule(entry: string): boolean {
   return entry.includes("(") && toolOf(entry) !== "Agent";
 }
 
-/** Once all agents and servers are known. */
+/** Takes unknown tools out of an agent's list. Call this once all agents and servers are known. */
 export function dropUnknownTools(
   agent: Agent,
   at: (key: string) => At,

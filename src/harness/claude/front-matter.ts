@@ -117,7 +117,7 @@ function strictEntries(passage: Stretch): Entry[] | undefined {
   }
 }
 
-/** Each key on its own, so that one that is not YAML spoils no other. */
+/** Reads each key on its own, so that one that is not YAML spoils no other. */
 function looseEntries(front: Stretch, format: Format, faults: [At, string][]): Entry[] {
   const parts: (Stretch & { key: string })[] = [];
   for (const [index, line] of front.text.split("\n").entries()) {

@@ -1,4 +1,4 @@
-// Lays Claude Code's settings and servers beside the native ones. Rules and hooks add up; else HARNESS.md goes first.
+// This adds Claude Code's settings and servers to Pitwall's own. Rules and hooks add up, and in all else HARNESS.md wins.
 import type { AgentFile } from "../agents.ts";
 import type { Skill } from "../harness.ts";
 import type { Loader } from "../loader.ts";

@@ -26,7 +26,7 @@ export async function readMcpJson(loader: Loader): Promise<NamedServer[]> {
   );
 }
 
-/** One that cannot be used is left out, as in Claude Code: no limit is lost with it. */
+/** A server that cannot be used is left out, as in Claude Code, since no limit is lost with it. */
 export function readServer(
   written: string,
   entry: unknown,

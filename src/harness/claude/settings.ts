@@ -15,7 +15,7 @@ import { readPermissionMap } from "./permissions.ts";
 export interface ProjectSettings {
   permissions: Permission[];
   hooks: Hook[];
-  /** Those of Claude Code's own files, and not the native ones. */
+  /** Whether the hooks in Claude Code's files are off. Those in Pitwall's own files still run. */
   areHooksOff: boolean;
   serversOff: unknown[];
   /** By skill: `off`, `user-invocable-only`, or how it is listed. */

@@ -21,14 +21,14 @@ export interface Agent {
   name: string;
   description: string;
   instructions: string;
-  /** Undefined: the harness's. */
+  /** If this is undefined, the agent uses the harness's model. */
   model: ModelChoice[] | undefined;
-  /** Tools and agents, by name or by a pattern such as `mcp__drive__*`. Undefined: every tool, and no agent. */
+  /** Tools and agents, by name or by a pattern such as `mcp__drive__*`. Without a list it has every tool, and no agent. */
   tools: string[] | undefined;
   withheld: string[];
   /** Agents that it may call although it has no `tools`. */
   delegates: string[];
-  /** Servers that it has although it has no `tools`, and they are private. */
+  /** The private servers that it has although it has no `tools`. */
   servers: string[];
   /** Tools that it has only for the calls that one of these rules would allow. */
   confinedTo: { tool: string; rules: Permission[] }[];
@@ -65,14 +65,14 @@ export interface Skill {
   name: string;
   description: string;
   instructions: string;
-  /** From the harness folder, as is `folder`. */
+  /** This path and `folder` start at the harness folder. */
   file: string;
   folder: string;
   /** The files that it bundles, from its folder. */
   bundled: string[];
   /** False if only a person may start it. */
   isOffered: boolean;
-  /** False if only a model may. */
+  /** False if only a model may start it. */
   isInvocable: boolean;
   /** What to type after its name. */
   hint: string;

@@ -11,7 +11,7 @@ import type { Stage } from "./stage.ts";
 export interface Job {
   name: string;
   description: string;
-  /** For each of its stages: the text above the first one, and knowledge/jobs/<job>.md. */
+  /** Each stage is given these two: the text above the first stage, and knowledge/jobs/<job>.md. */
   introduction: Template;
   knowledge: ContextFile[];
   forEach: ForEach | undefined;
@@ -45,14 +45,14 @@ export interface Job {
 }
 
 export interface LookupTable extends At {
-  /** From the workspace. */
+  /** This path starts at the workspace. */
   file: string;
   key: string;
   sheet: string | undefined;
 }
 
 export interface Input {
-  /** A list is of choices. */
+  /** If this is a list, it holds the choices. */
   type: "text" | "number" | "boolean" | "file" | string[];
   description?: string;
   default?: unknown;

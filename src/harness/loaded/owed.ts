@@ -15,7 +15,7 @@ export type Owed =
   | { kind: "fields"; fields: Field[]; votes: number }
   | { kind: "findings"; of: string; passes: number; unresolved: "block" | "continue" };
 
-/** A field with one value. A list is of choices. */
+/** A field with one value. If its `type` is a list, that holds the choices. */
 export interface ValueField {
   name: string;
   type: "text" | "number" | "date" | "boolean" | string[];
@@ -36,7 +36,7 @@ export type Cite = "quotes" | "lines";
 export interface Rubric {
   introduction: string;
   criteria: Criterion[];
-  /** Highest first. */
+  /** The verdict with the highest total comes first. */
   verdicts: { name: string; from: number }[];
   notes: Record<string, string>;
   /** The corrections for a model's lean, by the model's name and then by criterion. */
@@ -55,7 +55,7 @@ export interface Criterion {
   title: string;
   /** All that stands under its heading. */
   text: string;
-  /** Lowest first. */
+  /** The lowest level comes first. */
   levels: number[];
   /** `text` in its parts: what each level says, in the order of `levels`, and all the rest. */
   wording: { about: string; levels: string[] };

@@ -75,7 +75,7 @@ export function callOptions(
       name,
       description,
       inputSchema: input,
-      // Else it makes each optional argument a required one.
+      // In strict mode, OpenAI would make each optional argument a required one.
       ...(format === "openai" && { strict: false }),
     })),
     responseFormat: native ? { type: "json", schema: strict ?? schema } : undefined,

@@ -114,7 +114,7 @@ function gist(body: string): string {
   }
 }
 
-/** The error and those behind it. */
+/** Returns the error, its cause, the cause of that, and so on. */
 function causesOf(thrown: unknown): (Error & Thrown)[] {
   return thrown instanceof Error ? [thrown as Error & Thrown, ...causesOf(thrown.cause)] : [];
 }

@@ -33,16 +33,16 @@ export interface Endpoint {
   api: Api;
   url: URL;
   key: string | undefined;
-  /** Where a person would change the key. */
+  /** The variable or the setting in which a person would change the key. */
   keySource: string;
   /** Set where the cloud's own credentials stand in for a key. */
   signIn?: "aws" | "google";
-  /** The provider's own, filled in, and with names in lower case. */
+  /** The provider's `headers`, with their variables filled in and their names in lower case. */
   headers: Record<string, string>;
   body?: Record<string, unknown>;
   /** All that must be blanked in what the server sends back. */
   secrets: string[];
-  /** It names the proxy, and a cloud's credentials. */
+  /** The environment, which may name a proxy and a cloud's credentials. */
   env: Environment;
   window: number | undefined;
   timeout: number;

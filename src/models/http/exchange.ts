@@ -11,11 +11,11 @@ interface Line {
   signal: AbortSignal;
   /** Sees what arrives. It is given nothing when the answer begins. */
   onBytes(bytes: Buffer | string): void;
-  /** Any other sign that the server is not the one who is slow. */
+  /** Restarts the time-out after a delay that was not the server's, such as loading an SDK. */
   heard(): void;
 }
 
-/** One request, whose reply `take` is given part by part. */
+/** Sends one request, and gives its reply to `take` part by part. */
 export type Exchange = (
   name: string,
   options: LanguageModelV3CallOptions,

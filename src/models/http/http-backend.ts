@@ -27,11 +27,11 @@ import { readStream, type Streamed } from "./read-stream.ts";
 import { redactor } from "./redactor.ts";
 import { explainUnknownModel } from "./unknown-model.ts";
 
-/** Enough of an answer to tell what it is, if it is no stream. */
+/** This many characters of an answer are kept, to tell what it is if it is not a stream. */
 const OPENING = 4096;
 
 export function httpBackend(setting: ModelSettings, profileFor: (choice: ModelChoice) => Profile): Backend {
-  /** What servers have asked for: by the model, and by the model with a schema and a picture. */
+  /** The changes that servers have asked for. A key is a model, or a model with one request's schema and picture. */
   const learned = new Map<string, Adaptation[]>();
   const signInToGoogle = googleSignIn(setting.folder);
 
@@ -85,10 +85,8 @@ async function exchange(
   }
   try {
     const line = { endpoint, signal: silence.signal, onBytes, heard: silence.heard };
-    const [{ name }, options] = [
-      splitName(attempt.choice.model),
-      callOptions(attempt, endpoint, profile, adaptations, pictures),
-    ];
+    const { name } = splitName(attempt.choice.model);
+    const options = callOptions(attempt, endpoint, profile, adaptations, pictures);
     const shown = redact.stream(attempt.onText);
     const { tokens, ...streamed } = await readStream(
       (take) => dialectFor(api, name).exchange(name, options, line, take),

@@ -12,13 +12,13 @@ export interface Outgoing {
   headers: Record<string, string>;
   body?: string | Buffer;
   signal: AbortSignal;
-  /** It may name a proxy. */
+  /** The environment, which may name a proxy. */
   env: Environment;
 }
 
 export type Incoming = Readable & Pick<IncomingMessage, "statusCode" | "statusMessage" | "headers">;
 
-/** One request. It follows no redirect, which could carry a key elsewhere. */
+/** Sends one request. It follows no redirect, which could carry a key elsewhere. */
 export async function send(url: URL, message: Outgoing): Promise<Incoming> {
   return proxyFor(url, message.env) ? sendThroughProxy(url, message) : sendDirectly(url, message);
 }

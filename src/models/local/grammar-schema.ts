@@ -4,7 +4,7 @@ import type { GbnfJsonSchema } from "node-llama-cpp";
 import { isMap } from "../../documents/json.ts";
 import type { JsonSchema } from "../model.ts";
 
-/** For what the schema leaves open. A model that starts to repeat itself is stopped there. */
+/** The limits on texts and lists for which the schema sets none. A model that starts to repeat itself is stopped there. */
 export interface Bounds {
   characters: number;
   items: number;

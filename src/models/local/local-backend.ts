@@ -34,7 +34,7 @@ export function localBackend(options: ModelSettings & Pick<Fetching, "onDownload
   async function load({ choice }: Try, signal: AbortSignal): Promise<LoadedModel> {
     const window = statedWindow(choice, engines);
     const key = `${window} ${choice.model}`;
-    // First, so that nothing is downloaded for a machine that cannot run it.
+    // The runtime is loaded first, so that nothing is downloaded for a machine that cannot run it.
     await loadRuntime();
     const loaded =
       models.get(key) ??
@@ -52,7 +52,7 @@ export function localBackend(options: ModelSettings & Pick<Fetching, "onDownload
     const signal = AbortSignal.any([attempt.signal, closing.signal]);
     signal.throwIfAborted();
     const loaded = await load(attempt, signal);
-    // Only from here: the queue and the download are not the model's silence.
+    // The time-out starts only now, since waiting in the queue and downloading are not the model's silence.
     const silence = watchSilence(timeout, signal);
     try {
       const onText = (text: string) => signal.aborted || attempt.onText(text);

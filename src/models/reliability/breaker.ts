@@ -2,7 +2,7 @@ import type { Completion, Failure } from "../backend.ts";
 
 const REMEMBERED = 10;
 const TOO_MANY = 8;
-/** Seconds of nothing but throttling after which it is no longer a burst. */
+/** After this many seconds of nothing but throttling, it no longer counts as a burst. */
 const BURST = 30;
 
 const now = () => performance.now() / 1000;

@@ -2,7 +2,7 @@ import { abortable } from "../../journal/waiting.ts";
 import { type Backend, type Completion, type Failure, failure, type Try } from "../backend.ts";
 import type { Breaker } from "./breaker.ts";
 
-/** Seconds. A server that asks for more is treated as unavailable. */
+/** A server that asks for a longer wait than this many seconds is treated as unavailable. */
 export const LONGEST_WAIT = 60;
 
 export interface Persistence {
@@ -66,7 +66,7 @@ async function whenAllowed(backend: Backend, attempt: Try, how: Persistence): Pr
   }
 }
 
-/** 0.25 to 0.5 s at first. It grows faster under throttling, which more calls only prolong. */
+/** Returns the seconds to wait, 0.25 to 0.5 at first. They grow faster under throttling, which more calls only prolong. */
 function backOff(tries: number, { fault }: Failure): number {
   const longest = Math.min(0.5 * (fault === "throttled" ? 4 : 2) ** (tries - 1), 30);
   return longest * (0.5 + Math.random() / 2);

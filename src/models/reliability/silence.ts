@@ -6,9 +6,9 @@ export interface Silence {
   /** Fires with the outer signal, after too long a silence, or at `end`. */
   signal: AbortSignal;
   timedOut(): boolean;
-  /** A sign of life: the time starts again. */
+  /** Notes a sign of life, so that the time starts again. */
   heard(): void;
-  /** Also drops whatever is still in flight, unless nothing is. */
+  /** Stops watching. Unless the reply `isWhole`, this also aborts what is still under way. */
   end(isWhole?: boolean): void;
 }
 

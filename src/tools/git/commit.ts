@@ -53,7 +53,7 @@ interface Ready {
   note: string;
 }
 
-/** Gives the report instead, where there is no repository. */
+/** If there is no repository, this returns the text that says so. */
 async function prepare({ paths }: Args, context: ToolContext): Promise<Ready | string> {
   const { openRepository } = await import("./open-repository.ts");
   const { chooseFiles } = await import("./choose-files.ts");

@@ -19,7 +19,7 @@ export interface IndexLock {
   release(): void;
 }
 
-/** By which a lock that a killed process left is told from one of the person's git. */
+/** This note tells a lock that a killed process left from one that the person's git holds. */
 interface Note {
   owner: string;
   file: string | undefined;
@@ -72,7 +72,7 @@ function tryToCreate(lock: string): boolean {
   }
 }
 
-/** With the time, since a file system gives a removed file's number to the next. */
+/** The identity includes the time, since a file system gives a removed file's number to the next file. */
 function identityOf(lock: string): string | undefined {
   const stats = statSync(lock, { bigint: true, throwIfNoEntry: false });
   return stats && `${stats.ino}/${stats.ctimeNs}`;

@@ -15,7 +15,7 @@ const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-mer
 interface Draft {
   head: string;
   tree: string;
-  /** Those that differ from `head`. */
+  /** The files that differ from `head`. */
   files: string[];
   diff(): Promise<string>;
 }
@@ -106,7 +106,7 @@ function stageFiles(
   );
 }
 
-/** Not the system's temporary folder, where a command could change the draft. */
+/** The folder is not in the system's temporary folder, where a command could change the draft. */
 async function inScratch<T>({ policy }: ToolContext, use: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(privateFolder(policy), "in-use-"));
   try {

@@ -38,7 +38,7 @@ export const push: Tool<object> = {
   },
 };
 
-/** Gives the report instead, where there is nothing to push or nowhere to push it. */
+/** If there is nothing to push or nowhere to push it, this returns the text that says so. */
 async function prepare(context: ToolContext): Promise<Destination | string> {
   const to = await (await import("./destination.ts")).destinationOf(context);
   return "skipped" in to ? `Push was skipped: ${to.skipped}.` : to;

@@ -34,7 +34,7 @@ const UNATTENDED = {
   GIT_ASKPASS: "",
   SSH_ASKPASS_REQUIRE: "never",
   GCM_INTERACTIVE: "never",
-  // Else `status` rewrites the person's index.
+  // Without this, `status` rewrites the person's index.
   GIT_OPTIONAL_LOCKS: "0",
   // A replacement would show a person one commit and push another.
   GIT_NO_REPLACE_OBJECTS: "1",

@@ -63,7 +63,7 @@ export async function callHooked(
   };
 }
 
-/** Claude Code's name first. */
+/** Returns the names by which a matcher knows the tool, with Claude Code's first. */
 function namesOf(tool: string): string[] {
   return tool === "AskUser" ? ["AskUserQuestion", tool] : [tool];
 }

@@ -16,7 +16,7 @@ export interface HookSite extends HookFolders {
   notice(text: string): void;
 }
 
-/** Those that hold at one place in a run. */
+/** The hooks that apply at one place in a run. */
 export interface Hooks extends HookSite {
   all: Hook[];
   /** What each is told, whatever its event. */

@@ -93,7 +93,7 @@ export function readOutput(hook: Hook, exit: HookExit): HookReplies {
   return said;
 }
 
-/** The strictest holds. Of two replacements, the later hook's. */
+/** Joins the replies of several hooks. The strictest decision wins, and so does the later of two replacements. */
 export function together(all: HookReplies[]): HookReplies {
   const permissions = all.map(({ permission }) => permission);
   return {

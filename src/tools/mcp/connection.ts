@@ -23,7 +23,7 @@ import { tokenFile } from "./token-file.ts";
 const DEFAULT_TIMEOUT = 60;
 /** Each report of progress starts the timeout again, until the call has lasted this many timeouts. */
 const MOST_TIMEOUTS = 60;
-/** One to get in, and one for more access. A server that is never content must not keep a person clicking. */
+/** One sign-in is to get in, and one is for more access. A server that is never content must not keep a person clicking. */
 const MOST_SIGN_INS = 2;
 const LONGEST_CAUSE = 1000;
 

@@ -32,7 +32,7 @@ function fitHits(hits: Hit[], room: number): string {
   return shown + CUT;
 }
 
-/** With the reasons if they fit, or else as many names as do. */
+/** Lists the documents that were not searched, with the reasons if those fit, and otherwise as many names as fit. */
 function describeProblems(entries: IndexEntry[], room: number): string {
   const flawed = entries.filter(({ problem }) => problem);
   if (flawed.length === 0) return "";

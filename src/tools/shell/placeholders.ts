@@ -87,7 +87,7 @@ export function placeholdersOf(harness: string): Set<string> {
   return found;
 }
 
-/** The deepest first. */
+/** Returns the paths of the placeholders that were made, the deepest first. */
 function recorded(harness: string): string[] {
   const paths = notes(harness, "made").flatMap((note) => read<string[]>(note) ?? []);
   return [...new Set(paths.map((path) => resolve(harness, path)))].sort((a, b) => b.length - a.length);
@@ -153,7 +153,7 @@ function read<T>(note: string): T | undefined {
   return attempt(() => JSON.parse(readFileSync(note, "utf8")));
 }
 
-/** For what another process may have done first. */
+/** Ignores a failure, since another process may have done the same thing first. */
 function attempt<T>(action: () => T): T | undefined {
   try {
     return action();

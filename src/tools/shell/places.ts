@@ -9,13 +9,13 @@ export function isUnderAny(path: string, folders: string[]): boolean {
   return folders.some((folder) => isUnder(path, folder));
 }
 
-/** From the parent up to the root. */
+/** Returns the folders above a path, from its parent up to the root. */
 export function ancestors(path: string): string[] {
   const parent = dirname(path);
   return parent === path ? [] : [parent, ...ancestors(parent)];
 }
 
-/** Those that are not inside another. */
+/** Returns the paths that are not inside another of them. */
 export function outermost(paths: string[]): string[] {
   const all = new Set(paths);
   return [...all].filter((path) => !ancestors(path).some((parent) => all.has(parent)));

@@ -2,7 +2,7 @@
 
 export interface QueryLimits {
   rows: number;
-  /** Characters. */
+  /** The most characters of a cell. */
   cell: number;
   seconds: number;
 }
@@ -17,9 +17,9 @@ export interface Relation {
   /** As a query must write it, quoted if need be. */
   name: string;
   isView: boolean;
-  /** Each a name and a type. */
+  /** Each entry has a column's name and its type. */
   columns: string[];
-  /** Primary and foreign, in SQL. */
+  /** Its primary and foreign keys, written in SQL. */
   keys: string[];
 }
 

@@ -12,7 +12,7 @@ import type { ResultsTable } from "./typed-table.ts";
 export interface PostgresDatabase {
   kind: "postgres";
   url: string;
-  /** Safe to show. */
+  /** The address without its password, which is safe to show. */
   name: string;
   secrets: string[];
 }

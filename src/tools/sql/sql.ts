@@ -13,7 +13,7 @@ interface Args {
   query: string;
   database: string;
   rows?: number;
-  /** Seconds. */
+  /** The time limit, in seconds. */
   timeout?: number;
 }
 

@@ -21,7 +21,7 @@ export interface SqliteTask {
 type Load = NodeJS.Require;
 type Connection = Driver.DatabaseSyncInstance;
 
-/** It reads a `Task` from the first line of stdin, and writes a line of JSON to stdout or else the reason to stderr. */
+/** It reads a `SqliteTask` from the first line of stdin, and writes a line of JSON to stdout or else the reason to stderr. */
 export function childProgram(): string {
   return `(${main})(require, ${watch}, ${open}, ${fill}, ${listRelations}, ${select})`;
 }

@@ -90,7 +90,7 @@ export class Chunks {
   readonly #take: (part: LanguageModelV3StreamPart) => void;
   readonly #calls: Call[] = [];
   readonly #details: Detail[] = [];
-  /** Set where the server calls it `reasoning`, since it reads only its own name. */
+  /** This is set if the server sends thoughts as `reasoning`, since it wants them back under the same name. */
   #field: "reasoning" | undefined;
   #usage: Chunk["usage"];
   #reason: string | undefined;
@@ -105,7 +105,7 @@ export class Chunks {
     this.#take = take;
   }
 
-  /** One event's data. Throws if it is an error, or no chunk. */
+  /** Takes in one event's data. Throws if that is an error, or is not a chunk. */
   add(data: string): void {
     this.#isDone ||= data === "[DONE]";
     if (data === "[DONE]" || data === "") return;

@@ -10,7 +10,7 @@ export interface CompatibleOptions {
   adaptations?: Adaptation[];
 }
 
-/** Most servers allow twenty at most. */
+/** OpenAI's format and Ollama allow twenty at most. */
 const TOP_LOGPROBS = 20;
 
 const BEFORE_THE_PICTURES = { role: "assistant", content: "I will look at the pictures." };
@@ -60,12 +60,12 @@ export function requestBody(
     ...messages,
     Buffer.from("}"),
   ]);
-  // In the place of the last message's comma.
+  // The bracket that closes the list takes the place of the last message's comma.
   body.write("]", body.length - 2);
   return body;
 }
 
-/** With a comma after it. */
+/** Returns the message as JSON, with a comma after it. */
 function bytesOf(message: LanguageModelV3Message, adaptations: Adaptation[]): Buffer {
   const form = adaptations.join();
   const known = encoded.get(message);

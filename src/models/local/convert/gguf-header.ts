@@ -9,7 +9,7 @@ export type Metadata = Record<string, Scalar | ["strings", string[]] | ["i32s", 
 
 export interface TensorEntry {
   name: string;
-  /** Outermost first, as in safetensors. */
+  /** The outermost dimension comes first, as in safetensors. */
   shape: number[];
   type: keyof typeof TENSOR_TYPES;
   bytes: number;

@@ -84,7 +84,7 @@ function plan({ layers, tied, quant }: LlamaDescription, tensors: StoredTensor[]
   });
 }
 
-/** One attention head's worth of rows at a time. */
+/** Encodes a tensor in pieces, each of which has the rows of one attention head. */
 async function* encode({ name, shape, type, stored }: Planned, headSize: number): AsyncIterable<Uint8Array> {
   const [rows = 0, width = 0] = shape.length === 2 ? shape : [1, ...shape];
   const rotated = /\.attn_[qk]\./.test(name);
