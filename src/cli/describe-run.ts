@@ -38,7 +38,7 @@ export function outcomeOf({ output, disputed, degraded, fallback, withheld }: It
 
 /** Says how a run ended, and what to do next. */
 export function describeEnd(result: RunResult, command: string): string {
-  const { run, status, items, report, error } = result;
+  const { run, items, report, error } = result;
   const counts = new Map<string, number>();
   for (const item of items) counts.set(item.status, (counts.get(item.status) ?? 0) + 1);
   const tally = [...counts].map(([each, count]) => `${count} ${each}`).join(", ");
