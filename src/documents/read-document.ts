@@ -144,7 +144,7 @@ export function documentsIn(
   recognition?: Recognition,
 ): Promise<Attempt<Unpacked>> {
   return unpack([{ name: basename(path), bytes: success(bytes) }], async (file) => ({
-    content: await readDocument(nameToReadAs(file), file.bytes, { recognition }),
+    content: await readDocument(nameToReadAs(file), file.bytes, { recognition, charset: file.charset }),
   }));
 }
 

@@ -12,7 +12,7 @@ import { findRun } from "../store/runs.ts";
 import { severalItemsIn } from "./several-items.ts";
 import type { Access } from "./source.ts";
 
-/** So many of the runs that have had a file are asked whether they recognised it. */
+/** A scan's text is looked for in at most this many of the runs that have had the same file. */
 const OWNERS_ASKED = 5;
 
 /** `run` is the run that is told how far the recognition of a scan has come. */
@@ -29,7 +29,7 @@ export function fileReader(setup: Setup, run: string, signal: AbortSignal): Acce
         file.name === item ? item : `${file.name} of ${item}`,
         signal,
       );
-      const content = await readDocument(name, file.bytes, { recognition });
+      const content = await readDocument(name, file.bytes, { recognition, charset: file.charset });
       return content.ok && content.value.recognised?.length
         ? { content, languages: recognition.languages }
         : { content };

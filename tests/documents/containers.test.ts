@@ -7,6 +7,7 @@ import { readDocument } from "../../src/documents/read-document.ts";
 import { makeDocx, makeLockedPdf, makePdf } from "../support/documents.ts";
 import { eml, mbox, msg, zip } from "../support/messages.ts";
 import { picture } from "../support/picture.ts";
+import { read as readItem } from "../support/reading.ts";
 
 const LETTER = "I would like to join your team.";
 const FACT = "Closed 120% of quota in 2025.";
@@ -213,4 +214,33 @@ test("an mbox's separator may lack its sender or its time", async () => {
     .map((line) => `${line}\nSubject: a\n\nHello\n\n`)
     .join("");
   expect(await messagesIn([Buffer.from(file)])).toHaveLength(3);
+});
+
+const itemOf = async (name, bytes) =>
+  (await readItem({ key: name, name, fields: {} }, [{ name, bytes: { ok: true, value: bytes } }])).item;
+
+test.each([
+  ["text/plain; charset=koi8-r", "f0d2c9d7c5d4", "Привет"],
+  ["text/csv; charset=Shift_JIS", "93fa967b", "日本"],
+  ["text/plain; charset=iso-2022-jp", "1b2442467c4b5c1b2842", "日本"],
+  ["text/html; charset=iso-8859-2", "a3f364bc", "Łódź"],
+  ["text/calendar; charset=koi8-r", "f0d2c9d7c5d4", "Привет"],
+  ["text/plain; charset=us-ascii", "436166c3a9", "Café"],
+  ["text/plain; charset=utf-8", "436166e9", "Café"],
+  ["text/plain; charset=unknown-8bit", "436166e9", "Café"],
+])("an attachment of the type %s is read as its sender saw it", async (contentType, hex, text) => {
+  const content = Buffer.from(hex, "hex");
+  const message = await eml({ attachments: [{ filename: "note", contentType, content }] });
+  expect((await read("a.eml", message)).value.text).toContain(`=== note ===\n${text}\n`);
+  const [, note] = (await itemOf("a.eml", message)).documents;
+  expect(note.content.value.text.trim()).toBe(text);
+});
+
+test.each([
+  [{}, undefined],
+  [{ messageClass: "REPORT.IPM.Note.NDR" }, true],
+  [{ messageClass: "IPM.Note.Rules.OofTemplate.Microsoft" }, true],
+  [{ headers: "Auto-Submitted: auto-replied" }, true],
+])("a .msg with %j is known as a bounce or an automatic reply: %s", async (keys, isAutomatic) => {
+  expect((await itemOf("a.msg", msg({ text: LETTER, ...keys }))).mail.isAutomatic).toBe(isAutomatic);
 });

@@ -33,7 +33,12 @@ export const mbox = (...messages) =>
     .join("");
 
 /** A message in Outlook's format, whose properties are streams that are named after their tags. */
-export function msg({ text, attachments = [] }) {
+export function msg({
+  text,
+  attachments = [],
+  messageClass = "IPM.Note",
+  headers = "Received: by example.org",
+}) {
   const property = (tag, value) =>
     typeof value === "string"
       ? [`__substg1.0_${tag}001F`, Buffer.from(value, "utf16le")]
@@ -45,7 +50,8 @@ export function msg({ text, attachments = [] }) {
   const tree = {
     "__properties_version1.0": sent,
     ...properties([
-      ["001A", "IPM.Note"],
+      ["001A", messageClass],
+      ["007D", headers],
       ["0037", HEADERS.subject],
       ["0C1A", "Adaé Okafor"],
       ["0C1F", "/O=EXCHANGE/CN=ADA"],

@@ -8,6 +8,8 @@ export interface ItemFile {
   bytes: Attempt<Uint8Array>;
   /** The type that a message states for its attachment, whose name may have no extension. */
   mediaType?: string;
+  /** The encoding that a message states for an attached text. */
+  charset?: string;
   /** The file is shown within a message's text, as a logo is. */
   isEmbedded?: boolean;
 }

@@ -27,6 +27,14 @@ export interface ParsedMessage {
 export const DAMAGED =
   "The file is damaged, or is not really a message. Save it again from the mail program.";
 
+/** Returns whether the headers are those of an out-of-office reply (RFC 3834) or of a bounce (RFC 6522). */
+export function isAutomatic(header: (name: string) => string | undefined): boolean {
+  return (
+    /^\s*auto-replied/i.test(header("auto-submitted") ?? "") ||
+    /^\s*multipart\/report/i.test(header("content-type") ?? "")
+  );
+}
+
 export async function messageOf(parsed: ParsedMessage): Promise<Message> {
   const { from, to, cc, html } = parsed;
   const subject = oneLine(parsed.subject);

@@ -4,10 +4,13 @@ import type library from "@kenjiuno/msgreader";
 import type { FieldsData } from "@kenjiuno/msgreader";
 import { type Attempt, failure, success } from "../document.ts";
 import type { Message } from "./container.ts";
-import { DAMAGED, messageOf, type ParsedMessage, type Person } from "./message.ts";
+import { DAMAGED, isAutomatic, messageOf, type ParsedMessage, type Person } from "./message.ts";
 
 /** The package is CommonJS with a default export, which Node and bundlers each import in their own way. */
 const MsgReader: typeof library.default = createRequire(import.meta.url)("@kenjiuno/msgreader").default;
+
+/** These are the classes that Exchange gives to a report on delivery, and to an automatic reply. */
+const AUTOMATIC_CLASS = /^(REPORT\.|IPM\.Note\.Rules\.)/i;
 
 const RICH_TEXT_GAP = "The message's own text is only in Outlook's rich text, which is not read.";
 
@@ -46,6 +49,7 @@ function parse(bytes: Uint8Array): ParsedMessage & { isRich: boolean } {
       address: addressAmong(data.sentRepresentingSmtpAddress, data.senderSmtpAddress, data.senderEmail),
     },
     replyTo: /[^\s<>",]+@[^\s<>",]+/.exec(header("reply-to") ?? "")?.[0],
+    isAutomatic: isAutomatic(header) || AUTOMATIC_CLASS.test(data.messageClass ?? ""),
     to: recipients("to"),
     cc: recipients("cc"),
     subject: data.subject,
