@@ -46,7 +46,7 @@ export function accountOf(settings: MailSettings, env: Environment): Account {
   }
   const secrets = mailSecrets(settings, env);
   const tokens = tokenKeeper(env);
-  const account: Account = {
+  return {
     server: (protocol) => serverAt(protocol, filled(settings[protocol] ?? "")),
     async credentials(signal) {
       if (!settings.password) return undefined;
@@ -63,14 +63,14 @@ export function accountOf(settings: MailSettings, env: Environment): Account {
       return new MailError("lasting", `${label} refused the sign-in (${reply}). ${remedy}`);
     },
     redact(text) {
-      const [user, [pass = ""]] = [expand(settings.user ?? "", env), secrets];
+      const plain = [...secrets, tokens.last()].filter(Boolean);
       // A server may repeat the sign-in command, which holds the secret in base64.
-      const commands = [pass, `\0${user}\0${pass}`, `user=${user}\x01auth=Bearer ${tokens.last()}\x01\x01`];
-      const encoded = commands.map((command) => Buffer.from(command).toString("base64"));
-      return redaction([...secrets, tokens.last(), ...encoded]).error(text);
+      const encoded = (text.match(/[A-Za-z\d+/]+=*/g) ?? []).filter((word) =>
+        plain.some((secret) => Buffer.from(word, "base64").includes(secret)),
+      );
+      return redaction([...plain, ...encoded]).error(text);
     },
   };
-  return account;
 }
 
 function serverAt(protocol: "imap" | "smtp", written: string): MailServer {

@@ -87,9 +87,12 @@ export class Imap {
   #explain(fault: ImapFault): MailError {
     const server = this.#account.server("imap");
     const said = this.#account.redact(fault.responseText ?? fault.message);
+    // ImapFlow raises some errors itself, with no answer of the server's: for example, if that has turned passwords off.
+    if (fault.serverResponseCode === "APPENDLIMIT")
+      return new MailError("lasting", `${server.label} takes no draft of this size (${said}). Attach less.`);
+    const mayPass = fault.serverResponseCode === "UNAVAILABLE" || fault.message === "Already logged out";
+    if (fault.authenticationFailed && !mayPass) return this.#account.refusal(server, said);
     if (!fault.responseStatus) return connectionError(server.label, said);
-    if (fault.authenticationFailed && fault.serverResponseCode !== "UNAVAILABLE")
-      return this.#account.refusal(server, said);
     return new MailError("refused", `${server.label} refused a request (${said}).`);
   }
 }

@@ -74,11 +74,9 @@ async function request(
   if (token) return token;
   const why = refused.safeParse(body).data;
   const said = redaction([secret]).error(why?.error_description ?? why?.error ?? `HTTP ${status}`);
+  const [firstLine = ""] = said.split(/[\r\n]/, 1);
   throw new MailError(
-    status >= 429 ? "unreachable" : "lasting",
-    `${label} gave no token (${said
-      .split(/[\r\n]/, 1)
-      .join()
-      .slice(0, 300)}). Check "oauth" under "mail", and that "password" is the client's secret.`,
+    status === 429 || status >= 500 ? "unreachable" : "lasting",
+    `${label} gave no token (${firstLine.slice(0, 300)}). Check "oauth" under "mail", and that "password" is the client's secret.`,
   );
 }

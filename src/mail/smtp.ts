@@ -6,8 +6,11 @@ import { messageOf } from "../journal/stops.ts";
 import type { Account } from "./account.ts";
 import { connectionError, MailError, SILENCE_MS, withRetries } from "./mail-error.ts";
 
-/** A server may scan a message for minutes before it answers, and giving up then would leave the outcome unknown. */
-const ANSWER_MS = 5 * 60_000;
+/**
+ * A server may scan a message for minutes before it answers, and giving up then would leave the outcome unknown. RFC 5321,
+ * section 4.5.3.2.6, says to wait this long.
+ */
+const ANSWER_MS = 10 * 60_000;
 
 export interface Parcel {
   from: string;

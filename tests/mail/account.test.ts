@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { loadFolder } from "../../src/harness/load-folder.ts";
 import { accountOf } from "../../src/mail/account.ts";
 import { Imap } from "../../src/mail/imap.ts";
@@ -209,3 +210,35 @@ describe.skipIf(needsDovecot() || needs("openssl"))("signing in", () => {
     expect(ofMail(await harness.doctor())[0].text).toContain("gave no token (Not [redacted].)");
   });
 });
+
+test("a secret is blanked in each form of sign-in that a server may repeat", () => {
+  const { redact } = accountOf({ user: "a", password: PASSWORD }, {});
+  for (const command of [PASSWORD, `a\0a\0${PASSWORD}`, `n,a=a,\x01auth=Bearer ${PASSWORD}\x01\x01`])
+    expect(redact(`Bad ${Buffer.from(command).toString("base64")} here`)).toBe("Bad [redacted] here");
+});
+
+test.each([
+  ["LOGINDISABLED", "refused the sign-in (Login is disabled)"],
+  ["APPENDLIMIT=5", "takes no draft of this size"],
+])(
+  "an IMAP server with %s is not said to be out of reach, and is tried once",
+  async (capability, problem) => {
+    let connections = 0;
+    const server = createServer((socket) => {
+      connections++;
+      socket.on("error", () => {}).write("* OK Ready\r\n");
+      socket.on("data", (data) => {
+        for (const [tag] of String(data).matchAll(/^\w+/gm))
+          socket.write(`* CAPABILITY IMAP4rev1 ${capability}\r\n${tag} OK Done\r\n`);
+      });
+    });
+    await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => void server.close());
+    const settings = { imap: `imap://127.0.0.1:${server.address().port}`, user: "a", password: PASSWORD };
+    const append = (client) => client.append("Drafts", "Subject: Too long\r\n\r\n");
+    await expect(new Imap(accountOf(settings, {})).use(new AbortController().signal, append)).rejects.toThrow(
+      problem,
+    );
+    expect(connections).toBe(1);
+  },
+);
