@@ -1,6 +1,6 @@
 import { parseObject } from "../documents/json.ts";
-import { assertingEngine, pathsIn } from "../harness/assertion.ts";
-import { Absent, isTrue, Lookup } from "../harness/exact-liquid.ts";
+import { pathsIn, workOut } from "../harness/assertion.ts";
+import { Cell, Lookup } from "../harness/exact-liquid.ts";
 import type { Check, Job } from "../harness/harness.ts";
 import { suggest } from "../harness/problems.ts";
 import { folded, type LoadedTable, loadTable } from "./lookup-tables.ts";
@@ -13,25 +13,15 @@ export async function assertionProblems(
   text: string,
   { variables, tables, workspace }: { variables: object; tables: Job["tables"]; workspace: string },
 ): Promise<string[]> {
+  const { expression, otherwise } = check;
   const misses = new Set<string>();
-  const columns = (await pathsIn(check.expression))
-    .map((path) => path[3])
+  const spellings = (await pathsIn(expression))
+    .map(([, , , column]) => column)
     .filter((name) => typeof name === "string");
-  const lookups = [...(await tablesUsedBy(check, tables, workspace))].map(([name, table]) => [
-    name,
-    new Lookup((key, isNeeded) => {
+  const lookups = [...(await tablesUsedBy(check, tables, workspace))].map(([name, table]) => {
+    const lookup = new Lookup((key, isNeeded) => {
       const row = table.rowOf(key);
-      // An assertion may spell a column in another case than the table does.
-      if (typeof row !== "string")
-        return {
-          ...Object.fromEntries(
-            columns.map((one) => [
-              one,
-              Object.entries(row).find(([own]) => folded(own) === folded(one))?.[1],
-            ]),
-          ),
-          ...row,
-        };
+      if (typeof row !== "string") return cellsOf(table, row, spellings);
       const column = tables[name]?.key;
       if (isNeeded)
         misses.add(
@@ -40,19 +30,31 @@ export async function assertionProblems(
             : `There is no ${column} to look up in the table ${name}.`,
         );
       return undefined;
-    }),
-  ]);
-  const scope = { ...variables, answer: parseObject(text) ?? text, tables: Object.fromEntries(lookups) };
-  const value = await (await assertingEngine())
-    .evalValue(check.expression.text, scope)
-    .catch((error: Error) => {
-      throw new Error(`${error.message.replace(/, line:.*/s, "")}.`);
     });
-  if (isTrue(value)) return [];
+    return [name, lookup];
+  });
+  const answer = parseObject(text) ?? text;
+  const holds = await workOut(expression, { ...variables, answer, tables: Object.fromEntries(lookups) });
+  if (holds) return [];
   // The author's sentence is about values that were found, so it would mislead where one is missing.
-  if (misses.size === 0 && (value instanceof Absent || value === undefined))
-    return [`This could not be checked, since one of its values is empty: ${check.expression.text}`];
-  return misses.size > 0 ? [...misses] : [check.otherwise ?? `This does not hold: ${check.expression.text}`];
+  if (misses.size > 0) return [...misses];
+  if (holds === undefined)
+    return [`This could not be checked, since one of its values is empty: ${expression.text}`];
+  return [otherwise ?? `This does not hold: ${expression.text}`];
+}
+
+/** Returns a row as an assertion sees it. `spellings` are the assertion's names for columns, which may be in another case. */
+function cellsOf(
+  table: LoadedTable,
+  row: Record<string, unknown>,
+  spellings: string[],
+): Record<string, unknown> {
+  const cells = Object.entries(row).map(([column, value]): [string, unknown] => {
+    const number = typeof value === "string" ? table.numberIn(column, value) : undefined;
+    return [column, number === undefined ? value : new Cell(String(value), number)];
+  });
+  const respelt = spellings.map((name) => [name, cells.find(([own]) => folded(own) === folded(name))?.[1]]);
+  return Object.fromEntries([...respelt, ...cells]);
 }
 
 /** Throws if a table cannot be read, or lacks a column that the assertion names. */

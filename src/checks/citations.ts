@@ -65,12 +65,7 @@ export async function checkCitations(
         ? rowFinder(target, queries[Number(query) - 1])
         : await finderOf(citedName(target), folder, root.absolute, reach));
     finders.set(target, finder);
-    const found =
-      quote === undefined
-        ? { ok: false as const, problem: FORM }
-        : finder.ok
-          ? cite(finder.value, quote)
-          : finder;
+    const found = quote === undefined ? failure(FORM) : finder.ok ? cite(finder.value, quote) : finder;
     if (!found.ok)
       problems.push(`The citation [${words.slice(0, 200)}](${target}) is refused. ${found.problem}`);
   }
@@ -145,5 +140,5 @@ async function finderOf(
       find: quoteFinder(document.value),
     });
   }
-  return { ok: false, problem: `There is no such source in ${folder}.` };
+  return failure(`There is no such source in ${folder}.`);
 }

@@ -16,7 +16,7 @@ export interface Citing {
   rule: string;
   /** `shown` are the spans that the model saw, if it did not see the whole item. */
   find(citation: unknown, shown?: Span[]): Attempt<Quote>;
-  /** Whether a citation that is not found has put words in the item's mouth. */
+  /** Whether a citation that is not found may be invented, as a quote may be and a line's number cannot. */
   canInvent: boolean;
 }
 

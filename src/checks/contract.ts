@@ -6,11 +6,11 @@ export type Checked<T> = { ok: true; value: T } | { ok: false; problems: string[
 
 export const refused = (...problems: string[]): Checked<never> => ({ ok: false, problems });
 
-/** JSON that an agent owes. */
+/** A contract describes the JSON that an agent must answer with, and checks an answer. */
 export interface Contract<T = unknown> {
-  /** For the provider's schema mode, or as the arguments of `Submit`. */
+  /** This is given to the provider's schema mode, or describes the arguments of `Submit`. */
   schema: Record<string, unknown>;
-  /** For the prompt, since not every provider shows a model the schema. It is empty where code puts the answer together. */
+  /** This goes into the prompt, since not every provider shows a model the schema. It is empty where code puts the answer together. */
   guide: string;
   /** The values in the answer whose probabilities are wanted, by name. */
   weighs?: Record<string, Weighing>;

@@ -1,6 +1,6 @@
 import { parseMarkdown, plainText } from "../harness/markdown.ts";
 
-/** Each must be a heading, of any depth, with text under it. One in a code block is none. */
+/** Returns a problem for each title that is not a heading with text under it. A heading in a code block does not count. */
 export function missingHeadings(text: string, wanted: string[]): string[] {
   const nodes = parseMarkdown({ file: "", line: 1, text });
   if (nodes.length === 1 && nodes[0]?.type === "code")
@@ -23,7 +23,7 @@ export function missingHeadings(text: string, wanted: string[]): string[] {
   });
 }
 
-/** "2. Acceptance criteria:" is "acceptance criteria". */
+/** Turns "2. Acceptance criteria:" into "acceptance criteria". */
 function keyOf(title: string): string {
   return title
     .normalize()

@@ -1,8 +1,10 @@
 // The tables in which an `assert` looks things up. A table is read again only when its file has changed.
+
 import { readFileSync, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { tooLarge } from "../documents/limits.ts";
-import { readTable } from "../documents/read-table.ts";
+import { isWorkbook, readTable } from "../documents/read-table.ts";
+import { columnReader, isPlainNumber } from "../documents/values/cells.ts";
 import type { LookupTable } from "../harness/harness.ts";
 import { suggest } from "../harness/problems.ts";
 import { print } from "../harness/templates.ts";
@@ -12,6 +14,8 @@ export interface LoadedTable {
   columns: string[];
   /** Returns the key's row, or why the table gives none, as the end of a sentence. */
   rowOf(key: string): Record<string, unknown> | string;
+  /** Returns the number that a cell of this column says, if it says one. */
+  numberIn(column: string, cell: string): number | undefined;
 }
 
 const loaded = new WeakMap<LookupTable, { stamp: string; table: Promise<LoadedTable> }>();
@@ -46,7 +50,17 @@ async function read({ file, key, sheet }: LookupTable, bytes: Uint8Array): Promi
     const isClash = byKey.has(own) && !isDeepStrictEqual(byKey.get(own), fields);
     if (own !== "") byKey.set(own, isClash ? "several different rows" : fields);
   }
-  return { columns, rowOf: (wanted) => byKey.get(folded(wanted)) ?? "no row" };
+  const readers = new Map<string, ReturnType<typeof columnReader>>();
+  function numberIn(name: string, cell: string): number | undefined {
+    // A workbook's own numbers are read as plain ones, whatever the texts in their column look like.
+    if (isWorkbook(file) && isPlainNumber(cell)) return Number(cell);
+    const reader =
+      readers.get(name) ??
+      columnReader(rows.map(({ fields }) => fields[name]).filter((each) => typeof each === "string"));
+    readers.set(name, reader);
+    return reader(cell);
+  }
+  return { columns, rowOf: (wanted) => byKey.get(folded(wanted)) ?? "no row", numberIn };
 }
 
 export function folded(key: string): string {

@@ -1,4 +1,4 @@
-// The deterministic checks of an agent or a stage. One that could not run has not passed.
+// Runs the checks of an agent or a stage. A check that could not run has not passed.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseObject } from "../documents/json.ts";
@@ -21,10 +21,10 @@ import { missingHeadings } from "./headings.ts";
 import { inTime } from "./in-time.ts";
 
 export interface Checking {
-  /** The harness's author, under the agent's denials. */
+  /** A check acts as the harness's author, so it needs no `allow` rule. What is denied to the agent is denied to it too. */
   caller: Caller;
   variables: object;
-  /** How things stood before, by check. It outlasts a revision, so that resuming launders nothing. */
+  /** What each check found before the work began, by `keyOf`. A resumed run keeps it, so a resume excuses no change. */
   before: Record<string, unknown>;
   /** The results of the earlier stages' `Sql` calls, in order. A failed one's is null. */
   queries?: (string | null)[];
@@ -34,7 +34,7 @@ export interface Checking {
 }
 
 type Hashes = Record<string, string>;
-type Verdict = (Checked<null> & { cited?: CitedSource[] }) | { ok: false; notRun: string };
+type Outcome = (Checked<null> & { cited?: CitedSource[] }) | { ok: false; notRun: string };
 
 export function keyOf(check: Check): string {
   return check.kind === "command"
@@ -42,7 +42,7 @@ export function keyOf(check: Check): string {
     : `${check.kind} ${"globs" in check ? check.globs : ""}`;
 }
 
-/** Before the work begins. */
+/** Notes the files that `unchanged` checks guard. Call this before the work begins. */
 export async function prepareChecks(
   scope: Scope,
   checks: Check[],
@@ -59,12 +59,12 @@ export async function prepareChecks(
   }
 }
 
-/** After the work has passed, so that the next to be held to the same files starts from how they are now. */
+/** Call this after the work has passed, so that a later check of the same files starts from how they are then. */
 export function forgetChecks(checks: Check[], before: Checking["before"]): void {
   for (const check of checks) if (check.kind === "unchanged") delete before[keyOf(check)];
 }
 
-/** `run.changed`, at this moment. */
+/** Returns what `run.changed` is at this moment. */
 export function changedNow(
   scope: Scope,
   policy: () => Promise<Policy>,
@@ -82,7 +82,7 @@ export async function runCommandCheck(
   { caller, variables }: Checking,
   stdin?: string,
 ): Promise<Ran> {
-  // The work that is being checked has come since the stage began.
+  // `run.changed` was worked out when the stage began, so it lacks the work that is being checked.
   const changed =
     usesChanged([command]) &&
     (await changedNow(scope, async () => (await caller.context()).policy, caller.baseline));
@@ -97,7 +97,7 @@ export async function runCommandCheck(
   });
 }
 
-/** Only the checks that look at nothing but the text. */
+/** Runs only the checks that look at nothing but the text. */
 export function checkText(
   scope: Scope,
   checks: Check[],
@@ -108,7 +108,7 @@ export function checkText(
   return runChecks(scope, own, text, checking);
 }
 
-/** Gives what is wrong, for whoever did the work. Throws `Blocked` if a check that is not optional cannot run. */
+/** Returns what is wrong, in words for whoever did the work. Throws `Blocked` if a check that is not optional cannot run. */
 export async function runChecks(
   scope: Scope,
   checks: Check[],
@@ -117,10 +117,10 @@ export async function runChecks(
 ): Promise<string[]> {
   const problems: string[] = [];
   for (const check of checks) {
-    const verdict =
+    const outcome =
       check.kind === "command"
         ? await checkCommand(scope, check, text, checking)
-        : await scope.step<Verdict>(
+        : await scope.step<Outcome>(
             "check",
             { effect: "none", tag: CHECK_STEP, redact: checking.caller.redact },
             () =>
@@ -130,14 +130,14 @@ export async function runChecks(
                 (error) => ({ ok: false, notRun: messageOf(error) }),
               ),
           );
-    if (verdict.ok) continue;
-    if ("problems" in verdict) {
+    if (outcome.ok) continue;
+    if ("problems" in outcome) {
       if (check.kind === "assert" && checking.isLenient)
-        for (const finding of verdict.problems) await leaveMark(scope, { kind: "dispute", text: finding });
-      else problems.push(...verdict.problems);
+        for (const finding of outcome.problems) await leaveMark(scope, { kind: "dispute", text: finding });
+      else problems.push(...outcome.problems);
       continue;
     }
-    const cause = `The check at ${check.file}:${check.line} could not run. ${verdict.notRun}`;
+    const cause = `The check at ${check.file}:${check.line} could not run. ${outcome.notRun}`;
     if (!check.optional) throw new Blocked(cause);
     await leaveMark(scope, { kind: "gap", text: cause });
   }
@@ -149,7 +149,7 @@ async function checkCommand(
   check: Check & { kind: "command" },
   answer: string,
   checking: Checking,
-): Promise<Verdict> {
+): Promise<Outcome> {
   const ran = await runCommandCheck(scope, check, checking, answer);
   if (ran.kind === "not-run") return { ok: false, notRun: ran.cause };
   if (ran.timedOut && check.optional) return { ok: false, notRun: ran.output };
@@ -235,7 +235,7 @@ async function look(
 async function hashesOf(globs: string[], caller: Caller): Promise<Hashes> {
   const { workspace } = (await caller.context()).policy;
   const hashes: Hashes = {};
-  // Running a test leaves these beside it.
+  // Running tests leaves these folders beside the tests.
   const ignore = ["**/__pycache__/**", "**/node_modules/**"];
   for (const pattern of globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`])) {
     for (const path of await findFiles(workspace, pattern, ignore))

@@ -27,7 +27,7 @@ export interface Scorecard {
   sure: boolean | null;
 }
 
-/** Without weights or bands: a model that saw them could aim at a verdict. */
+/** Leaves out the weights and the bands, since a model that saw them could aim at a verdict. */
 export function describeRubric({ introduction, criteria, notes }: Rubric): string {
   const parts = criteria.map(({ id, title, text }) => `## ${title} (${id})\n${text}`);
   const asked = Object.entries(notes).map(([name, text]) => `- ${name}: ${text}`);
@@ -69,7 +69,7 @@ function scoreShape({ field, example }: Citing): string {
   return `{"${field}": ${example}, "reason": "…", "score": <level>}`;
 }
 
-/** For a question about one criterion. */
+/** Returns the guide for a question about one criterion. */
 export function scoreGuide(citing: Citing): string {
   return [`Reply with one JSON object alone: ${scoreShape(citing)}`, citing.rule, NEEDS_EVIDENCE].join("\n");
 }
@@ -137,7 +137,7 @@ export function totalled(
 ): Scorecard {
   const scoreOf = (id: string): number => scores[id]?.score ?? Number.NaN;
   const sum = criteria.reduce((before, { id, weight }) => before + weight * scoreOf(id), 0);
-  // Weights such as 0.1 leave binary dust, which could put a total just under its band.
+  // Weights such as 0.1 leave a rounding error, which could put a total just under its band.
   const total = Number(sum.toFixed(9));
   const unmet = criteria.flatMap(({ id, must }) => (must !== undefined && scoreOf(id) < must ? id : []));
   const verdict = verdictFor(verdicts, unmet.length > 0 ? Number.NEGATIVE_INFINITY : total);

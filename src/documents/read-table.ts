@@ -6,8 +6,12 @@ import type { Table } from "./tables/table.ts";
 import { decodeText } from "./text.ts";
 
 const TEXT_TABLES = ["csv", "tsv", "tab", "txt", "jsonl", "ndjson"];
-/** Round a table that was pasted from a chat. */
+/** A table that was pasted from a chat may still have the fence of a code block around it. */
 const CODE_FENCE = /^```\w*(\n.*\n)```\s*$/s;
+
+export function isWorkbook(name: string): boolean {
+  return ["xlsx", "xlsm"].includes(extensionOf(name));
+}
 
 /** The rows of a CSV, TSV, xlsx or JSON Lines file. `key` names the column that identifies a row. */
 export async function readTable(
@@ -16,15 +20,15 @@ export async function readTable(
   { key, sheet }: { key?: string; sheet?: string } = {},
 ): Promise<Attempt<Table>> {
   const extension = extensionOf(name);
-  const isWorkbook = extension === "xlsx" || extension === "xlsm";
-  if (!isWorkbook && !TEXT_TABLES.includes(extension)) {
+
+  if (!isWorkbook(name) && !TEXT_TABLES.includes(extension)) {
     return failure(
       "Rows are read from .csv, .tsv, .xlsx, .jsonl and .ndjson files. Save it as one of these.",
     );
   }
   const refusal = badSize(bytes);
   if (refusal) return failure(refusal);
-  if (isWorkbook) return (await import("./tables/xlsx.ts")).readWorkbook(bytes, key, sheet);
+  if (isWorkbook(name)) return (await import("./tables/xlsx.ts")).readWorkbook(bytes, key, sheet);
   if (sheet !== undefined) return failure("Only an xlsx file has sheets. Remove `sheet`.");
 
   const text = decodeText(bytes);

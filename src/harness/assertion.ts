@@ -1,5 +1,7 @@
 // An `assert` is a Liquid expression with brackets and exact decimals. This file checks one, and works one out.
+
 import type { Liquid } from "liquidjs";
+import { joined, NAME } from "./conditions.ts";
 import { type Problems, suggest } from "./problems.ts";
 import { ELEMENT, type Template, unknownPart, type Variables } from "./templates.ts";
 
@@ -11,9 +13,24 @@ const SHAPE_ADVICE = `It is values joined by ==, !=, <, <=, >, >=, contains, and
 
 let engine: Promise<Liquid> | undefined;
 
-export function assertingEngine(): Promise<Liquid> {
+function assertingEngine(): Promise<Liquid> {
   engine ??= import("./exact-liquid.ts").then(({ exactLiquid }) => exactLiquid());
   return engine;
+}
+
+/** Returns whether the expression holds, or undefined if a value that it needs is empty. Throws if it cannot be worked out. */
+export async function workOut({ text }: Template, variables: object): Promise<boolean | undefined> {
+  const { truthOf } = await import("./exact-liquid.ts");
+  try {
+    return truthOf(await (await assertingEngine()).evalValue(text, variables));
+  } catch (error) {
+    throw new Error(`${withoutPlace(error)}.`);
+  }
+}
+
+/** Liquid ends a message with a line and a column, which count within the expression and not within its file. */
+function withoutPlace(error: unknown): string {
+  return (error as Error).message.replace(/, line:.*/s, "");
 }
 
 export async function checkAssertion(
@@ -28,10 +45,7 @@ export async function checkAssertion(
       if (fault) problems.error(expression, fault);
     }
   } catch (error) {
-    return problems.error(
-      expression,
-      `This "${key}" is not valid: ${(error as Error).message.replace(/, line:.*/s, "")}. ${SHAPE_ADVICE}`,
-    );
+    return problems.error(expression, `This "${key}" is not valid: ${withoutPlace(error)}. ${SHAPE_ADVICE}`);
   }
   for (const [, list = "", field = ""] of expression.text.matchAll(BY_FIELD)) {
     const shape = list
@@ -59,12 +73,10 @@ export async function pathsIn({ text }: Template): Promise<unknown[][]> {
 
 /** Liquid reads as far as it understands and drops the rest, so `a = 1` and `a + b == c` would both mean `a`. */
 function refuseLoose(text: string): void {
-  const value = String.raw`-?[\p{L}\p{N}_][\p{L}\p{N}_.?-]*`;
-  const operand = String.raw`(?:not\s+)?${value}`;
-  const joined = String.raw`${operand}(?:(?:\s*(?:[=!]=|[<>]=?)\s*|\s+(?:and|or|contains)\s+)${operand})*`;
-  const filtered = String.raw`${value}(?:\s*\|\s*\w+(?:\s*:\s*${value}(?:\s*,\s*${value})*)?)+`;
-  const inner = new RegExp(String.raw`\(\s*(?:${joined}|${filtered})\s*\)|\[\s*${value}\s*\]`, "gu");
+  const filtered = String.raw`${NAME}(?:\s*\|\s*\w+(?:\s*:\s*${NAME}(?:\s*,\s*${NAME})*)?)+`;
+  const inner = new RegExp(String.raw`\(\s*(?:${joined(NAME)}|${filtered})\s*\)|\[\s*${NAME}\s*\]`, "gu");
+  // Each text, and each pair of brackets that is well formed, is replaced by a name, from the inside out.
   let rest = text.replace(TEXTS, "x").trim();
   for (let before = ""; before !== rest; ) [before, rest] = [rest, rest.replace(inner, "x")];
-  if (!new RegExp(`^${joined}$`, "u").test(rest)) throw new Error("a part of it would be ignored");
+  if (!new RegExp(`^${joined(NAME)}$`, "u").test(rest)) throw new Error("a part of it would be ignored");
 }

@@ -1,16 +1,25 @@
-// What makes a `when` stricter than Liquid, which would skip a stage without a word.
+// What makes a `when` stricter than Liquid, which would skip a stage without a word. An `assert` has other operators, in
+// exact-liquid.ts: there a comparison with nil is unknown, while here `nil == 1` is false, as harnesses of 0.1.0 expect.
 import type { Operators } from "liquidjs";
 
-const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
-const OPERAND = String.raw`(?:not\s+)?(?:"[^"]*"|'[^']*'|-?[\p{L}\p{N}_][\p{L}\p{N}_.?-]*(?:\[[^\]]+\][\p{L}\p{N}_.?-]*)*)`;
-const EXPRESSION = new RegExp(
-  String.raw`^${OPERAND}(?:(?:\s*(?:[=!]=|[<>]=?)\s*|\s+(?:and|or|contains)\s+)${OPERAND})*$`,
-  "u",
-);
+export const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
+
+const WORD = String.raw`[\p{L}\p{N}_.?-]*`;
+
+/** Matches a number, a keyword such as nil, or a variable's path without an index. */
+export const NAME = String.raw`-?[\p{L}\p{N}_]${WORD}`;
+
+/** Returns the pattern of an expression in which operators join such values. A `when` and an `assert` share it. */
+export function joined(value: string): string {
+  const operand = String.raw`(?:not\s+)?(?:${value})`;
+  return String.raw`${operand}(?:(?:\s*(?:[=!]=|[<>]=?)\s*|\s+(?:and|or|contains)\s+)${operand})*`;
+}
+
+const CONDITION = new RegExp(`^${joined(String.raw`"[^"]*"|'[^']*'|${NAME}(?:\[[^\]]+\]${WORD})*`)}$`, "u");
 
 /** Liquid reads as far as it understands and drops the rest, so `a = 1` would mean `a`. */
 export function conditionFault(text: string): string | undefined {
-  if (EXPRESSION.test(text.trim())) return undefined;
+  if (CONDITION.test(text.trim())) return undefined;
   return '"when" is a bare expression, such as stages.score.total >= 8: values joined by ==, !=, <, <=, >, >=, contains, and, or. Rewrite it so.';
 }
 

@@ -1,21 +1,23 @@
 // Liquid as an `assert` has it. Sums are done in decimals, so 0.1 + 0.2 is 0.3, and a table's rows can be looked up.
+
 import Big from "big.js";
 import { Drop, defaultOperators, Liquid, type Operators, toValue } from "liquidjs";
+import { isPlainNumber } from "../documents/values/cells.ts";
+import { COMPARISONS } from "./conditions.ts";
 
-/** A longer figure is an account's or an order's number, and would lose digits as a number. */
-const PLAIN_NUMBER = /^-?(?=(?:\.?\d){1,15}$)\d+(\.\d+)?$/;
-
-/** A table's cell is text. If it is a plain number, it is also that number. */
-class Cell extends Drop {
+/** A table's cell that says a number. It is that number, unless it is compared with a text. */
+export class Cell extends Drop {
   readonly text: string;
+  readonly #number: number;
 
-  constructor(text: string) {
+  constructor(text: string, number: number) {
     super();
     this.text = text;
+    this.#number = number;
   }
 
   override valueOf(): number {
-    return Number(this.text);
+    return this.#number;
   }
 }
 
@@ -23,7 +25,7 @@ class Cell extends Drop {
  * A row that the table does not have, or a comparison with an empty value. Whatever is worked out from it is as unknown,
  * so `not` does not make it true.
  */
-export class Absent extends Drop {
+class Absent extends Drop {
   override liquidMethodMissing(): Absent {
     return this;
   }
@@ -43,12 +45,7 @@ export class Lookup extends Drop {
   }
 
   override liquidMethodMissing(key: unknown): unknown {
-    const row = this.#find(String(key ?? ""), true);
-    const cellOf = (value: unknown): unknown =>
-      typeof value === "string" && PLAIN_NUMBER.test(value) ? new Cell(value) : value;
-    return row
-      ? Object.fromEntries(Object.entries(row).map(([column, value]) => [column, cellOf(value)]))
-      : new Absent();
+    return this.#find(String(key ?? ""), true) ?? new Absent();
   }
 
   static has(table: Lookup, key: unknown): boolean {
@@ -96,7 +93,7 @@ function isMissing(value: unknown): boolean {
 /** As in Liquid, nil counts as 0. Unlike there, a text that is no number is an error, and not 0. */
 function decimalOf(value: unknown): Big {
   const own = toValue(value) ?? 0;
-  if (typeof own !== "number" && !PLAIN_NUMBER.test(String(own)))
+  if (typeof own !== "number" && !isPlainNumber(String(own)))
     throw new Error(`It calculates with ${JSON.stringify(own)}, which is not a plain number`);
   return new Big(own);
 }
@@ -122,7 +119,7 @@ function operators(): Operators {
         return new Absent();
       if (typeof a !== typeof b)
         throw new Error(
-          `It compares the ${typeof a} ${JSON.stringify(a)} with the ${typeof b} ${JSON.stringify(b)}. If that is a table's cell, write it as a plain number such as 1234.50, or save the table as xlsx`,
+          `It compares the ${typeof a} ${JSON.stringify(a)} with the ${typeof b} ${JSON.stringify(b)}. If that is a table's cell, it is no number or has two meanings. Write it as a plain number such as 1234.50`,
         );
       return usual[name]?.(a, b, context);
     };
@@ -132,7 +129,7 @@ function operators(): Operators {
       : left instanceof Lookup
         ? Lookup.has(left, right)
         : usual.contains?.(left instanceof Cell ? left.text : left, right, context);
-  const comparisons = ["==", "!=", "<", "<=", ">", ">="].map((name) => [name, comparing(name)]);
+  const comparisons = COMPARISONS.map((name) => [name, comparing(name)]);
   const joining =
     (decisive: boolean): Operator =>
     (left, right) => {
@@ -151,6 +148,11 @@ function operators(): Operators {
 }
 
 /** As in Liquid, all is true but false and nil. */
-export function isTrue(value: unknown): boolean {
+function isTrue(value: unknown): boolean {
   return (toValue(value) ?? false) !== false;
+}
+
+/** Returns undefined for a value that is unknown. */
+export function truthOf(value: unknown): boolean | undefined {
+  return isMissing(value) || value === undefined ? undefined : isTrue(value);
 }

@@ -1,6 +1,5 @@
 // A gate is a job's `fail-if`. It is worked out once, when a run has passed its last stage.
-import { assertingEngine } from "../harness/assertion.ts";
-import { Absent, isTrue } from "../harness/exact-liquid.ts";
+import { workOut } from "../harness/assertion.ts";
 import type { Template } from "../harness/templates.ts";
 import { Blocked } from "../journal/stops.ts";
 import { produceOf } from "../records/results.ts";
@@ -9,22 +8,23 @@ import { variablesOf, type Work } from "../stages/work.ts";
 
 /** Returns the expression if it holds. A gate that cannot be worked out has not been passed, so it blocks the run. */
 export async function failedIf(
-  { text, file, line }: Template,
+  expression: Template,
   work: Work,
   summary: Summary,
   output: unknown,
 ): Promise<string | undefined> {
+  const { text, file, line } = expression;
   const { disputed, degraded } = produceOf(summary);
   const blocked = (why: string): Blocked =>
     new Blocked(`${file}:${line}: "fail-if" cannot be worked out. ${why}`);
-  const value = await (await assertingEngine())
-    .evalValue(text, { ...variablesOf(work), output, disputed, degraded })
-    .catch((error: Error) => {
-      throw blocked(`${error.message.replace(/, line:.*/s, "")}.`);
-    });
-  if (value instanceof Absent || value === undefined)
+  const holds = await workOut(expression, { ...variablesOf(work), output, disputed, degraded }).catch(
+    (error: Error) => {
+      throw blocked(error.message);
+    },
+  );
+  if (holds === undefined)
     throw blocked(
       `One of its values is empty. To let that pass, write it as in "x != nil and x > 1": ${text}`,
     );
-  return isTrue(value) ? text : undefined;
+  return holds ? text : undefined;
 }

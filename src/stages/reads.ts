@@ -1,9 +1,11 @@
 // A stage's `reads` give it outputs, files, tables and the run's diff, in addition to the item and the inputs.
+
 import { readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Setting } from "../agent/setting.ts";
 import { tooLarge } from "../documents/limits.ts";
 import { isBinaryDocument, readDocument } from "../documents/read-document.ts";
+import { isWorkbook } from "../documents/read-table.ts";
 import type { Stage } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -12,7 +14,7 @@ import { pathVerdict } from "../policy/decide.ts";
 import { findFiles } from "../policy/find-files.ts";
 import { pathPattern, pathTest } from "../policy/path-pattern.ts";
 import type { Policy } from "../policy/policy.ts";
-import { isTableFile, isWorkbook, tablesInFile } from "../tools/sql/file-tables.ts";
+import { isTableFile, tablesInFile } from "../tools/sql/file-tables.ts";
 import type { Caller } from "../tools/vet-call.ts";
 import { readArtifact } from "./artifact.ts";
 import { asCsv, requireRoom, shownResults } from "./read-tables.ts";

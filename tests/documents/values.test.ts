@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plainDocument } from "../../src/documents/document.ts";
+import { columnReader } from "../../src/documents/values/cells.ts";
 import { valueFinder } from "../../src/documents/values/find-value.ts";
 import { knownLocales } from "../../src/documents/values/written.ts";
 
@@ -168,4 +169,26 @@ test("in any locale a true date is accepted, and one with a changed day, month o
     ),
     RUNS,
   );
+});
+
+test.each([
+  [
+    ["1.234,50", "1.234", "-12,50", "1.500,-"],
+    [1234.5, 1234, -12.5, 1500],
+  ],
+  [
+    ["$1,234.50", "1,234", "($12.00)", "-7", "EUR 3.10", "19%"],
+    [1234.5, 1234, -12, -7, 3.1, 19],
+  ],
+  [
+    ["1 234,50", "5-", "6"],
+    [1234.5, 5, 6],
+  ],
+  [
+    ["1.234", "1,234", "007"],
+    [1.234, undefined, 7],
+  ],
+  [["PO-7", "03.04.2026", "2026-04-03", "12 kg", "one", "", "1234567890123456"], Array(7).fill(undefined)],
+])("the cells %j of a column say the numbers %j", (cells, numbers) => {
+  expect(cells.map(columnReader(cells))).toEqual(numbers);
 });

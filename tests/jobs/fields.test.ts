@@ -161,6 +161,16 @@ test.each([
   expect(item).toMatchObject({ status: "done", findings });
 });
 
+test("an assertion reads a CSV's numbers as people write them", async () => {
+  const expression =
+    "tables.orders[answer.po].amount == answer.total and (tables.orders.big.amount | plus: 1) == 1235";
+  const orders = "po;amount\nPO-7;0,30 €\nbig;1.234\n";
+  const { item } = await read(`${FIELDS}checks:\n  - assert: ${JSON.stringify(expression)}`, [{}], {
+    "orders.csv": orders,
+  });
+  expect(item).toMatchObject({ status: "done", findings: [] });
+});
+
 test.each([
   ["answer.totl == 1", 'Unknown variable "answer.totl". Did you mean "total"?'],
   ['(answer.lines | sum: "amont") == 1', 'have no "amont". Did you mean "amount"?'],

@@ -1,4 +1,4 @@
-// No quote, no value.
+// Checks a model's answer to a stage with `fields`. A value is kept only if the item says it at its quote.
 import { isMap } from "../../documents/json.ts";
 import type { Span } from "../../documents/quotes/blocks.ts";
 import { EVIDENCE } from "../../harness/fields.ts";

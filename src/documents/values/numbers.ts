@@ -14,7 +14,7 @@ const FIGURE = new RegExp(
 const REACH = 60;
 
 const CODES = Intl.supportedValuesOf("currency").join("|");
-const CURRENCY = String.raw`(?:(?:\p{Lu}{1,3}[^\S\n\t]?)?\p{Sc}(?:[^\S\n\t]?\p{Lu}{2})?|(?<!\p{L})(?:${CODES})(?!\p{L}))`;
+export const CURRENCY = String.raw`(?:(?:\p{Lu}{1,3}[^\S\n\t]?)?\p{Sc}(?:[^\S\n\t]?\p{Lu}{2})?|(?<!\p{L})(?:${CODES})(?!\p{L}))`;
 /** What may stand between a sign and its figure: a currency, whether it is a symbol or an abbreviation. */
 const UNIT = String.raw`(?:${CURRENCY}|[\p{L}\p{M}./]{1,6})?[^\S\n\t]?`;
 const MINUS_BEFORE = new RegExp(

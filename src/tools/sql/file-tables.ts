@@ -2,14 +2,12 @@
 import { parse } from "node:path";
 import { type Attempt, failure, success } from "../../documents/document.ts";
 import { badSize } from "../../documents/limits.ts";
-import { readTable } from "../../documents/read-table.ts";
+import { isWorkbook, readTable } from "../../documents/read-table.ts";
 import type { Table } from "../../documents/tables/table.ts";
 
 export interface NamedTable extends Table {
   name: string;
 }
-
-export const isWorkbook = (path: string): boolean => /\.xls[xm]$/i.test(path);
 
 export const isTableFile = (path: string): boolean =>
   isWorkbook(path) || /\.(csv|tsv|jsonl|ndjson)$/i.test(path);
