@@ -72,7 +72,7 @@ export function scansOf(pages: (Scan | undefined)[]): Pick<Document, "scans"> {
   return numbered.length > 0 ? { scans: Object.fromEntries(numbered) } : {};
 }
 
-/** The passage that starts at `line`, on one line. */
+/** Makes a quote of a passage that starts at `line`. Its white space becomes single spaces. */
 export function quoteAt(document: Document, line: number, passage: string): Quote {
   const file = document.files?.findLast((each) => each.line <= line);
   const page = document.pages.filter((start) => (file?.line ?? 0) <= start && start <= line).length;

@@ -19,7 +19,7 @@ const CUT = "This quote starts or ends in the middle of a word or a figure. Take
 const JOINED =
   "This quote runs from the middle of one bullet, cell or paragraph into another. Quote from one of them, or take each whole.";
 
-/** What a model puts round a quote. A single dot at the start is left, since it may be a decimal point. */
+/** These match the marks that a model puts around a quote. A single dot at the start is left, since it may be a decimal point. */
 const OPENING = /^(?:[\s"'`‘’“”„«»‹›「『]|\[?(?:…|\.{3})\]?){1,12}/;
 const CLOSING = /(?:[\s"'`‘’“”«»‹›」』.。,;]|\[?(?:…|\.{3})\]?){1,12}$/;
 const OPENING_MARK = /^["'‘“„«‹「『](.*)["'’”“»›」』]$/s;
@@ -91,7 +91,7 @@ function withLinks(text: string, span: Span): Span {
   return { from, to };
 }
 
-/** The quote as given, then with less and less of what the model may have put round it. */
+/** Returns the quote as it was given, and then with less and less of what the model may have put around it. */
 export function readingsOf(quote: string): string[] {
   const given = quote.trim();
   return [

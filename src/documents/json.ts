@@ -19,9 +19,3 @@ export function parseObject(json: string): Record<string, unknown> | undefined {
 
 /** Code that walks a value, `JSON.stringify` included, overflows the stack at a few thousand levels. */
 export const MAX_JSON_NESTING = 100;
-
-/** Whether a parsed value has arrays or objects more than `MAX_JSON_NESTING` levels deep. */
-export function nestsTooDeeply(value: unknown, room: number = MAX_JSON_NESTING): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return room === 0 || Object.values(value).some((part) => nestsTooDeeply(part, room - 1));
-}

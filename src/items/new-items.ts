@@ -7,9 +7,10 @@ import type { Sql } from "../store/database.ts";
 import type { Grant } from "../store/lease.ts";
 import { identityOf, runOfItem } from "../store/ledger.ts";
 import { markRestored, runsWithLaterNamesakes } from "../store/results.ts";
-import { findRun, isReport, itemIdsOf } from "../store/runs.ts";
+import { findRun, itemIdsOf, reportPaths } from "../store/runs.ts";
 import { accessFor } from "./access.ts";
 import { claimCutOff, claimItem, claimTaken } from "./claim-item.ts";
+import { firstFew } from "./first-few.ts";
 import type { Candidate, ItemSource } from "./source.ts";
 import { sourceOf } from "./source-of.ts";
 import { findWholeItems } from "./whole-files.ts";
@@ -17,6 +18,7 @@ import { findWholeItems } from "./whole-files.ts";
 /** A claim tries to get an item's run for this process. It throws if the item cannot be fetched now. */
 export type Claim = () => Promise<Grant | undefined>;
 
+/** Returns a claim for each item that this run should take. `given` replaces the job's source. */
 export async function findNew(
   scope: Scope,
   context: RunContext<"for-each">,
@@ -24,7 +26,7 @@ export async function findNew(
   given?: ItemSource,
 ): Promise<Claim[]> {
   const { database, harness, run, input } = context;
-  if (input.rescore) return newItems(context, await storedItems(database, input.rescore));
+  if (input.rescore) return claimsFor(context, await storedItems(database, input.rescore));
   const source = input.isGiven ? given : sourceOf(job);
   if (input.isGiven && !given)
     context.events.notice(
@@ -33,23 +35,38 @@ export async function findNew(
     );
   if (!source) return [];
   const access = await accessFor(context, source, { scope, harness, run });
-  return newItems(context, await findWholeItems(source, access, input.settling, scope.signal));
+  return claimsFor(context, await findWholeItems(source, access, input.settling, scope.signal));
 }
 
 /** Also returns true if the source cannot be read, so that a run starts, fails and says why. */
 export async function hasNewItem(context: Context, job: Job): Promise<boolean> {
-  const { database } = context;
   const source = sourceOf(job);
   const found =
     source &&
     (await accessFor(context, source)
       .then(source.find)
       .catch(() => undefined));
-  for (const { key, identity } of found ?? []) {
-    const taken = await runOfItem(database, job.name, identity);
-    if ((!taken || taken.isCutOff) && !(await isReport(database, key))) return true;
+  if (!found) return true;
+  for await (const { isNew } of lookUp(context.database, job.name, found)) if (isNew) return true;
+  return false;
+}
+
+interface LookedUp {
+  candidate: Candidate;
+  /** What the ledger has for the item, if the job has taken it before. */
+  earlier: Awaited<ReturnType<typeof runOfItem>>;
+  /** Whether a plain run takes it. That includes an item that was cut off when its job's run was cancelled. */
+  isNew: boolean;
+}
+
+/** Looks each candidate up in the job's ledger. A report that Pitwall has written among the items is left out. */
+async function* lookUp(database: Sql, job: string, found: Candidate[]): AsyncGenerator<LookedUp> {
+  const reports = new Set(await reportPaths(database));
+  for (const candidate of found) {
+    if (reports.has(candidate.key)) continue;
+    const earlier = await runOfItem(database, job, candidate.identity);
+    yield { candidate, earlier, isNew: !earlier || earlier.isCutOff };
   }
-  return !found;
 }
 
 /** Returns the stored items of these runs. */
@@ -72,28 +89,23 @@ async function storedItems(database: Sql, runs: string[]): Promise<Candidate[]> 
   return candidates;
 }
 
-async function newItems(context: RunContext<"for-each">, found: Candidate[]): Promise<Claim[]> {
+async function claimsFor(context: RunContext<"for-each">, found: Candidate[]): Promise<Claim[]> {
   const { events, database, run, input } = context;
   const own = new Set(await itemIdsOf(database, run.id));
   const replaced = new Set(input.rescore ? [] : await runsWithLaterNamesakes(database, run.name));
   const claims = new Map<string, Claim>();
   const left: string[] = [];
-  for (const candidate of found) {
-    if (claims.has(candidate.identity) || (await isReport(database, candidate.key))) continue;
-    const earlier = await runOfItem(database, run.name, candidate.identity);
+  for await (const { candidate, earlier, isNew } of lookUp(database, run.name, found)) {
+    if (claims.has(candidate.identity)) continue;
     if (earlier && replaced.has(earlier.run)) await markRestored(database, earlier.run, candidate.key);
     if (earlier && own.has(earlier.run)) continue;
     if (!earlier || input.again)
       claims.set(candidate.identity, () => claimItem(context, candidate, earlier?.run));
-    else if (earlier.isCutOff)
-      claims.set(candidate.identity, () => claimCutOff(context, candidate, earlier.run));
+    else if (isNew) claims.set(candidate.identity, () => claimCutOff(context, candidate, earlier.run));
     else if (input.isGiven) claims.set(candidate.identity, () => claimTaken(context, earlier.run));
     else if (["blocked", "waiting", "cancelled"].includes(earlier.status))
       left.push(`${candidate.key} is ${earlier.status} (run ${earlier.run})`);
   }
-  if (left.length > 0) {
-    const text = `Taken earlier, and not done: ${left.slice(0, 5).join(", ")}${left.length > 5 ? `, and ${left.length - 5} more` : ""}.`;
-    events.notice(text, run.id);
-  }
+  if (left.length > 0) events.notice(`Taken earlier, and not done: ${firstFew(left)}.`, run.id);
   return [...claims.values()];
 }

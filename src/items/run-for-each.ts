@@ -1,4 +1,5 @@
 // This file defines the run of a job with items. That run's state is the ledger and the items' own runs.
+
 import { setMaxListeners } from "node:events";
 import { serverOf } from "../harness/tool-names.ts";
 import { reportWhileRunning } from "../jobs/write-report.ts";
@@ -14,6 +15,7 @@ import type { Kind, RunContext } from "../runtime/runtime.ts";
 import type { Grant } from "../store/lease.ts";
 import { setSummary } from "../store/runs.ts";
 import { claimUnfinished } from "./claim-item.ts";
+import { firstFew } from "./first-few.ts";
 import { inParallel } from "./in-parallel.ts";
 import { type Claim, findNew } from "./new-items.ts";
 import { sumUp } from "./settle.ts";
@@ -42,7 +44,7 @@ async function runForEach(
   );
   for (const server of new Set(servers)) await serverTools(context, harness, server, signal);
 
-  const isFirstGo = run.summary.remaining === undefined;
+  const isFirstAttempt = run.summary.remaining === undefined;
   const fresh = run.summary.remaining === 0 ? [] : await findNew(scope, context, job, given);
   const resumed = unfinished.map(
     (item): Claim =>
@@ -75,24 +77,24 @@ async function runForEach(
     await ended(item.run);
   }
   const dispatch = database.dialect === "postgres" && !job.exclusive && (await import("./dispatch.ts"));
-  const crew = dispatch
+  const runner = dispatch
     ? new dispatch.Dispatch(context, { job, run: run.id, signal, here, ended })
     : { room: async () => {}, carry: here, finish: async () => {} };
   const faults: unknown[] = [];
-  const sample = isFirstGo && input.seconds ? timeLimit(input.seconds) : undefined;
+  const limit = isFirstAttempt && input.seconds ? timeLimit(input.seconds) : undefined;
   try {
     // Under a time limit items run one at a time. Otherwise all would start before the first showed how long one takes.
-    await inParallel([...resumed, ...counted], sample ? 1 : job.concurrency, async (claim) => {
-      if (sample && !sample.fitsAnother()) return;
-      await crew.room();
+    await inParallel([...resumed, ...counted], limit ? 1 : job.concurrency, async (claim) => {
+      if (limit && !limit.fitsAnother()) return;
+      await runner.room();
       signal.throwIfAborted();
       // Items that the budget has no room for stay new, for the next run.
       await meter.requireRoom();
       const item = await claim().catch((error) => void faults.push(error));
-      if (item) await crew.carry(item);
+      if (item) await runner.carry(item);
     });
   } finally {
-    await crew.finish().finally(report.stop);
+    await runner.finish().finally(report.stop);
   }
   if (faults.length > 0) throw faults[0];
 }
@@ -116,6 +118,6 @@ function tellOutdated({ events, run }: RunContext, unfinished: StoredRun[]): voi
     .filter(({ version, status }) => version !== run.version && status !== "blocked")
     .map(({ summary }) => summary.subject?.key);
   if (keys.length === 0) return;
-  const text = `Begun before the harness was changed, and finished under its earlier version: ${keys.slice(0, 5).join(", ")}${keys.length > 5 ? ", and more" : ""}. For today's, add --again.`;
+  const text = `Begun before the harness was changed, and finished under its earlier version: ${firstFew(keys)}. For today's, add --again.`;
   events.notice(text, run.id);
 }

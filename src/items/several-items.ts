@@ -1,4 +1,5 @@
 // A file that holds the documents of many people must not be scored as one person.
+
 import type { ItemFile } from "../documents/containers/container.ts";
 import {
   CONTAINERS,
@@ -9,8 +10,9 @@ import {
 } from "../documents/containers/open-all.ts";
 import { extensionOf } from "../documents/formats/unsupported.ts";
 import type { Subject } from "../documents/item.ts";
+import { firstFew } from "./first-few.ts";
 
-/** Says how to split an item that is one such file. */
+/** If the item is one such file, returns a problem that says how to split it. */
 export async function severalItemsIn(
   { key, name }: Subject,
   [file, other]: ItemFile[],
@@ -38,7 +40,7 @@ export function severalInZip(zip: string, paths: string[]): string | undefined {
   const containers = paths.filter((path) => CONTAINERS.includes(extensionOf(path)));
   const whole = zip.replace(/[^/]*$/, "*.zip/");
   const advice = (holds: string[], each: string, pattern: string): string =>
-    `The zip is probably several items, since it holds ${holds.slice(0, 3).join(", ")}${holds.length > 3 ? ", and more" : ""}. For an item from each ${each}, write "for-each: ${whole}${pattern}". If it is one item, write "for-each: ${whole}". Use a job of its own for that, or this job's other files will not be taken.`;
+    `The zip is probably several items, since it holds ${firstFew(holds, 3)}. For an item from each ${each}, write "for-each: ${whole}${pattern}". If it is one item, write "for-each: ${whole}". Use a job of its own for that, or this job's other files will not be taken.`;
   if (folders.length > 1)
     return advice(
       folders.map((name) => `${name}/`),

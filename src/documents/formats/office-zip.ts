@@ -27,7 +27,7 @@ export interface OfficeFile {
   source(path: string, measure?: Measure): Promise<string>;
   /** A part as a tree. All the trees of one file share the limit on elements. */
   tree(path: string, measure?: Measure): Promise<Element>;
-  /** By id. The path "" gives those of the file as a whole. */
+  /** Returns a part's relationships by their ids. The path "" gives those of the file as a whole. */
   relationships(path: string): Promise<Map<string, Relationship>>;
 }
 

@@ -4,7 +4,7 @@ import { wordSegments } from "./whole-words.ts";
 export const EVIDENCE_RULE =
   "Evidence is at least three words, two of which carry meaning, or a figure with a word that says what it counts.";
 
-/** English in full; of other languages, the commonest articles, prepositions and particles. */
+/** These are all the English stop words, and the commonest articles, prepositions and particles of some other languages. */
 const STOP_WORDS = new Set(
   `about above after again all also am an and any are as at be because been before being between both but by can
   could did do does down during each etc few for from had has have having he her here him his how i'd i'll i'm i've

@@ -1,4 +1,5 @@
-// Page numbers, dates, contact details and headings are in a document, but they state nothing that could earn a score.
+// Page numbers, dates, contact details and headings are what printers call a page's furniture. They are in a document,
+// but they state nothing that could earn a score.
 
 import type { Document } from "../document.ts";
 import { meaningfulWords } from "./evidence.ts";

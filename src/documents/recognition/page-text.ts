@@ -1,5 +1,7 @@
 // Puts recognised words together into lines, in reading order.
+
 import { byColumn, onSameLine, type Segment } from "../formats/pdf/columns.ts";
+import { splitBefore } from "../grouping.ts";
 import { quantile } from "./raster.ts";
 import { withBullets } from "./respell.ts";
 import type { Mode, Word } from "./tesseract.ts";
@@ -104,14 +106,4 @@ function sizeOf(word: Word): number {
 
 function descentOf({ text }: Word): number {
   return /[gjpqy()[\]|@]/.test(text) ? 0.21 : /[,;Q]/.test(text) ? 0.12 : 0;
-}
-
-function splitBefore<T>(all: T[], startsAnew: (next: T, last: T, first: T) => boolean): T[][] {
-  const groups: [T, ...T[]][] = [];
-  for (const next of all) {
-    const group = groups.at(-1);
-    if (group && !startsAnew(next, group.at(-1) ?? group[0], group[0])) group.push(next);
-    else groups.push([next]);
-  }
-  return groups;
 }

@@ -1,4 +1,4 @@
-// Recognises the scanned pages of one file, and words what went wrong.
+// Recognises the scanned pages of one file, and puts into words what went wrong.
 import type { Recognition } from "../document.ts";
 import { NOT_RECOGNISED } from "../formats/notation.ts";
 import { Refusal } from "../limits.ts";

@@ -1,4 +1,5 @@
 // What can be learned about a page's text without reading it: where it is, how large, and which way its lines run.
+import { groupBy } from "../grouping.ts";
 import { around, centreOf, lengthOf, marksOf } from "./marks.ts";
 import { withoutPanels } from "./panels.ts";
 import { quantile, type Raster, type Rectangle } from "./raster.ts";
@@ -120,11 +121,10 @@ function skewOf(letters: Rectangle[], letter: number, isSideways: boolean): numb
 /** The place, a few lines high and a few words long, that has the most letters. */
 function sampleOf(letters: Rectangle[], letter: number, isSideways: boolean, page: Raster): Rectangle {
   const [width, height] = isSideways ? [letter * 8, letter * 30] : [letter * 30, letter * 8];
-  const cells = new Map<string, Rectangle[]>();
-  for (const mark of letters) {
-    const cell = `${Math.floor(mark.left / width)} ${Math.floor(mark.top / height)}`;
-    if (!cells.get(cell)?.push(mark)) cells.set(cell, [mark]);
-  }
+  const cells = groupBy(
+    letters,
+    ({ left, top }) => `${Math.floor(left / width)} ${Math.floor(top / height)}`,
+  );
   const [fullest = []] = [...cells.values()].sort((a, b) => b.length - a.length);
   return around(fullest, letter / 2, page);
 }

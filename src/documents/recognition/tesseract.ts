@@ -90,7 +90,7 @@ async function load(data: string): Promise<Engine> {
       `The data for recognising scans is damaged. Install the package that has ${data} again.`,
     );
   }
-  // It would read each doubtful line again as light on dark, which `withoutPanels` has seen to.
+  // Tesseract would read each doubtful line again as light on dark, but `withoutPanels` has already inverted such text.
   engine.setVariable("tessedit_do_invert", "0");
   return engine;
 }

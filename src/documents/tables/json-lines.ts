@@ -1,6 +1,7 @@
 import { type Attempt, failure, success } from "../document.ts";
-import { MAX_JSON_NESTING, nestsTooDeeply, parseObject } from "../json.ts";
+import { MAX_JSON_NESTING, parseObject } from "../json.ts";
 import { tableTooLarge } from "../limits.ts";
+import { nestsTooDeep } from "../shallow-json.ts";
 import { isSameName, missingKey, type Row, type Table } from "./table.ts";
 
 export function readJsonLines(text: string, key: string | undefined): Attempt<Table> {
@@ -31,7 +32,7 @@ function rowOf(line: number, source: string): Row {
   });
   const fields = parseObject(source);
   if (!fields) return faulty("is not a JSON object. Write each row as one whole {…}, on a line of its own.");
-  if (nestsTooDeeply(fields))
+  if (nestsTooDeep(source))
     return faulty(`is nested too deeply: the limit is ${MAX_JSON_NESTING} levels. Flatten it.`);
   const rounded = roundedInteger(source);
   return rounded

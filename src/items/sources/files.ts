@@ -1,9 +1,11 @@
 // A glob names files or, if it ends in a slash, folders. It reaches into a zip as into a folder.
+
 import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { sharedFolder } from "../../documents/containers/open-all.ts";
 import type { Attempt } from "../../documents/document.ts";
 import { failure } from "../../documents/document.ts";
+import { groupBy } from "../../documents/grouping.ts";
 import { severalInZip } from "../several-items.ts";
 import type { Access, Candidate, ItemSource } from "../source.ts";
 import { itemOfFolder, itemsOfFile } from "./file-items.ts";
@@ -89,12 +91,7 @@ async function matchingIn(
 }
 
 function byFolder(files: ListedFile[], depth: number): Map<string, ListedFile[]> {
-  const folders = new Map<string, ListedFile[]>();
-  for (const file of files) {
-    const folder = file.path.split("/", depth).join("/");
-    if (!folders.get(folder)?.push(file)) folders.set(folder, [file]);
-  }
-  return folders;
+  return groupBy(files, ({ path }) => path.split("/", depth).join("/"));
 }
 
 /** A person who drops a folder among files, or a file among folders, expects it to be taken. */

@@ -4,7 +4,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { decodeText } from "../../documents/text.ts";
 
 export interface LegacyFile {
-  /** From the workspace, as the name was meant to read. */
+  /** The path from the workspace, with the name as it was meant to read. */
   path: string;
   /** The absolute path's own bytes. */
   location: Buffer;

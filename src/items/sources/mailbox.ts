@@ -1,4 +1,5 @@
 import { type Attempt, failure, success } from "../../documents/document.ts";
+import { groupBy } from "../../documents/grouping.ts";
 import { itemOfOne } from "../../documents/item.ts";
 import { tooLarge } from "../../documents/limits.ts";
 import type { MailboxListing } from "../../harness/for-each.ts";
@@ -6,6 +7,7 @@ import { MailError } from "../../mail/mail-error.ts";
 import type { Listed } from "../../mail/mailbox.ts";
 import { dateIn } from "../../runs/date.ts";
 import { hashOf } from "../../store/ids.ts";
+import { firstFew } from "../first-few.ts";
 import { type Access, type Candidate, type ItemSource, messageSubject, type ReadItem } from "../source.ts";
 
 const SECONDS_BETWEEN_LOOKS = 5;
@@ -37,14 +39,17 @@ async function findMessages(
     (isReport && !!content?.quotesNotice) ||
     (mark === "sent" && from.toLowerCase() === client.address?.toLowerCase());
   const list = async (): Promise<Map<string, Listed[]>> =>
-    byIdentity((await mailbox.list(since, isWanted, signal)).filter((message) => !isOwn(message)));
+    groupBy(
+      (await mailbox.list(since, isWanted, signal)).filter((message) => !isOwn(message)),
+      identityOf,
+    );
 
   let listed = await list();
   const unlike = [...listed].filter(([, copies]) => new Set(copies.map(({ size }) => size)).size > 1);
   if (unlike.length > 0) {
     const keys = unlike.map(([identity, [first]]) => messageSubject(path, first?.from ?? "", identity).key);
     notice(
-      `Each of these is in the mailbox more than once, with the same Message-ID, sender and date but another size, and only the first is taken: ${keys.slice(0, 5).join(", ")}${keys.length > 5 ? ", and more" : ""}.`,
+      `Each of these is in the mailbox more than once, with the same Message-ID, sender and date but another size, and only the first is taken: ${firstFew(keys)}.`,
     );
   }
 
@@ -82,15 +87,6 @@ async function findMessages(
       },
     };
   });
-}
-
-function byIdentity(messages: Listed[]): Map<string, Listed[]> {
-  const copies = new Map<string, Listed[]>();
-  for (const message of messages) {
-    const identity = identityOf(message);
-    copies.set(identity, [...(copies.get(identity) ?? []), message]);
-  }
-  return copies;
 }
 
 /**

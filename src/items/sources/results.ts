@@ -18,7 +18,7 @@ import type { Access, Candidate, ItemSource } from "../source.ts";
 
 type Listing = ForEach & { kind: "results" };
 
-/** The watch looks in each round, but beside it, since listing a long table takes a while. */
+/** This is not 0, since listing a long table takes a while and would then hold up the other watches. */
 const SECONDS_BETWEEN_LOOKS = 0.5;
 const PREFIX = "result";
 

@@ -56,7 +56,7 @@ export interface Binary {
   /** Where each character of the text is in `main`. Formatting is stored by these offsets. */
   offsets: Uint32Array;
   part(name: PartName): { start: number; end: number };
-  /** With `runsOn`, the rest of the stream too. */
+  /** Returns a table's bytes. With `runsOn`, it also returns all that follows them in the stream. */
   table(name: TableName, runsOn?: boolean): Buffer;
 }
 

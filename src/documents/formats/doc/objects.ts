@@ -14,7 +14,7 @@ export type Paint = Pick<Shape, "isPicture" | "isFilled"> & {
   pageColour?: string;
 };
 
-/** By the id of the shape. */
+/** Returns how each shape is painted, by the shape's id. */
 export function paintsOf({ table }: Binary): Map<number, Paint> {
   const art = table("DggInfo");
   const paints = new Map<number, Paint>();

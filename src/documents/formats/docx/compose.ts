@@ -36,7 +36,7 @@ export interface Layout {
 }
 
 export interface Shape {
-  /** The height. */
+  /** The height, in points. */
   points: number;
   isPicture?: boolean;
   isFilled?: boolean;
@@ -49,7 +49,7 @@ export interface Shape {
 export interface Parts {
   headers: Element[][];
   body: Element[];
-  /** By the number that `noteMark` was given. */
+  /** A note's index here is the number that `noteMark` was given. */
   notes: Element[][];
   footers: Element[][];
   pageColour?: string;

@@ -34,7 +34,7 @@ export function reachOf(drawing: Element): number {
   return height > LARGE_PICTURE_POINTS ? Infinity : Math.ceil(height / LINE_POINTS);
 }
 
-/** In points. */
+/** Returns the height in points. */
 function heightOf(drawing: Element): number {
   const extent = child(drawing.children[0], "extent")?.attributes.cy;
   if (extent) return Number(extent) / EMU_A_POINT || 0;

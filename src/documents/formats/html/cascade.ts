@@ -8,7 +8,7 @@ export type Style = Map<string, string>;
 
 interface Rule {
   matches(element: Element): boolean;
-  /** Higher wins. */
+  /** Of two rules that set one property, the one with the higher weight wins. */
   weight: number;
   declarations: Declaration[];
 }

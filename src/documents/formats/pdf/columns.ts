@@ -27,7 +27,7 @@ export function byColumn<T extends Segment>(segments: T[], otherSign?: Sign): T[
   return gutters(segments).reduce((ordered, gutter) => splitAt(ordered, gutter, otherSign), segments);
 }
 
-/** Just left of each place where several lines start, from left to right. */
+/** Returns where a gap between columns may be, which is just left of each place where several lines start. */
 function gutters(segments: Segment[]): number[] {
   const starts = new Map<number, number>();
   for (const { left } of segments) starts.set(Math.round(left), (starts.get(Math.round(left)) ?? 0) + 1);

@@ -1,4 +1,5 @@
 // The characters of a page, each with its place.
+import { splitBefore } from "../../grouping.ts";
 import { Refusal, tooMuchText } from "../../limits.ts";
 import { asDrawn } from "../symbols.ts";
 import { type Box, boxOf, measure, type Point } from "./geometry.ts";
@@ -133,11 +134,5 @@ function placeAt(
 export type Word = [Glyph, ...Glyph[]];
 
 export function wordsOf(glyphs: Glyph[]): Word[] {
-  const words: Word[] = [];
-  for (const glyph of glyphs) {
-    const word = words.at(-1);
-    if (word?.[0].run === glyph.run && !glyph.space) word.push(glyph);
-    else words.push([glyph]);
-  }
-  return words;
+  return splitBefore(glyphs, (next, last) => next.run !== last.run || next.space !== undefined);
 }

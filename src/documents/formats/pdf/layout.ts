@@ -1,4 +1,5 @@
 // Puts the glyphs that a reader sees together into lines.
+import { splitBefore } from "../../grouping.ts";
 import { closeUp, linkText, superscript } from "../notation.ts";
 import { byColumn, onSameLine, type Segment } from "./columns.ts";
 import { type Box, centreOf, measure } from "./geometry.ts";
@@ -33,12 +34,10 @@ export function layOut(glyphs: Glyph[], dots: Box[]): { text: string; pieces: Pi
     const text = closeUp(textOf(pieces));
     return text ? { ...stretch, pieces, text: hasBullet(stretch, dots) ? `• ${text}` : text } : [];
   });
-  const rows: (typeof segments)[] = [];
-  for (const segment of byColumn(segments)) {
-    const previous = rows.at(-1)?.at(-1);
-    if (previous && onSameLine(previous, segment) && segment.left > previous.left) rows.at(-1)?.push(segment);
-    else rows.push([segment]);
-  }
+  const rows = splitBefore(
+    byColumn(segments),
+    (next, last) => !(onSameLine(last, next) && next.left > last.left),
+  );
   for (const row of rows) if (row.filter(readsLeftwards).length * 2 >= row.length) row.reverse();
   return {
     text: rows.map((row) => row.map(({ text }) => text).join("\t")).join("\n"),
@@ -67,12 +66,10 @@ function drawnOnce(glyphs: Glyph[]): Glyph[] {
 }
 
 function linesOf(glyphs: Glyph[]): Glyph[] {
-  const lines: Glyph[][] = [];
-  for (const [index, glyph] of glyphs.entries()) {
-    const last = glyphs[index - 1];
-    if (last && Math.abs(last.baseline - glyph.baseline) < glyph.run.size * 0.6) lines.at(-1)?.push(glyph);
-    else lines.push([glyph]);
-  }
+  const lines = splitBefore(
+    glyphs,
+    (next, last) => Math.abs(last.baseline - next.baseline) >= next.run.size * 0.6,
+  );
   return lines.flatMap((line) =>
     line.some(({ text }) => RIGHT_TO_LEFT.test(text)) ? asTheyStand(line) : line,
   );

@@ -1,4 +1,5 @@
 // Where the words of a line begin. Many PDFs hold no spaces, and many headings have room between all their letters.
+import { splitBefore } from "../../grouping.ts";
 import type { Glyph } from "./glyphs.ts";
 
 /** Distances between glyphs, as shares of the font size. */
@@ -20,13 +21,10 @@ export function isSpacedOut(glyphs: Glyph[]): boolean {
 
 /** The glyphs, among these of one line, that have a space before them. `hasSpaces` is `writesSpaces` of the page. */
 export function wordStarts(line: Glyph[], hasSpaces: boolean): Set<Glyph> {
-  const stretches: Glyph[][] = [];
-  for (const [index, glyph] of line.entries()) {
-    const last = line[index - 1]?.run;
-    if (glyph.space !== "written" && last?.font === glyph.run.font && last.size === glyph.run.size)
-      stretches.at(-1)?.push(glyph);
-    else stretches.push([glyph]);
-  }
+  const stretches = splitBefore(
+    line,
+    ({ space, run }, last) => space === "written" || run.font !== last.run.font || run.size !== last.run.size,
+  );
   const hasWrittenSpaces = hasSpaces || line.slice(1).some(({ space }) => space === "written");
   const starts = new Set<Glyph>();
   let last: Glyph | undefined;

@@ -1,3 +1,4 @@
+import { splitBefore } from "../../grouping.ts";
 import { measure, type Point } from "./geometry.ts";
 import type { Glyph } from "./glyphs.ts";
 
@@ -8,12 +9,7 @@ const MIN_COLUMN = 3;
 
 /** Chinese and Japanese can run down the page in upright characters. Such a column is measured as a line that points down. */
 export function withColumnsAsLines(glyphs: Glyph[]): Glyph[] {
-  const columns: Glyph[][] = [];
-  for (const [index, glyph] of glyphs.entries()) {
-    const last = glyphs[index - 1];
-    if (last && isBelow(glyph, last)) columns.at(-1)?.push(glyph);
-    else columns.push([glyph]);
-  }
+  const columns = splitBefore(glyphs, (next, last) => !isBelow(next, last));
   return columns.flatMap((column) => (column.length < MIN_COLUMN ? column : column.map(turned)));
 }
 
