@@ -1,17 +1,18 @@
 // A job's `report` with no template is Pitwall's own: the table of results, for the items of one run.
+
 import type { Job, ReportFormat } from "../harness/harness.ts";
 import { sortedItems } from "../records/results.ts";
 import type { StoredRun } from "../records/summary.ts";
 import type { Context } from "../runtime/runtime.ts";
-import { choicesOfJob } from "../stages/verdicts.ts";
 import { findResult } from "../store/results.ts";
-import { columnsOf, isVerdict } from "../table/columns.ts";
+import { columnsOf } from "../table/columns.ts";
 import { compareResults } from "../table/compare.ts";
 import { htmlOf, markdownOf } from "../table/formats/markup.ts";
 import { outlineOf } from "../table/formats/outline.ts";
 import { csvOf } from "../table/formats/text.ts";
 import type { Table } from "../table/open-table.ts";
 import { trustOf } from "../table/open-table.ts";
+import { byRank } from "../table/rank.ts";
 import { type Entry, entryOf } from "../table/table.ts";
 
 /** Returns undefined if the run has taken no item. A report that it has already is emptied, as after `forget`. */
@@ -42,16 +43,4 @@ export async function ownReport(
   let text = "";
   for await (const part of csvOf(table, [entries])) text += part;
   return text;
-}
-
-/** The verdict comes before the total, since an item that misses a must-have may have a high total. */
-function byRank({ job, columns }: Table): (a: Entry, b: Entry) => number {
-  // A choice that is read from a document, such as its kind, ranks nothing.
-  const isRead = columns.some((column) => column.source === "field" && isVerdict(job, column));
-  const verdicts = isRead ? [] : (choicesOfJob(job)[0]?.[1] ?? []);
-  const placeOf = ({ row }: Entry): number => {
-    const place = verdicts.indexOf(row.verdict ?? "");
-    return place >= 0 ? place : verdicts.length + Number(row.status !== "done");
-  };
-  return (a, b) => placeOf(a) - placeOf(b) || (b.row.total ?? 0) - (a.row.total ?? 0);
 }

@@ -91,7 +91,7 @@ export async function documentsOfSource(runtime: Runtime, id: string, hash: stri
   }));
 }
 
-/** Oldest first. A check's `value` may be a model's answer, but `cited` stands beside that, and only code writes it. */
+/** Returns the oldest source first. A check's `value` may be a model's answer, but `cited` stands beside that, and only code writes it. */
 async function sourcesOf(sql: Sql, run: StoredRun): Promise<CitedSource[]> {
   const sources: CitedSource[] = [];
   for (let revision = 1; revision <= run.revision; revision++) {

@@ -1,10 +1,6 @@
 // Reads many decisions from a table: one that a person has made, or one that Pitwall wrote and a person has filled in.
-import { readFile } from "node:fs/promises";
-import { isMap } from "../documents/json.ts";
-import { readTable } from "../documents/read-table.ts";
-import { isSameName, type Row, type Table as Sheet } from "../documents/tables/table.ts";
+
 import { PitwallError } from "../harness/pitwall-error.ts";
-import { print } from "../harness/templates.ts";
 import { runOfRow } from "../records/results.ts";
 import type { Summary } from "../records/summary.ts";
 import { currentUser } from "../runtime/person.ts";
@@ -14,8 +10,8 @@ import type { Sql } from "../store/database.ts";
 import type { Decision } from "../store/decisions.ts";
 import { findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
-import { type Column, choiceAmong, fullNameOf, valuesOf } from "../table/columns.ts";
-import { flatColumnsOf, notesOf, RESULTS_SHEET } from "../table/flat.ts";
+import { choiceAmong, valuesOf } from "../table/columns.ts";
+import { notesOf } from "../table/flat.ts";
 import type { Table } from "../table/open-table.ts";
 import { afterDeciding } from "./after-deciding.ts";
 import {
@@ -27,6 +23,7 @@ import {
   tableToDecide,
   targetFinder,
 } from "./decide.ts";
+import { type Cells, cellReader, readSheet } from "./decision-rows.ts";
 
 const MOST_SHOWN = 20;
 
@@ -35,18 +32,6 @@ export interface DecisionsFrom {
   from: string;
   blind?: boolean;
   by?: string;
-}
-
-/** One row's cells. `run` and `decidedBy` are there only if Pitwall wrote the table. */
-interface Cells {
-  item: string;
-  decision: string;
-  note: string;
-  run: string;
-  decidedBy: string | undefined;
-  /** Whether the row still has what the model answered. */
-  showsOutcome: boolean;
-  values: [Column, string][];
 }
 
 /** Records all of the table's decisions or, if a row is wrong, none. */
@@ -101,65 +86,6 @@ export async function decideFrom(
     { durable: true },
   );
   return afterDeciding(runtime, table.job.name, decided);
-}
-
-async function readSheet(file: string): Promise<Sheet> {
-  const bytes = await readFile(file).catch((error) => {
-    throw new PitwallError(`${file} cannot be read (${error.code}). Check the path.`);
-  });
-  const ours = await readTable(file, bytes, { sheet: RESULTS_SHEET });
-  const read = ours.ok ? ours : await readTable(file, bytes);
-  if (!read.ok) throw new PitwallError(`${file} cannot be read. ${read.problem}`);
-  return read.value;
-}
-
-function cellReader(table: Table, { columns, repeated = [] }: Sheet, file: string): (row: Row) => Cells {
-  const flat = flatColumnsOf(table);
-  function named(...names: string[]): string | undefined {
-    const [found] = names.flatMap((name) => columns.filter((column) => isSameName(column, name)));
-    if (found && repeated.includes(found))
-      throw new PitwallError(`${file} has two columns named "${found}". Keep one of them.`);
-    return found;
-  }
-  const [item, run, decision, note, decidedBy] = [
-    named("item", "key"),
-    named("run"),
-    named("decision"),
-    named("note"),
-    named("decided by"),
-  ];
-  if (!decision || !(item ?? run))
-    throw new PitwallError(`${file} needs the columns "item" and "decision". It has: ${columns.join(", ")}.`);
-  const taken = flat.filter(
-    ({ column, heading }) => run || column || ["key", "decision", "note"].includes(heading),
-  );
-  const judged = flat.flatMap(({ column, heading }): [Column, string][] => {
-    if (!column?.choices) return [];
-    // In a table that Pitwall wrote, a name such as "status" means the result's own, and not a choice of that name.
-    const isFree = (name: string): boolean =>
-      !taken.some((other) => other.column !== column && isSameName(other.heading, name));
-    const found = named(heading, ...[column.name, column.title, fullNameOf(column)].filter(isFree));
-    return found ? [[column, found]] : [];
-  });
-  // If these columns have been cleared or taken out, the person had none of the model's values to go by.
-  const hasRubric = table.columns.some(({ source }) => source === "criterion");
-  const outcome = hasRubric ? ["verdict", "total"] : ["models"];
-  return ({ fields }) => {
-    // The export puts an apostrophe before what a spreadsheet would take for a formula.
-    const text = (name = ""): string =>
-      print(fields[name])
-        .replace(/^'(?=\s*[=+\-@])/, "")
-        .trim();
-    const given = fields[decision];
-    return {
-      ...{ item: text(item), note: text(note), run: text(run), decidedBy: decidedBy && text(decidedBy) },
-      decision: isMap(given) ? print(given.verdict) : text(decision),
-      showsOutcome: outcome.some((name) => text(name) !== ""),
-      values: judged.flatMap(([column, name]): [Column, string][] =>
-        text(name) ? [[column, text(name)]] : [],
-      ),
-    };
-  };
 }
 
 /** The run tells two versions of one file apart. If it has been pruned since, the item's key still finds the row. */

@@ -1,12 +1,12 @@
 // What a person says of results that they have before them: a decision on one or on several, or a correction.
+
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
 import { requireRun } from "../records/results.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { choicesOfJob } from "../stages/verdicts.ts";
 import type { OwnValue } from "../store/decisions.ts";
-import { type Column, choiceAmong } from "../table/columns.ts";
+import { type Column, choiceAmong, verdictChoices } from "../table/columns.ts";
 import { spotAt, valueAtSpot } from "../table/corrections.ts";
 import { afterDeciding } from "./after-deciding.ts";
 import { type Decided, record, type Said, type Target } from "./decide.ts";
@@ -40,7 +40,7 @@ export async function decideSeveral(
   said: Verdict,
 ): Promise<Decided> {
   const job = findJob((await runtime.harnesses.today()).harness, name);
-  requireVerdict(said, choicesOfJob(job)[0]?.[1] ?? []);
+  requireVerdict(said, verdictChoices(job));
   return recordShown(runtime, job.name, shown, said);
 }
 

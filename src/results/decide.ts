@@ -1,16 +1,17 @@
 // The verb `decide` records what a person has decided: on one result, or on many from a table.
+
 import { posix } from "node:path";
 import { notFound, PitwallError, tooLate } from "../harness/pitwall-error.ts";
 import { nearest, suggest } from "../harness/problems.ts";
+import { firstFew } from "../items/first-few.ts";
 import { findJob } from "../runs/find-job.ts";
 import { currentUser, requirePerson } from "../runtime/person.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Sql } from "../store/database.ts";
 import { addSaying, type Decision, type Saying } from "../store/decisions.ts";
 import { currentKeys, findResult, type Listed } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
-import { type Column, choiceAmong } from "../table/columns.ts";
+import { type Column, choiceAmong, verdictChoices } from "../table/columns.ts";
 import { openTable, type Table } from "../table/open-table.ts";
 import { afterDeciding } from "./after-deciding.ts";
 
@@ -41,7 +42,7 @@ export interface Target {
   seen?: number;
 }
 
-/** One with an empty verdict only corrects values. */
+/** What a person has said of a result. If its verdict is empty, it only corrects values. */
 export type Said = Omit<Saying, "at">;
 
 export async function decideOne(
@@ -57,12 +58,8 @@ export async function decideOne(
   const own = Object.entries(values).map(([name, value]): [Column, string] => {
     const column = judged.find((each) => each.name === name);
     if (column) return [column, String(value)];
-    throw new PitwallError(
-      `"${name}" is no criterion or choice of this job. ${suggest(
-        name,
-        judged.map((each) => each.name),
-      )}`,
-    );
+    const names = judged.map((each) => each.name);
+    throw new PitwallError(`"${name}" is no criterion or choice of this job. ${suggest(name, names)}`);
   });
   const said = saidOf(table, { verdict, note, by, blind }, own);
   const target = { ...(await (await targetFinder(table))(item)), seen: options.seen };
@@ -84,7 +81,7 @@ export function saidOf(
   { verdict, note, by, blind }: Pick<Said, "verdict" | "note" | "by"> & { blind?: boolean },
   values: [Column, string][],
 ): Said {
-  const [written, verdicts] = [verdict.trim(), choicesOfJob(job)[0]?.[1] ?? []];
+  const [written, verdicts] = [verdict.trim(), verdictChoices(job)];
   const known = verdicts.length > 0 ? choiceAmong(verdicts, written) : written;
   if (known === undefined)
     throw new PitwallError(`"${written}" is no verdict of this job. ${suggest(written, verdicts)}`);
@@ -127,10 +124,7 @@ export async function targetFinder({ database, job }: Table): Promise<(written: 
     if (only && others.length === 0) return only;
     if (only)
       throw new PitwallError(
-        `Say which item "${written}" is: ${[only, ...others]
-          .slice(0, 5)
-          .map(({ key }) => key)
-          .join(", ")}.`,
+        `Say which item "${written}" is: ${firstFew([only, ...others].map(({ key }) => key))}.`,
       );
     // Looking for the nearest key is slow in a long table, so only the first of many wrong names gets it.
     const [first] = hasSuggested ? [] : nearest(name, byKey.keys());

@@ -1,4 +1,5 @@
 // A sheet shows one result beside its item's text.
+
 import type { Proven } from "../checks/fields/prove.ts";
 import { type Scorecard, totalled } from "../checks/scorecard.ts";
 import type { Document } from "../documents/document.ts";
@@ -13,10 +14,10 @@ import { findJob } from "../runs/find-job.ts";
 import { namedRun } from "../runs/result-of.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { asConcluded, judgingStages } from "../stages/cascade.ts";
-import { choicesOfJob, scorecardsIn } from "../stages/verdicts.ts";
+import { scorecardsIn } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
 import { findResult } from "../store/results.ts";
-import { type Column, isVerdict } from "../table/columns.ts";
+import { type Column, isVerdict, verdictChoices } from "../table/columns.ts";
 import { evidenceIn, pathOf } from "../table/evidence.ts";
 import { openTable, type Table } from "../table/open-table.ts";
 import { entryOf, type ResultRow } from "../table/table.ts";
@@ -80,7 +81,7 @@ export async function sheetOf(runtime: Runtime, id: string): Promise<Sheet> {
         each.column.source === "field" ? each.quotes.map((quote) => [pathOf(each), quote]) : [],
       ),
     ),
-    verdicts: choicesOfJob(job)[0]?.[1] ?? [],
+    verdicts: verdictChoices(job),
     decisions: entry.decisions,
     replaced: isReplaced(row, id),
     current: row?.run ?? null,

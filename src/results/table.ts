@@ -13,7 +13,7 @@ import { type Exported, exportTable } from "./export.ts";
 const PAGE = 50;
 
 export interface ResultQuery extends Selection {
-  /** The path of a .xlsx, .csv or .jsonl file, to which all matching results are also written. */
+  /** The path of a .xlsx, .csv, .jsonl, .html or .md file, to which all matching results are also written. */
   to?: string;
 }
 

@@ -72,6 +72,15 @@ export function choicePathOf(job: Job, { stage, key, source }: Unnamed): string 
   return choicesOfJob(job).find(([path]) => paths.includes(path))?.[0];
 }
 
+/** Returns the verdicts that a result of the job may have. The list is empty if the job has no fixed set of them. */
+export function verdictChoices(job: Job): string[] {
+  return choicesOfJob(job)[0]?.[1] ?? [];
+}
+
+export function hasRubric(columns: Column[]): boolean {
+  return columns.some(({ source }) => source === "criterion");
+}
+
 /** Whether this column's value is also the result's `verdict`. */
 export function isVerdict(job: Job, column: Unnamed): boolean {
   const path = choicePathOf(job, column);

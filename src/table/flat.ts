@@ -3,7 +3,7 @@
 import { choicesOfJob } from "../stages/verdicts.ts";
 import type { Decision } from "../store/decisions.ts";
 import { describeVerdictBy } from "../trust/words.ts";
-import { type Column, choicePathOf, fullNameOf, isVerdict, uniqueNames } from "./columns.ts";
+import { type Column, choicePathOf, fullNameOf, hasRubric, isVerdict, uniqueNames } from "./columns.ts";
 import { correctedValues } from "./corrections.ts";
 import { marksOf } from "./doubts.ts";
 import type { Table } from "./open-table.ts";
@@ -117,7 +117,7 @@ export function readingOrderOf(table: Pick<Table, "job" | "columns">): FlatColum
   const { job, columns } = table;
   const flat = flatColumnsOf(table);
   const facts = new Map(flat.flatMap((each) => (each.column ? [] : [[each.heading, each] as const])));
-  if (!columns.some(({ source }) => source === "criterion")) facts.delete("total");
+  if (!hasRubric(columns)) facts.delete("total");
   if (choicesOfJob(job).length === 0 || columns.some((column) => isVerdict(job, column)))
     facts.delete("verdict");
   facts.set("marks", { heading: "marks", type: "text", cell: ({ row }) => marksOf(row) });

@@ -20,7 +20,7 @@ const METHOD = 1;
 const PAGE = 50;
 /** Postgres refuses a long entry in an index. */
 const LONGEST_PLACE = 200;
-/** A place opens with one of these, so that values of different kinds in one column do not mix. */
+/** A value's place is a text by which it is sorted. It opens with one of these, so that values of different kinds in one column do not mix. */
 export const KINDS = { choice: "0", number: "1", text: "2" } as const;
 /** This is before each word that follows a mark, as in "ada.okafor", and each letter of a script without spaces. */
 const WORD_START =

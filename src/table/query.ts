@@ -1,13 +1,13 @@
 // Turns what a caller asks of a table into the order and the filters that the store lists its rows by.
+
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { suggest } from "../harness/problems.ts";
-import { choicesOfJob } from "../stages/verdicts.ts";
 import * as filters from "../store/result-filters.ts";
 import { SORTS, type Test } from "../store/result-order.ts";
 import type { Selection } from "../store/result-pages.ts";
 import { fold } from "../store/results.ts";
 import type { Status } from "../store/runs.ts";
-import { type Column, choiceAmong } from "./columns.ts";
+import { type Column, choiceAmong, hasRubric, verdictChoices } from "./columns.ts";
 import { indexResults, KINDS, placeOfValue, wordsOf } from "./index-results.ts";
 import type { Table } from "./open-table.ts";
 
@@ -61,15 +61,15 @@ export async function selectionOf(table: Table, query: ResultQuery): Promise<Sel
     ...indexed,
   ].filter((test) => test !== false);
   const usual = named === "total" ? "desc" : undefined;
-  const verdicts = choicesOfJob(table.job)[0]?.[1] ?? [];
+  const verdicts = verdictChoices(table.job);
   return { job: table.job.name, sort, order: order ?? usual, verdicts, tests };
 }
 
-const hasRubric = ({ columns }: Table): boolean => columns.some(({ source }) => source === "criterion");
-
 /** In a job without a rubric, "total" means the column of that name, as it does for an invoice. */
 function isOwnTotal(table: Table, name: string): boolean {
-  return name === "total" && !hasRubric(table) && table.columns.some((column) => column.name === name);
+  return (
+    name === "total" && !hasRubric(table.columns) && table.columns.some((column) => column.name === name)
+  );
 }
 
 function columnNamed({ columns }: Table, written: string, others: readonly string[] = []): Column {
@@ -82,7 +82,7 @@ function columnNamed({ columns }: Table, written: string, others: readonly strin
 }
 
 function testOf(table: Table, written: string, condition: string): Test {
-  if (written === "total" && hasRubric(table))
+  if (written === "total" && hasRubric(table.columns))
     return filters.hasTotalWithin(...rangeIn(condition, (text) => numberIn(written, text)));
   const column = columnNamed(table, written);
   const { name, title, type, choices } = column;

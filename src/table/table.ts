@@ -71,7 +71,7 @@ export interface ResultRow
 /** A row, with what only some of its readers need. */
 export interface Entry {
   row: ResultRow;
-  /** Oldest first. */
+  /** The decisions that people have made, oldest first. */
   decisions: Decision[];
   /** The stages' outputs, which hold the evidence. A run that is not done has none here. */
   stages: Record<string, unknown>;

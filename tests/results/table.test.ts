@@ -165,9 +165,24 @@ test("an export writes over its own file, and keeps any other", async () => {
   write(root, { "out.csv": "My work" });
   await to("out.csv");
   expect([read(root, "out-kept.csv"), csvIn(root, "out.csv").length]).toEqual(["My work", 3]);
-  await expect(to("out.pdf")).rejects.toThrow("End it in .xlsx, .csv or .jsonl.");
+  await expect(to("out.pdf")).rejects.toThrow("End the name in .xlsx, .csv, .jsonl, .html or .md.");
   await expect(to("out.csv/in.csv")).rejects.toThrow("cannot be written");
   expect((await harness.forget("screen", "a-bob")).unreached).toContain(
     `The exported table ${join(root, "out.csv")}.`,
   );
+});
+
+test("the table is also written in a report's layout, ranked unless it is sorted", async () => {
+  const { root, harness } = await resumes();
+  await harness.run();
+  const namesIn = async (name, query) => {
+    await harness.results("screen", { to: join(root, name), ...query });
+    return [...new Set(read(root, name).match(/inbox\/[\w-]+\.\w+/g))];
+  };
+  const keysBy = async (sort) => (await harness.results("screen", { sort })).results.map(({ key }) => key);
+  const [ranked, byName] = [await keysBy("total"), await keysBy("item")];
+  expect(ranked).not.toEqual(byName);
+  expect(await namesIn("all.html")).toEqual(ranked);
+  expect(await namesIn("all.md", { sort: "item" })).toEqual(byName);
+  expect([read(root, "all.html")[0], read(root, "all.md")[0]]).toEqual(["<", "#"]);
 });

@@ -1,6 +1,5 @@
 // What Pitwall's own report says, and in which order. markup.ts writes these blocks as HTML or as Markdown.
-import { choicesOfJob } from "../../stages/verdicts.ts";
-import { areAmounts, asText, type Column, isVerdict, partOf } from "../columns.ts";
+import { areAmounts, asText, type Column, hasRubric, isVerdict, partOf, verdictChoices } from "../columns.ts";
 import { doubtsOf, marksOf } from "../doubts.ts";
 import { type Evidence, evidenceIn, notesIn, remarkOn } from "../evidence.ts";
 import type { Table } from "../open-table.ts";
@@ -53,10 +52,11 @@ export function outlineOf(table: Shown, entries: Entry[], { date, remaining }: A
     ...paragraph(warnings.flatMap((text) => (text ? plain(text, "warn") : []))),
   ];
   const end = paragraph(models.length > 0 ? [{ text: "", aside: `Answered by ${models.join(", ")}.` }] : []);
-  if (entries[0]?.row.key === null) return [...top, ...detailOf(table, entries[0]), ...end];
+  if (entries.length === 1 && entries[0]?.row.key === null)
+    return [...top, ...detailOf(table, entries[0]), ...end];
 
   const done = entries.filter(({ row }) => row.status === "done");
-  const isScored = table.columns.some(({ source }) => source === "criterion");
+  const isScored = hasRubric(table.columns);
   return [
     ...top,
     ...paragraph(plain(summaryOf(table, rows))),
@@ -83,7 +83,7 @@ export function outlineOf(table: Shown, entries: Entry[], { date, remaining }: A
 }
 
 function summaryOf({ job }: Shown, rows: ResultRow[]): string {
-  const verdicts = choicesOfJob(job)[0]?.[1] ?? [];
+  const verdicts = verdictChoices(job);
   const counts = new Map<string, number>();
   for (const { status, verdict } of rows) {
     // "3 true" would say nothing.

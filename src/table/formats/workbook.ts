@@ -1,6 +1,5 @@
 // The table as a workbook: the results, what to check, a sheet for each list of records, and the evidence.
-import { choicesOfJob } from "../../stages/verdicts.ts";
-import { type Column, partOf } from "../columns.ts";
+import { type Column, partOf, verdictChoices } from "../columns.ts";
 import { doubtsOf, marksOf } from "../doubts.ts";
 import { evidenceIn, notesIn, pathOf, remarkOn } from "../evidence.ts";
 import { type FlatColumn, RESULTS_SHEET, readingOrderOf } from "../flat.ts";
@@ -28,7 +27,7 @@ export async function workbookOf(table: Pick<Table, "job" | "columns">, pages: P
     columns: flat.map(({ heading, type }) => ({
       heading,
       type: heading === "started" ? "time" : type,
-      choices: heading === "decision" ? choicesOfJob(job)[0]?.[1] : undefined,
+      choices: heading === "decision" ? verdictChoices(job) : undefined,
     })),
     rows: [],
   };
