@@ -33,7 +33,7 @@ export function addDeciding(program: Command): void {
   program
     .command("results [job]")
     .description("print a job's results from all its runs as one table, or write them to a file")
-    .option("--to <file>", "write a .xlsx, .csv or .jsonl file")
+    .option("--to <file>", "write a .xlsx, .csv, .jsonl, .html or .md file")
     .option("--verdict <verdict>", "only those to which the model gave this verdict")
     .option("--decision <verdict>", 'only those that a person decided so; "" for the undecided')
     .option("--status <status>", "only those that are running, waiting, done, blocked, failed or cancelled")
