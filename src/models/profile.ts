@@ -9,10 +9,10 @@ import { splitName } from "./split-name.ts";
 
 const [TINY_BELOW, SMALL_BELOW] = [1e9, 10e9];
 
-/** Ollama's is its default on a small machine. Beyond its window it drops the oldest messages, the task first. */
+/** The windows to assume where none is stated. Ollama's is its default on a small machine, and it silently drops what does not fit. */
 const USUAL_WINDOWS: Record<string, number> = { local: 8192, ollama: 4096 };
 
-/** With room for a model's reasoning, which counts too. */
+/** The most tokens of a reply, by the model's size. They leave room for its reasoning, which counts too. */
 const CEILINGS = { tiny: 4096, small: 8192, large: 32_768 };
 
 /** What a model's file or its server says of it. */
@@ -38,12 +38,14 @@ export function profileOf(
   const isServedHere = provider === "ollama" || isOnThisMachine(provider, setting);
   const isLocal = dialect === "in-process" || (isServedHere && !facts.isRelayed);
   const isSerial = dialect === "in-process" || isOllama(provider, setting) || (isLocal && size !== "large");
+  // Ollama's cloud gives each model its whole window.
+  const usualWindow = facts.isRelayed ? undefined : USUAL_WINDOWS[provider];
   const coolest = coolestFor(name);
   return {
     dialect,
     isLocal,
     concurrency: setting.engines.providers[provider]?.concurrency ?? (isSerial ? 1 : undefined),
-    window: statedWindow(choice, setting.engines) ?? USUAL_WINDOWS[provider] ?? 128_000,
+    window: statedWindow(choice, setting.engines) ?? usualWindow ?? 128_000,
     size,
     // Ollama may drop a picture without an error, so its model gets one only if it is known to take them.
     pictures: facts.pictures ?? !["local", "script", "ollama"].includes(provider),
