@@ -312,7 +312,7 @@ describe("what may be changed, and by whom", () => {
     const calls = paths.map((file_path) => ({ tool: "Write", args: { file_path, content: "Changed.\n" } }));
     const { root } = await mocked(
       screening(),
-      (_, number) => (number === 1 ? { calls } : "Done."),
+      (_, number) => (number === 0 ? { calls } : "Done."),
       "tools: [Write]",
     );
     symlinkSync(join(root, "context"), join(root, "link"));
