@@ -35,6 +35,14 @@ test("each sample's front matter is a map, and no key of it is empty", () => {
   for (const front of fronts) expect(Object.values(parse(front)), front).not.toContain(null);
 });
 
+test("in a sample with stages, each section opens with the block that makes it a stage", () => {
+  const jobs = pages
+    .flatMap((page) => nodesOf(join(PROJECT, page), "code"))
+    .filter(({ value }) => /^## .*\n+```yaml/m.test(value));
+  expect(jobs.length).toBeGreaterThan(3);
+  expect(jobs.flatMap(({ value }) => value.match(/^## .*\n+(?!\n|```yaml)/gm) ?? [])).toEqual([]);
+});
+
 test("the page on commands names each command", async () => {
   const { stdout } = await pitwall(PROJECT, "--help");
   const names = [...stdout.split("Commands:")[1].matchAll(/^ {2}(?!help)([a-z]+)/gm)].map(([, name]) => name);
