@@ -12,6 +12,6 @@ export async function describeStarts({ schedule, watch, after, monitor }: Job): 
 }
 
 async function describeSchedule(schedule: Schedule): Promise<string> {
-  const words = (await clockOf(schedule)).describe() ?? schedule.cron;
+  const words = (await clockOf(schedule)).describe()?.replace(/\.$/, "") ?? schedule.cron;
   return `${words.charAt(0).toLowerCase()}${words.slice(1)} (${schedule.timezone ?? "this machine's time"})`;
 }

@@ -50,6 +50,7 @@ if (answer.status === "done") {
 
 const { stages, run } = await harness.run("screen", { signal });
 await harness.resume(run, { signal });
+await harness.agreement("screen", { rehearse: true, signal });
 await harness.eval(undefined, { repeats: 1, signal });
 (stages.score as Scorecard).scores.plan?.quotes satisfies Quote[] | undefined;
 // @ts-expect-error
