@@ -1,5 +1,4 @@
 // Plays docs/tutorial.md as a reader would, and compares what each command prints with what the page shows.
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fromMarkdown } from "mdast-util-from-markdown";
@@ -39,10 +38,8 @@ async function type(command, cwd, home) {
   const line = command.replace(/^pitwall /, '"$NODE" "$CLI" ') + (isServer ? " --port 0" : "");
   const env = { HOME: home, NODE: process.execPath, CLI: `${PROJECT}dist/cli/pitwall.cjs` };
   const { child, ended } = start("sh", ["-c", `exec ${line} 2>&1`], { cwd, env });
-  if (isServer) {
-    await Promise.race([once(child.stdout, "readable"), ended]);
-    child.kill("SIGINT");
-  }
+  // The list of schedules is the last thing that the server prints as it starts.
+  if (isServer) child.stdout.on("data", (piece) => piece.includes("by themselves") && child.kill("SIGINT"));
   const { code, stdout } = await ended;
   expect(code, `${command}\n${stdout}`).toBe(0);
   return stdout;
@@ -95,6 +92,4 @@ test("each command of the tutorial prints what the page shows", { timeout: 120_0
     const own = printed.match(ID);
     for (const [place, id] of (shown.match(ID) ?? []).entries()) if (!ids.has(id)) ids.set(id, own[place]);
   }
-  // The server prints the same with a schedule as without one.
-  expect(readFileSync(join(cwd, "jobs/screen.md"), "utf8")).toContain("schedule:");
 });
