@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { startFromNearest } from "../drafting/examples.ts";
 import { samplesAt } from "../drafting/samples.ts";
-import { startNew } from "../drafting/start-new.ts";
+import { type NewJob, startNew } from "../drafting/start-new.ts";
 import { ignoreKeys } from "../upkeep/keys.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { finish } from "./finish.ts";
@@ -9,13 +9,19 @@ import { type Flags, type Session, withHarness } from "./session.ts";
 import { note } from "./terminal.ts";
 
 /** Drafts a job, and a harness around it if the folder has none. */
-export async function draftNew(flags: Flags, description: string, paths: string[]): Promise<void> {
+export async function draftNew(
+  flags: Flags,
+  description: string,
+  paths: string[],
+  { kind }: Pick<NewJob, "kind">,
+): Promise<void> {
   if (flags.C && !existsSync(flags.C)) mkdirSync(flags.C, { recursive: true });
   await withHarness(flags, async (session) => {
     const { runtime } = session;
     const result = await runtime.call(() =>
       startNew(runtime, {
         description,
+        kind,
         samples: (setup) => samplesAt(setup, paths),
         model: () => chosenModel(session),
       }),

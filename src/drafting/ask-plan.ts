@@ -11,6 +11,8 @@ const SAMPLE_TOKENS = 2000;
 
 export interface Planning extends words.Asked {
   earlier?: Plan;
+  /** The person's own choice, which holds whatever the model says. */
+  kind: Outline["kind"] | undefined;
   /** Returns a name for the job that is free in this harness. */
   nameFor(wanted: string): string;
   /** Returns what keeps the harness from loading with this plan, if anything does. */
@@ -33,7 +35,7 @@ export async function askPlan(scope: Scope, setting: Setting, planning: Planning
       earlier: earlier && { points: earlier.points, kind: earlier.kind },
     }),
     schema: outlineSchema(isSmall),
-    check: async (answer) => ({ ok: true, value: answer }),
+    check: async (answer) => ({ ok: true, value: { ...answer, kind: planning.kind ?? answer.kind } }),
   });
   const name = await scope.step("name", { effect: "none" }, () =>
     planning.nameFor(`${outline.kind} ${(earlier ?? outline).item}`),

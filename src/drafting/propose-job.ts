@@ -64,12 +64,12 @@ async function draft(
   // A run that goes on with another model names that one in the new harness.
   const { model: override } = context.overrides;
   const request = { ...given, model: given.model && (override ? { name: override } : given.model) };
-  const { description, samples, model } = request;
+  const { description, kind, samples, model } = request;
   const proposer = await proposerFor(context);
   const draftOf = (plan: Plan): Draft => draftFrom(plan, request);
 
   const plan = await askPlan(scope, model ? await withModel(context, model) : context, {
-    ...{ description, notes, earlier },
+    ...{ description, kind, notes, earlier },
     sample: samples.map(itemText).find(Boolean),
     nameFor: (wanted) => freeName(proposer, wanted),
     async problemWith(each) {

@@ -11,6 +11,7 @@ import { validSetup } from "../runtime/setup.ts";
 import { startFromNearest } from "./examples.ts";
 import { briefingOf } from "./files.ts";
 import type { NamedModel } from "./named-model.ts";
+import type { Outline } from "./plan.ts";
 import { readSamples } from "./samples.ts";
 
 /** The description goes into the job's instructions, which the model reads with each item. */
@@ -18,6 +19,7 @@ export const LONGEST_DESCRIPTION = 10_000;
 
 export interface NewJob {
   description: string;
+  kind?: Outline["kind"];
   /** Returns the real paths of the samples. */
   samples(setup: Setup): string[];
   /** The names of those that were dropped in the console. Accepting the draft moves them to the job's folder. */
@@ -42,7 +44,7 @@ export async function startNew(runtime: Runtime, given: NewJob): Promise<RunResu
     throw new PitwallError(`No model is named. Pass --model. ${startFromNearest(description)}`);
   if (!isEmpty) setup.modelsFor(setup.today.defaultAgent);
   // The choice of a model may have put a key in .env, which the first setup does not have.
-  const request = { description, samples: items, dropped: given.dropped, forEach, model };
+  const request = { description, kind: given.kind, samples: items, dropped: given.dropped, forEach, model };
   return measure(await validSetup(mayBeEmpty(runtime)), "", { kind: "new", request });
 }
 

@@ -73,6 +73,8 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("new", {
     request: z.object({
       description: text,
+      /** Whether the job scores with a rubric or reads fields. If the person has not said, the model chooses. */
+      kind: z.enum(["score", "read"]).optional(),
       samples: z.array(z.custom<Item>()),
       /** The names of the samples' files, if they were dropped in the console. */
       dropped: z.array(text).optional(),

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { APPLICATION, drafting, JOB } from "../drafting/support.ts";
+import { APPLICATION, drafting, JOB, OUTLINE } from "../drafting/support.ts";
 import { served, until } from "../serve/support.ts";
 import { folder } from "../support/folder.ts";
 import { needs } from "../support/programs.ts";
@@ -26,7 +26,8 @@ async function begin(handler, options) {
 
 describe.skipIf(needs("chromium"))("starting in the console", () => {
   test("a person goes from an empty folder to a scored sample, changes the rubric in its form, saves and undoes", async () => {
-    const { root, page, requests } = await begin(drafting());
+    const { root, page, requests } = await begin(drafting({ outline: { ...OUTLINE, kind: "read" } }));
+    await page.getByLabel("What should it give you?").selectOption("score");
     await page.getByLabel("Describe the job").fill(JOB);
     const dataTransfer = await page.evaluateHandle((text) => {
       const data = new DataTransfer();

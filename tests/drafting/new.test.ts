@@ -133,6 +133,16 @@ test("asking for changes drafts and rehearses again, and the new proposal replac
   expect(shown(root)).toEqual(["garden.txt"]);
 });
 
+test("a person's own choice of scoring holds over the model's, also in a revision", async () => {
+  const { url } = await wire("openai-compatible", drafting({ outline: { ...OUTLINE, kind: "read" } }));
+  const root = folder({ "HARNESS.md": briefing(url), "garden.txt": APPLICATION });
+  const json = async (...words) => (await pitwall(root, ...words, "--json")).json;
+  const first = await json("new", JOB, "garden.txt", "--kind", "score");
+  const second = await json("answer", first.waiting[0].id, "Be stricter.");
+  for (const { waiting } of [first, second])
+    expect(waiting[0].text).toContain("garden.txt: fund, with a total of 8");
+});
+
 test("a draft does not replace a harness that was started meanwhile", async () => {
   const { draft, harness, root, read } = await drafter({});
   const { waiting } = await draft(JOB);

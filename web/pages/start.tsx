@@ -24,7 +24,7 @@ export function Start(): JSX.Element {
 }
 
 function keptValues(): FormValues {
-  return { example: "", description: "", model: {}, ...JSON.parse(kept("start") ?? "{}") };
+  return { example: "", description: "", kind: "", model: {}, ...JSON.parse(kept("start") ?? "{}") };
 }
 
 function Steps(): JSX.Element {

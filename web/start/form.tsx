@@ -15,6 +15,8 @@ export interface FormValues {
   /** The example's name, or nothing for a job that the person describes. */
   example: string;
   description: string;
+  /** "score", "read", or nothing if the model is to choose. */
+  kind: string;
   /** The model that was chosen last, for a person who comes back to the form. Its key is not kept here. */
   model: TypedModel;
 }
@@ -42,7 +44,7 @@ export function StartForm({ state, values, onChange, onStarted }: StartFormProps
       await samples.settled();
       const model = isEmpty && !state.model ? await readyModel(fields, state.providers) : undefined;
       if (example) return onStarted(await post<Started>(path`/start/examples/${example.name}`, { model }));
-      await post("/start/drafts", { description: values.description, model });
+      await post("/start/drafts", { description: values.description, kind: values.kind || undefined, model });
       setSent(true);
     });
   });
@@ -81,19 +83,32 @@ export function StartForm({ state, values, onChange, onStarted }: StartFormProps
             </div>
           )}
           {!example && (
-            <label>
-              <span>
-                Describe the job{" "}
-                <span class="quiet">Name each thing that you want to know about a document.</span>
-              </span>
-              <textarea
-                rows={4}
-                required
-                value={values.description}
-                placeholder="Score each grant application on its need, its plan and its budget. The verdict is fund, discuss or decline."
-                onInput={({ currentTarget }) => onChange({ description: currentTarget.value })}
-              />
-            </label>
+            <>
+              <label>
+                <span>
+                  Describe the job{" "}
+                  <span class="quiet">Name each thing that you want to know about a document.</span>
+                </span>
+                <textarea
+                  rows={4}
+                  required
+                  value={values.description}
+                  placeholder="Score each grant application on its need, its plan and its budget. The verdict is fund, discuss or decline."
+                  onInput={({ currentTarget }) => onChange({ description: currentTarget.value })}
+                />
+              </label>
+              <label>
+                What should it give you?
+                <select
+                  value={values.kind}
+                  onChange={({ currentTarget }) => onChange({ kind: currentTarget.value })}
+                >
+                  <option value="">Let the model choose</option>
+                  <option value="score">Scores and a verdict, to rank by</option>
+                  <option value="read">Facts or categories</option>
+                </select>
+              </label>
+            </>
           )}
         </section>
         {takesSamples && (

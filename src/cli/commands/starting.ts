@@ -1,5 +1,5 @@
 // The commands that make a harness and check it.
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { check, doctor } from "../check.ts";
 
 export function addStarting(program: Command): void {
@@ -18,8 +18,13 @@ export function addStarting(program: Command): void {
   program
     .command("new <description> [samples...]")
     .description("draft a job from your description, try it on sample files, and propose it")
-    .action(async (description, samples) =>
-      (await import("../new.ts")).draftNew(program.opts(), description, samples),
+    .addOption(
+      new Option("--kind <kind>", "score with a rubric, or read fields (default: the model chooses)").choices(
+        ["score", "read"],
+      ),
+    )
+    .action(async (description, samples, options) =>
+      (await import("../new.ts")).draftNew(program.opts(), description, samples, options),
     );
 
   program

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { DroppedSamples } from "../../drafting/dropped-samples.ts";
 import { STARTING_EXAMPLES } from "../../drafting/examples.ts";
+import { KINDS } from "../../drafting/plan.ts";
 import { startNew } from "../../drafting/start-new.ts";
 import { notFound, PitwallError } from "../../harness/pitwall-error.ts";
 import { anySetup } from "../../runtime/setup.ts";
@@ -11,6 +12,10 @@ import { acceptDraft, startFromExample } from "../start/first-job.ts";
 import { startState } from "../start/state.ts";
 import { carry, wait, words } from "./shared.ts";
 
+const kind = z
+  .enum(KINDS)
+  .optional()
+  .describe("Score with a rubric, or read fields. By default the model chooses.");
 const model = CHOICE.optional().describe("The model of a new harness. A harness that exists keeps its own.");
 
 export const START: Route[] = [
@@ -59,7 +64,7 @@ export const START: Route[] = [
     path: "/start/drafts",
     role: "edit",
     gives: "Run",
-    body: z.strictObject({ description: words, model, wait }),
+    body: z.strictObject({ description: words, kind, model, wait }),
     summary: "Draft a job, try it on the samples, and propose it",
     handle(call) {
       const { runtime, body } = call;
@@ -68,6 +73,7 @@ export const START: Route[] = [
       const samples = new DroppedSamples(runtime.folder);
       const job = {
         description: body.description,
+        kind: body.kind,
         samples: () => samples.paths(),
         dropped: samples.names(),
         model: async () => namedModel(body.model),
