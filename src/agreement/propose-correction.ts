@@ -170,16 +170,17 @@ async function examplesOf(sql: Sql, job: Job, { name, owes }: Scoring, basis: st
     const { judged, outputs, uncorrected } = (await runOfRow(sql, row)).summary.progress;
     const [judgement, card] = [judged?.[name], outputs[name] as Scorecard | null];
     if (!card || judgement?.basis !== basis) continue;
-    const [decision, isBlind] = [row.decisions.at(-1)?.verdict, row.decisions.some(({ blind }) => blind)];
+    const [decision, blind] = [row.decisions.at(-1)?.verdict, row.decisions.findLast(({ blind }) => blind)];
+    const isBlind = blind !== undefined;
     const shown = asConcluded(job, outputs)[first] as Scorecard;
     // Whoever saw the scores and changed some, or kept the verdict, has let the others stand. Without those, a fit would see only errors.
     const letsStand =
       !isBlind && (decision === shown.verdict || columns.some((column) => row.corrections[column.name]));
     const scored = columns.flatMap(({ name: column, key }) => {
-      const [score, theirs] = [
-        card.scores[key],
-        row.corrections[column]?.value ?? (letsStand ? shown.scores[key]?.score : null),
-      ];
+      // After a blind decision, people correct the items that the model got wrong. If a fit used those up, only the
+      // matches would be left to vouch for it. So only the scores that came with a blind decision are used.
+      const own = blind ? blind.values?.[column] : row.corrections[column]?.value;
+      const [score, theirs] = [card.scores[key], own ?? (letsStand ? shown.scores[key]?.score : null)];
       if (
         !score ||
         typeof theirs !== "number" ||

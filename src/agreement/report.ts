@@ -5,7 +5,7 @@ import { judgingStages } from "../stages/cascade.ts";
 import { choicesOfJob, standardOf } from "../stages/verdicts.ts";
 import type { Database } from "../store/database.ts";
 import { countJudged, type DecidedRow, decidedRows, latestOpinions } from "../store/opinions.ts";
-import { withheldRows } from "../store/withheld.ts";
+import { countChecks } from "../store/withheld.ts";
 import {
   blindDecisions,
   type Checked,
@@ -77,6 +77,7 @@ export async function agreementOf(database: Database, job: Job, model?: string):
     return verdict === undefined ? [] : { row, verdict: verdict ?? "", decision: decision.verdict };
   });
   const usable = counted.filter(({ row }) => !judges.some(({ id }) => row.opinions[id]?.isFitted));
+  const outdated = checked.filter(({ row }) => !row.isFitted && verdictOf(job, judges, row) === undefined);
   const sighted = (await decidedRows(database, job.name)).filter(
     ({ decisions }) => !decisions.some(({ blind }) => blind),
   );
@@ -121,9 +122,9 @@ export async function agreementOf(database: Database, job: Job, model?: string):
       decided: sighted.length,
       agreed: sighted.filter(({ verdict, decisions }) => verdict === decisions.at(-1)?.verdict).length,
     },
-    outdated: checked.length - counted.length,
-    fitted: counted.length - usable.length,
-    waiting: trust ? (await withheldRows(database, job.name)).length : 0,
+    outdated: outdated.length,
+    fitted: checked.length - outdated.length - usable.length,
+    waiting: trust ? await countChecks(database, job.name) : 0,
     stages: judgingStages(job).map(({ name }, place) => {
       const { judge, standing, own = [] } = cases[place] ?? {};
       return {

@@ -57,7 +57,9 @@ async function rehearseDecided(scope: Scope, context: RunContext, job: Job): Pro
       judgeOf({ basis: basisOf(job, stage), model: modelsFor(agentOf(stage, context))[0]?.model ?? "" }),
     );
     const checked = await blindDecisions(database, job.name);
-    return checked.flatMap(({ row }) => (judges.every((id) => row.opinions[id]) ? [] : row.run));
+    return checked.flatMap(({ row }) =>
+      row.isFitted || judges.every((id) => row.opinions[id]) ? [] : row.run,
+    );
   });
   if (ids.length === 0) return;
   const trials: (Trial & { origin: string })[] = [];

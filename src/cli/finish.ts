@@ -28,7 +28,7 @@ export async function finish(flags: Flags, session: Session, reached: RunResult)
   const result = runAsShown(whole);
   progress.pause();
   const belowMin = result.kind === "eval" && (result.output as EvalReport | null)?.belowMin;
-  process.exitCode = belowMin ? 1 : exitCodeOf(result);
+  process.exitCode = belowMin ? 1 : exitCodeOf(whole);
   const hasOutput = result.status === "done" && result.output !== null;
   print(flags, whole, () => {
     if (hasOutput) return progress.hasShownReply(result.run) ? "" : describeOutput(result);

@@ -4,6 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { sortedItems } from "../records/results.ts";
+import { requireShown } from "../records/withheld.ts";
 import { nameOf, sceneOfRun } from "../rehearsal/past.ts";
 import { findJob } from "../runs/find-job.ts";
 import { folderFor } from "../runs/proposer-for.ts";
@@ -15,21 +16,26 @@ import { valueAt, verdictsOf } from "../stages/paths.ts";
 import { ASK } from "./read-cases.ts";
 import { casePath, caseText } from "./write-case.ts";
 
-/** Returns the new files' paths, relative to the harness. A job's run adds a case for each item that is done. */
+/** Returns the new files' paths, relative to the harness. A job's run adds a case for each item that is done and not withheld. */
 export async function addCases(runtime: Runtime, id: string): Promise<string[]> {
   const setup = await validSetup(runtime);
   requirePerson(runtime.folder, "start eval");
   const named = await namedRun(runtime.store, id);
   if (!["ask", "job", "item", "for-each"].includes(named.kind))
     throw new PitwallError(`Run ${id} is no run of a job or an agent, so it cannot become a case.`);
+  requireShown(named);
   const context = await withStore(setup);
   const job = named.kind === "ask" ? undefined : findJob(setup.today, named.name);
   const runs =
     named.kind === "for-each"
-      ? (await sortedItems(context.database, id, (item) => item)).filter(({ status }) => status === "done")
+      ? (await sortedItems(context.database, id, (item) => item)).filter(
+          ({ status, withheld }) => status === "done" && !withheld,
+        )
       : [named];
   if (runs.length === 0)
-    throw new PitwallError(`Run ${id} has no item that is done. Name an item's own run.`);
+    throw new PitwallError(
+      `Run ${id} has no item that is done and not withheld for a blind check. Name an item's own run.`,
+    );
   const { files, redact } = await folderFor(setup);
   const added: string[] = [];
   const known = Object.entries(setup.today.files).flatMap(([path, text]) =>

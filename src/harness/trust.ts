@@ -23,7 +23,7 @@ export const trustKey = z.strictObject({
   check: share.default(0.1),
 });
 
-export function checkTrust({ trust, stages, forEach }: Job, at: At, problems: Problems): void {
+export function checkTrust({ trust, stages, forEach, failIf }: Job, at: At, problems: Problems): void {
   if (!trust) return;
   if (!forEach) problems.error(at, '"trust" is learned over many items, so it needs "for-each".');
   const first = stages.find(givesVerdict);
@@ -32,12 +32,25 @@ export function checkTrust({ trust, stages, forEach }: Job, at: At, problems: Pr
       at,
       `"trust" needs a verdict that has a confidence: a rubric with "verdicts", or a choice in "fields".${first ? ` The stage ${first.name} has a "schema", which has none.` : ""}`,
     );
-  for (const { name, when } of trust.check > 0 ? stages : [])
-    if (when && /\.(verdict|total)\b/.test(when.text))
-      problems.warning(
-        when,
-        `The stage ${name} runs only for some verdicts, so what it does could give away the verdict of a blind check. Move it to a job that takes this job's results, which waits for the check.`,
-      );
+  if (trust.check === 0 || !first) return;
+  const risk =
+    "could give away the verdict of a blind check. Move it to a job that takes this job's results, which waits for the check.";
+  for (const { name, when } of stages)
+    if (when && readsAnswer(when.text, first))
+      problems.warning(when, `The stage ${name} runs only for some verdicts, so what it does ${risk}`);
+  if (failIf) problems.warning(failIf, `The exit code of "fail-if" ${risk}`);
+}
+
+/** Whether an expression reads a verdict, a total, or anything that this stage's model answered. */
+function readsAnswer(expression: string, { name }: Stage): boolean {
+  const [, ...keys] = withDots(expression).split(`stages.${name}.`);
+  const isAnswer = (key: string): boolean => !key.startsWith(SURE) && !key.startsWith(CONFIDENCE);
+  return /\.(verdict|total)\b/.test(expression) || keys.some(isAnswer);
+}
+
+/** Turns `stages["score"].sure` into `stages.score.sure`. */
+function withDots(expression: string): string {
+  return expression.replace(/\[["'](.*?)["']\]/g, ".$1");
 }
 
 function givesVerdict({ owes }: Stage): boolean {
@@ -50,7 +63,7 @@ function givesVerdict({ owes }: Stage): boolean {
 
 /** Whether this `when` is about the `sure` of that stage. */
 export function asksIfSure(when: string | undefined, { name }: Stage): boolean {
-  return !!when?.replace(/\[["'](.*?)["']\]/g, ".$1").includes(`stages.${name}.${SURE}`);
+  return withDots(when ?? "").includes(`stages.${name}.${SURE}`);
 }
 
 const byLevel = <T extends z.ZodType>(value: T) => z.record(z.string(), value).optional();

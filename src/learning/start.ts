@@ -8,6 +8,7 @@ import { PitwallError } from "../harness/pitwall-error.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { Summary } from "../records/summary.ts";
 import { hasStages } from "../records/summary.ts";
+import { requireShown } from "../records/withheld.ts";
 import { latestRuns, nameOf, runNamed } from "../rehearsal/past.ts";
 import { inputToday } from "../runs/claims.ts";
 import { startAndExecute } from "../runs/execute.ts";
@@ -16,7 +17,8 @@ import type { Abortable } from "../runtime/lifetime.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { verdictsOf } from "../stages/paths.ts";
-import { findRun } from "../store/runs.ts";
+import { markCalibrated } from "../store/opinions.ts";
+import { findRun, runsOfJob } from "../store/runs.ts";
 import type { Feedback } from "./calibrate.ts";
 import { hasVerdict } from "./calibrate.ts";
 import type { OptimizeReport, Tuning } from "./optimize.ts";
@@ -43,9 +45,11 @@ export async function startCalibrate(
   const isOfJob = named && hasStages(named) && named.name === job.name;
   const run = isOfJob
     ? named
-    : runNamed(store ? await latestRuns(store.database, job.name) : [], item, job.name);
+    : runNamed(store ? await latestRuns(store.database, job.name, runsOfJob) : [], item, job.name);
+  requireShown(run);
   if (!hasVerdict(job, run))
     throw new PitwallError(`${nameOf(run)} has no verdict: its run ${run.id} is ${run.status}.`);
+  await store?.database.transaction((sql) => markCalibrated(sql, run.origin));
   const request: Feedback = { job: job.name, run: run.id, feedback: feedback.trim(), limit };
   return measure(setup, job.name, { kind: "calibrate", request });
 }

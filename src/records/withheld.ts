@@ -1,11 +1,17 @@
 // While an item waits for a blind check, a person is shown nothing that a model said of it, nor anything that follows
 // from that, such as which stages ran. Each face passes what it shows through this file.
 import { NO_SPEND } from "../agent/meter.ts";
+import { PitwallError } from "../harness/pitwall-error.ts";
 import { noProgress } from "../stages/progress.ts";
 import type { ItemResult, RunResult, Waiting } from "./shown.ts";
 import type { StoredRun } from "./summary.ts";
 
 export const WITHHELD = "It waits for a blind check, so its verdict is withheld until a person has decided.";
+
+/** A verb that would show or use the verdict of a run that a person has named calls this first. */
+export function requireShown({ withheld, summary }: StoredRun): void {
+  if (withheld) throw new PitwallError(`${summary.subject?.key}: ${WITHHELD}`);
+}
 
 /** A failure is about a server or a file, but the reason for any other stop may repeat an answer. */
 function errorOf({ status, error }: Pick<StoredRun, "status" | "error">): string | null {
@@ -35,6 +41,7 @@ export function itemAsShown<T extends Omit<ItemResult, "key">>(item: T): T {
     },
     ...{ disputed: false, findings: [], models: [], unpriced: [], usage: { input: 0, output: 0, usd: 0 } },
     error: errorOf(item),
+    failedIf: undefined,
     ...("steps" in item && { steps: [] }),
     ...("timeline" in item && { timeline: [] }),
     ...("decisions" in item && { decisions: [] }),

@@ -16,10 +16,13 @@ import type { Scene } from "./rehearsal.ts";
 
 export const LOOKED_AT = 5000;
 
-/** Returns the newest run of each of a job's items, newest first. A run that is done goes before any that is not. */
-export async function latestRuns(sql: Sql, job: string): Promise<StoredRun[]> {
+/**
+ * Returns the newest run of each of a job's items, newest first. A run that is done goes before any that is not. Items that
+ * wait for a blind check are left out, unless `among` is `runsOfJob`.
+ */
+export async function latestRuns(sql: Sql, job: string, among = shownRunsOfJob): Promise<StoredRun[]> {
   const newest = new Map<string, StoredRun>();
-  for (const run of await shownRunsOfJob<Summary>(sql, job, LOOKED_AT)) {
+  for (const run of await among<Summary>(sql, job, LOOKED_AT)) {
     const later = newest.get(nameOf(run));
     const stands = later?.status !== "done" && run.status === "done" && later?.origin === run.origin;
     if (!later || stands) newest.set(nameOf(run), run);

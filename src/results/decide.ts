@@ -145,9 +145,11 @@ export async function targetFinder({ database, job }: Table): Promise<(written: 
 export async function record(sql: Sql, all: [Target, Said][]): Promise<Decided> {
   const decided: Decided = { recorded: [], unchanged: 0 };
   const at = new Date().toISOString();
-  for (const [{ key, origin, seen }, said] of all) {
+  for (const [{ key, origin, seen }, given] of all) {
     const row = await findResult(sql, origin);
     if (!row) throw notFound(`The result for ${key ?? origin} has just been erased. Nothing was recorded.`);
+    const { blind: _, ...sighted } = given;
+    const said = row.decisions.some(({ checked }) => checked) ? sighted : given;
     const last = row.decisions.at(-1);
     // Someone who was shown a colleague's decision, and makes the same one, has agreed with it. That is worth keeping.
     if (addsNothing(said, row) && (seen === undefined || last?.by === said.by)) {
@@ -160,7 +162,7 @@ export async function record(sql: Sql, all: [Target, Said][]): Promise<Decided> 
     }
     if (row.withheld && said.verdict === "")
       throw new PitwallError(`${key} waits for a blind check. Decide on it before you correct a value.`);
-    const decision = { ...said, at, ...(row.withheld && { blind: true as const }) };
+    const decision: Decision = { ...said, at, ...(row.withheld && { blind: true, checked: true }) };
     await addSaying(sql, row, decision);
     decided.recorded.push({ key, run: row.run, decision });
   }

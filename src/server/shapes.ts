@@ -84,6 +84,7 @@ const decision = object({
   by: text,
   at: time,
   blind: z.literal(true).optional(),
+  checked: z.literal(true).optional(),
   values: byName(z.unknown()).optional(),
 });
 const result = object({

@@ -17,6 +17,8 @@ export interface Decision {
   at: string;
   /** It was made without the model's verdict, on an item that was not picked for its outcome. */
   blind?: true;
+  /** It answered a blind check, after which the verdict was shown. So no later decision on the item is blind. */
+  checked?: true;
   /** The person's own values, by the column's name or by a path such as "lines.0.amount". */
   values?: Record<string, OwnValue>;
 }

@@ -14,6 +14,8 @@ export interface Opinion {
   outcome: string | null;
   /** A correction had been fitted to this item's decision before this was said, so it proves nothing. */
   isFitted?: true;
+  /** A person has calibrated the job on this answer. */
+  isCalibrated?: true;
 }
 
 export interface DecidedRow {
@@ -22,6 +24,8 @@ export interface DecidedRow {
   standard: string;
   verdict: string;
   decisions: Decision[];
+  /** Whether a correction has been fitted to its decision. */
+  isFitted: boolean;
   /** By judge. */
   opinions: Record<string, Opinion>;
 }
@@ -34,19 +38,27 @@ export async function addOpinions(sql: Sql, origin: string, given: DecidedRow["o
   );
   if (!row) return;
   const opinions: DecidedRow["opinions"] = JSON.parse(row.opinions);
+  // A rule that was written to put this item right earns nothing by doing so. To leave the item out would flatter the
+  // rule just as much, since it was picked for being wrong. So it goes on counting with the verdict that it had.
+  const outcome = Object.values(opinions).find(({ isCalibrated }) => isCalibrated)?.outcome;
   for (const [judge, opinion] of Object.entries(given))
-    opinions[judge] ??= { ...opinion, ...(row.fitted === 1 && { isFitted: true }) };
+    opinions[judge] ??= {
+      ...opinion,
+      ...(outcome !== undefined && { verdict: outcome, outcome }),
+      ...(row.fitted === 1 && { isFitted: true }),
+    };
   await sql.query("UPDATE results SET opinions = ? WHERE origin = ?", JSON.stringify(opinions), origin);
   if (row.decision !== "") await stampEvidence(sql, row.job);
 }
 
 export async function decidedRows(sql: Sql, job: string): Promise<DecidedRow[]> {
-  const rows = await sql.query<Record<keyof DecidedRow, string>>(
-    "SELECT origin, run, standard, verdict, decisions, opinions FROM results WHERE job = ? AND decision > ''",
+  const rows = await sql.query<Record<Exclude<keyof DecidedRow, "isFitted">, string> & { fitted: number }>(
+    "SELECT origin, run, standard, verdict, decisions, opinions, fitted FROM results WHERE job = ? AND decision > ''",
     job,
   );
-  return rows.map((row) => ({
+  return rows.map(({ fitted, ...row }) => ({
     ...row,
+    isFitted: fitted === 1,
     decisions: sayingsIn(row.decisions).decisions,
     opinions: JSON.parse(row.opinions),
   }));
@@ -75,4 +87,15 @@ export async function countJudged(sql: Sql, job: string, judge: string, least?: 
 /** Notes that a correction has been fitted to these rows' decisions. */
 export async function markFitted(sql: Sql, origins: string[]): Promise<void> {
   for (const origin of origins) await sql.query("UPDATE results SET fitted = 1 WHERE origin = ?", origin);
+}
+
+/** Notes that a person is calibrating the job on this row's result. */
+export async function markCalibrated(sql: Sql, origin: string): Promise<void> {
+  const statement = "SELECT judge, opinions FROM results WHERE origin = ?";
+  for (const row of await sql.query<{ judge: string; opinions: string }>(statement, origin)) {
+    const opinions: DecidedRow["opinions"] = JSON.parse(row.opinions);
+    const disputed = opinions[row.judge] ?? Object.values(opinions).at(-1);
+    if (disputed) disputed.isCalibrated = true;
+    await sql.query("UPDATE results SET opinions = ? WHERE origin = ?", JSON.stringify(opinions), origin);
+  }
 }

@@ -23,6 +23,13 @@ export function withheldRows(
   );
 }
 
+/** Counts the checks that are in the inbox: those of results that are done, and those that stand in for a question. */
+export async function countChecks(sql: Sql, job: string): Promise<number> {
+  const statement = `SELECT origin FROM results WHERE job = ? AND withheld = 1
+    AND (done_in > 0 OR EXISTS (SELECT 1 FROM runs WHERE id = run AND status = 'waiting'))`;
+  return (await textsOf(sql, statement, job)).length;
+}
+
 export async function isWithheld(sql: Sql, run: string): Promise<boolean> {
   const statement = `SELECT run FROM results
     WHERE origin = (SELECT COALESCE(runs.origin, id) FROM runs WHERE id = ?) AND withheld = 1`;

@@ -9,16 +9,15 @@ export interface Doubt {
   text: string;
 }
 
+const UNFINISHED: Partial<Record<ResultRow["status"], string>> = {
+  waiting: "It waits for a person.",
+  cancelled: "It was cancelled.",
+};
+
 export function doubtsOf(row: ResultRow): Doubt[] {
   const { status, error, findings, duplicates, ambiguous, gaps, outdated, superseded } = row;
   const doubts: [mark: string, texts: (string | false)[]][] = [
-    [
-      status,
-      [
-        status !== "done" &&
-          (error ?? (status === "waiting" ? "It waits for a person." : "It has not ended.")),
-      ],
-    ],
+    [status, [status !== "done" && (error ?? UNFINISHED[status] ?? "It has not ended.")]],
     ["blind check", [row.withheld && WITHHELD]],
     ["disputed", findings],
     ["duplicate", [duplicates.length > 0 && `It seems to be the same as ${duplicates.join(", ")}.`]],

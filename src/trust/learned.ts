@@ -17,6 +17,8 @@ interface Learned {
   judges: Record<string, Standing & { promise: string }>;
   /** The ids of the judges of today's harness. */
   today: string[];
+  /** When the job first earned a threshold. Each later judge is watched from then on, so a change cannot hide a turn. */
+  earned?: string;
 }
 
 const noteOf = (job: Job): string => `trust ${job.name}`;
@@ -42,7 +44,7 @@ export async function standingsOf(database: Database, job: Job): Promise<Standin
       : await database.transaction(async (sql) => {
           const { stamp, known } = await current(sql);
           if (known?.stamp === stamp) return known;
-          const learned = { stamp, ...(await learn(sql, job, trust.agree, known?.judges ?? {})) };
+          const learned = { stamp, ...(await learn(sql, job, trust.agree, known)) };
           await writeNote(sql, noteOf(job), learned);
           // A job that takes sure results must look again.
           await stampResults(sql, job.name);
@@ -55,7 +57,7 @@ async function learn(
   sql: Sql,
   job: Job,
   agree: number,
-  known: Learned["judges"],
+  known: Learned | undefined,
 ): Promise<Omit<Learned, "stamp">> {
   const checked = await blindDecisions(sql, job.name);
   const all = judgesIn(
@@ -63,16 +65,17 @@ async function learn(
     checked.map(({ row }) => row),
   );
   const terms = termsOf(job, agree);
-  const judges = { ...known };
+  const judges = { ...known?.judges };
   for (const judge of all) {
     const earlier = all.filter(({ place }) => place < judge.place);
     // A threshold holds only for the rate that it promised, and for the items that then reached its stage.
     const promise = JSON.stringify([terms, earlier.map(({ id }) => judges[id]?.threshold)]);
-    const before = judges[judge.id] ?? { threshold: null, promise };
-    const kept = before.promise === promise ? before : { ...before, threshold: null, earned: undefined };
+    const before = judges[judge.id] ?? { threshold: null, promise, earned: known?.earned };
+    const kept = before.promise === promise ? before : { ...before, threshold: null, earned: known?.earned };
     judges[judge.id] = { ...advance(kept, casesOf(judge, checked, earlier, judges), terms), promise };
   }
-  return { judges, today: all.map(({ id }) => id) };
+  const earned = known?.earned ?? Object.values(judges).find((standing) => standing.earned)?.earned;
+  return { judges, today: all.map(({ id }) => id), earned };
 }
 
 /** A job that has lost its `trust`, or checks no share any more, withholds nothing. */

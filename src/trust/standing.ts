@@ -22,7 +22,7 @@ export interface DatedCase extends Case {
 export interface Standing {
   threshold: number | null;
   starts?: number[];
-  /** The time of the last decision that there was when the threshold was earned. Later ones are watched. */
+  /** The decisions after this time are watched for a turn. It is that of the last one when a threshold was earned. */
   earned?: string;
   /** The decisions up to this time are from before a change for the worse, and no longer count. */
   setAside?: string;
@@ -37,12 +37,16 @@ export function advance(before: Standing, all: DatedCase[], terms: Terms): Stand
   const starts = held.starts ?? (cases.length >= FEWEST_DECISIONS ? startsOf(cases) : undefined);
   const learned = starts ? thresholdOf(cases.slice(0, MOST_LEARNED_FROM), starts, terms) : null;
   if (learned === null || !holds(cases, learned, terms.agree)) return { ...held, starts };
-  return {
+  const after = {
     threshold: Math.min(learned, held.threshold ?? learned),
     starts,
     earned: held.earned ?? cases.at(-1)?.at,
     setAside: held.setAside,
   };
+  if (held.threshold !== null || held.earned === undefined) return after;
+  // This threshold is new, and takes over the watch of an earlier one. So it must pass the checks that were made since.
+  const watched = holdToChecks(after, cases, terms.agree);
+  return watched.threshold === null ? advance({ ...watched, earned: held.earned }, all, terms) : after;
 }
 
 export function countedIn({ setAside = "" }: Standing, all: DatedCase[]): DatedCase[] {

@@ -1,12 +1,13 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runAsShown } from "../../src/records/withheld.ts";
 import { ROUTES } from "../../src/server/app.ts";
 import { served, until } from "../serve/support.ts";
 import { pitwall } from "../support/cli.ts";
 import { write } from "../support/folder.ts";
 import { front, stage } from "../support/harness.ts";
-import { job, RUBRIC, rowsOf, scored, screening } from "./support.ts";
+import { decideAll, job, RUBRIC, rowsOf, scored, screening } from "./support.ts";
 
 const ALL = "{ agree: 90%, check: 100% }";
 /** The model's reason, and the total that this weight gives its score. */
@@ -40,9 +41,7 @@ test("no route, filter, event or report gives the verdict away until a person ha
   const stream = await fetch(`${url}/api/events`, { headers: { authorization: `Bearer ${token}` } });
   const chunks = [];
   const events = () => Buffer.concat(chunks).toString();
-  stream.body
-    .pipeTo(new WritableStream({ write: (bytes) => void chunks.push(bytes) }))
-    .catch(() => {});
+  stream.body.pipeTo(new WritableStream({ write: (bytes) => void chunks.push(bytes) })).catch(() => {});
   const started = await api("POST", "/jobs/screen/runs", { wait: true });
   const [{ run }] = started.json.items;
   await until(() => expect(events()).toContain('"type":"item"'));
@@ -142,4 +141,63 @@ test("a check comes before an approval that would show the verdict, and a blocke
   expect((await harness.answer(waiting[0].id, "call")).waiting).toMatchObject([
     { kind: "approval", text: expect.stringMatching(SECRET) },
   ]);
+});
+
+test("a gate, a new case and a calibration do not give the verdict away", async () => {
+  const gate = 'fail-if: stages.screen.verdict == "call"';
+  const { root, harness } = await screening(2, { "jobs/screen.md": job(ALL, gate) }, answering);
+  expect((await harness.check()).problems).toMatchObject([
+    { severity: "warning", message: expect.stringContaining('"fail-if" could give away') },
+  ]);
+  const { run, items } = await harness.run();
+  await harness.decide("screen", "0", "call");
+  const hidden = items[1].run;
+  expect(runAsShown(await harness.show(run))).toMatchObject({
+    failedIf: expect.any(String),
+    items: [{ failedIf: expect.any(String) }, { failedIf: undefined }],
+  });
+  expect(runAsShown(await harness.show(hidden)).failedIf).toBeUndefined();
+
+  for (const name of [hidden, "1.txt"])
+    await expect(harness.calibrate("screen", name, "No.")).rejects.toThrow("waits for a blind check");
+  await expect(harness.addCases(hidden)).rejects.toThrow("waits for a blind check");
+  await harness.addCases(run);
+  expect(readdirSync(join(root, "evals/screen"))).toEqual(["0.md"]);
+});
+
+test("check warns of a stage that runs only for some choices, and not of one that asks whether they are sure", async () => {
+  const stages = [
+    stage("sort", "fields: { kind: [bill, letter] }"),
+    stage("pay", 'approval: Pay?\nwhen: stages.sort.kind == "bill"'),
+    stage("look", "approval: Right?\nwhen: stages.sort.sure != true"),
+  ];
+  const sorting = front(`for-each: inbox/*\ntrust: ${ALL}`, stages.join(""));
+  const { harness } = await screening(0, { "jobs/screen.md": sorting });
+  const messages = (await harness.check()).problems.map(({ message }) => message);
+  expect(messages.filter((text) => text.includes("give away"))).toEqual([
+    expect.stringContaining("The stage pay"),
+  ]);
+});
+
+test("once a check has shown the verdict, no later decision on that item is blind", async () => {
+  const made = await screening(1, { "jobs/screen.md": job(ALL) }, answering);
+  await made.harness.run();
+  await made.harness.decide("screen", "0", "pass");
+  const { recorded } = await decideAll(made, [0, 1], { cells: () => "call" });
+  expect([recorded[0].decision.verdict, recorded[0].decision.blind]).toEqual(["call", undefined]);
+  expect((await decideAll(made, [0, 1], { cells: () => "call" })).unchanged).toBe(1);
+  expect((await made.harness.agreement("screen")).output).toMatchObject({ decided: 1, agreed: 0 });
+});
+
+test("agreement counts the checks that the inbox has, and so not those of a cancelled run", async () => {
+  const stages = stage("score", "rubric: context/rubric.md") + stage("gate", "approval: Go on?");
+  const gated = front(`for-each: inbox/*\ntrust: ${ALL}`, stages);
+  const { harness } = await screening(2, { "jobs/screen.md": gated }, answering);
+  const counts = async () => [(await harness.inbox()).length, (await harness.agreement()).output.waiting];
+  const { run } = await harness.run();
+  expect(await counts()).toEqual([2, 2]);
+  await harness.cancel(run);
+  expect(await counts()).toEqual([0, 0]);
+  await harness.run();
+  expect(await counts()).toEqual([2, 2]);
 });

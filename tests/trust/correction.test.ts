@@ -39,12 +39,24 @@ test("a model that always gives the top level is corrected by its probabilities,
 
   await harness.approve(result.waiting[0].id);
   expect(await levelsOfNew(made)).toEqual([0, 1, 2]);
+  expect((await harness.agreement("screen")).output).toMatchObject({ outdated: 15, fitted: 30 });
+  const asked = made.requests.length;
   expect((await harness.agreement("screen", { rehearse: true })).output).toMatchObject({
     decided: 15,
     agreed: 15,
     fitted: 30,
     stages: [{ decided: 15 }],
   });
+  expect(made.requests.length - asked).toBe(15);
+});
+
+test("a fit does not use up just those blind decisions whose scores were corrected after the verdict was seen", async () => {
+  const made = await screening(16, {}, ({ text }) => scored(2 * (numberIn(text) % 2), {}).text);
+  await made.harness.run();
+  await decideAll(made, [0, 16], { cells: () => "pass" });
+  for (let number = 1; number < 16; number += 2)
+    await made.harness.decide("screen", `${number}`, "pass", { values: { fit: 1 } });
+  expect((await made.harness.agreement("screen", { fit: true })).waiting).toEqual([]);
 });
 
 test("a model without probabilities that is one level too kind is regraded", async () => {

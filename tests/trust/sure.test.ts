@@ -134,6 +134,49 @@ test("later checks that contradict it withdraw it, and people are told once", as
   ]);
 });
 
+test("a change and a rehearsal undo a withdrawal only if the change puts the contradicted results right", async () => {
+  const isTurned = (number) => number >= 80;
+  const handler = ({ text }) => {
+    const level = text.includes("the new way") && isTurned(numberIn(text)) ? 0 : 2;
+    return scored(level, { [level]: 1 });
+  };
+  const trusting = (body) => ({ "jobs/screen.md": job("{ agree: 80%, check: 0% }", "", body) });
+  const made = await screening(87, trusting("Score it."), handler);
+  const cells = (number) => (isTurned(number) ? "pass" : "call");
+  await made.harness.run();
+  await decideAll(made, [0, 80], { cells });
+  expect((await agreementOf(made.harness)).threshold).toBe(1);
+  await decideAll(made, [80, 87], { cells });
+  expect((await agreementOf(made.harness)).threshold).toBeNull();
+
+  write(made.root, trusting("Score it, please."));
+  expect(await agreementOf(made.harness, { rehearse: true })).toMatchObject({
+    threshold: null,
+    stages: [{ withdrawn: { matched: 0 } }],
+  });
+  write(made.root, trusting("Score it the new way."));
+  expect((await agreementOf(made.harness, { rehearse: true })).threshold).toBe(1);
+});
+
+test("an item that the job was calibrated on goes on counting with the verdict that it had", async () => {
+  const rule = "A letter alone is no reason to call.";
+  const made = await screening(2, {}, ({ system, text }) => {
+    if (text.includes("Pass on it."))
+      return { json: { cause: "It was kind.", rule, should: { "screen.verdict": "pass" } } };
+    const level = (system + text).includes(rule) ? 0 : 2;
+    return scored(level, { [level]: 1 });
+  });
+  const { harness } = made;
+  await harness.run();
+  await decideAll(made, [0, 2], { cells: () => "pass" });
+  await harness.approve((await harness.calibrate("screen", "0", "Pass on it.")).waiting[0].id);
+  expect(await agreementOf(harness, { rehearse: true })).toMatchObject({
+    decided: 2,
+    agreed: 1,
+    stages: [{ curve: [{ agreement: 0.5 }] }],
+  });
+});
+
 test("a cascade sends only what is not sure to the dearer model and then to a person, and says who gave each verdict", async () => {
   const unsure = (...stages) => `when: ${stages.map((name) => `stages.${name}.sure != true`).join(" and ")}`;
   const cascade = front(

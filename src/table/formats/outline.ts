@@ -151,7 +151,7 @@ function detailOf({ job, columns }: Shown, { row, stages }: Entry): Block[] {
   const rows = columns.flatMap((column): Line[][][] => {
     const own = evidence.filter((each) => each.column === column);
     const value = values[column.name];
-    if (column.source === "output" || row.status !== "done") return [];
+    if (column.source === "output" || row.status !== "done" || row.withheld) return [];
     if (column.each && Array.isArray(value) && value.length > 0) return recordRows(column, value, own);
     const scale =
       column.source === "criterion" && value !== null ? `of ${column.choices?.at(-1)}` : undefined;
