@@ -2,6 +2,7 @@
 import type { Budget } from "../harness/harness.ts";
 import type { JournalEntry } from "../journal/record.ts";
 import { Blocked } from "../journal/stops.ts";
+import { LONGEST_TIMER } from "../journal/waiting.ts";
 import type { Answered } from "../models/model.ts";
 
 export const MODEL_STEP = "model";
@@ -11,7 +12,7 @@ export interface Spend {
   turns: number;
   input: number;
   output: number;
-  /** Of the calls whose price is known. */
+  /** The cost of the calls whose price is known. */
   usd: number;
   /** The models that answered, in the order of their first answers. */
   models: string[];
@@ -88,7 +89,7 @@ export class Meter {
     return this;
   }
 
-  /** Makes it one of several, in any processes, that keep one count. */
+  /** Makes this meter share one count with others, which may be in other processes. */
   pooled(pool: Pool, started: number): this {
     this.#pool = pool;
     this.#started = started;
@@ -119,7 +120,7 @@ export class Meter {
     const stop = (): void => controller.abort(outer.reason);
     const timer = setTimeout(
       () => controller.abort(first.#usedUp("minutes")),
-      Math.min(first.#timeLeft(), 2 ** 31 - 1),
+      Math.min(first.#timeLeft(), LONGEST_TIMER),
     );
     outer.addEventListener("abort", stop);
     for (const meter of own) meter.#inFlight += turns;

@@ -1,6 +1,7 @@
 import type { Api, Engines } from "../../harness/engines.ts";
 import { providerSecrets } from "../../harness/providers.ts";
 import { type Environment, expand, firstUnset, notSet, secretsOfUrl } from "../../harness/variables.ts";
+import { isLoopback } from "../../policy/proxy.ts";
 import { type Failure, failure, type ModelSettings } from "../backend.ts";
 import { DEFAULT_TIMEOUT } from "../reliability/silence.ts";
 
@@ -32,16 +33,16 @@ export interface Endpoint {
   api: Api;
   url: URL;
   key: string | undefined;
-  /** Where a person would change the key. */
+  /** The variable or the setting in which a person would change the key. */
   keySource: string;
   /** Set where the cloud's own credentials stand in for a key. */
   signIn?: "aws" | "google";
-  /** The provider's own, filled in, and with names in lower case. */
+  /** The provider's `headers`, with their variables filled in and their names in lower case. */
   headers: Record<string, string>;
   body?: Record<string, unknown>;
   /** All that must be blanked in what the server sends back. */
   secrets: string[];
-  /** It names the proxy, and a cloud's credentials. */
+  /** The environment, which may name a proxy and a cloud's credentials. */
   env: Environment;
   window: number | undefined;
   timeout: number;
@@ -58,7 +59,7 @@ export function keyVariablesOf(provider: string): string[] {
 
 export function isOnThisMachine(provider: string, setting: Omit<ModelSettings, "folder">): boolean {
   const endpoint = resolveEndpoint(provider, setting);
-  return endpoint.kind === "endpoint" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(endpoint.url.hostname);
+  return endpoint.kind === "endpoint" && isLoopback(endpoint.url);
 }
 
 /** A harness may give an Ollama a name of its own, and then only the port tells. */
