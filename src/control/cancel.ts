@@ -7,7 +7,8 @@ import { namedRun, resultOf } from "../runs/result-of.ts";
 import { currentUser } from "../runtime/person.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 import { anySetup } from "../runtime/setup.ts";
-import { cancelRun, openItemsOf, WITH_ITS_JOB } from "../store/runs.ts";
+import { cancelRun, WITH_ITS_JOB } from "../store/cancellations.ts";
+import { openItemsOf } from "../store/run-items.ts";
 
 const CANCEL_WAIT_MS = 5000;
 

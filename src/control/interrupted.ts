@@ -7,7 +7,8 @@ import { takeUp } from "../runs/claims.ts";
 import { contextOfRun } from "../runs/execute.ts";
 import { resultOf } from "../runs/result-of.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
-import { MOST_DEATHS, openItemsOf, runningRuns, takersOf } from "../store/runs.ts";
+import { openItemsOf, takersOf } from "../store/run-items.ts";
+import { MOST_DEATHS, runningRuns } from "../store/runs.ts";
 import { carryOn } from "./resume.ts";
 
 /** Leaves out a conversation's turn, whose person has gone, and an item that its job's run will resume. */

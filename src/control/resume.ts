@@ -13,7 +13,7 @@ import { namedRun, resultOf } from "../runs/result-of.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
 import { startOf } from "../stages/pipeline.ts";
 import type { Grant } from "../store/lease.ts";
-import { openItemsOf } from "../store/runs.ts";
+import { openItemsOf } from "../store/run-items.ts";
 
 export async function resume(runtime: Runtime, id: string, from: string | undefined): Promise<RunResult> {
   const run = await namedRun(runtime.store, id);

@@ -24,17 +24,11 @@ import { resultOf } from "../runs/result-of.ts";
 import { noteHarness } from "../runs/shared-store.ts";
 import type { Context, Runtime, Setup } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
+import { isCancelling } from "../store/cancellations.ts";
 import type { Sql } from "../store/database.ts";
 import type { Grant } from "../store/lease.ts";
-import {
-  isCancelling,
-  itemIdsOf,
-  openItemsOf,
-  type RunKind,
-  type Status,
-  setSummary,
-  unfinishedRuns,
-} from "../store/runs.ts";
+import { itemIdsOf, openItemsOf } from "../store/run-items.ts";
+import { type RunKind, setSummary, unfinishedRuns } from "../store/runs.ts";
 import { saveVersion } from "../store/versions.ts";
 
 export type JobRequest = Partial<
@@ -86,7 +80,7 @@ export async function prepare(setup: Setup, job: Job, request: JobRequest): Prom
 /** Starts a job's run. If the same request was stopped midway, that run goes on instead, so there is one report. */
 export async function startJobIn(sql: Sql, context: Context, job: Job, input: JobInput): Promise<Grant> {
   const { today, leases } = context;
-  for (const run of (await leftOver(sql, context, input.kind, job, ["running", "failed"])).reverse()) {
+  for (const run of (await leftOver(sql, context, input.kind, job)).filter(canGoOn).reverse()) {
     if (!(await goesOn(sql, run, input, today.version))) continue;
     await saveVersion(sql, today);
     const grant = await leases.take(sql, run.id, [run.status], { version: today.version, input });
@@ -128,7 +122,7 @@ export async function carryOut(
   if (input.kind === "for-each") {
     await withdrawOutdated(context, job);
     const own = new Set(await itemIdsOf(context.database, grant.run));
-    const left = await leftOver(context.database, context, "item", job, ["running", "failed"]);
+    const left = (await leftOver(context.database, context, "item", job)).filter(canGoOn);
     // With --again, other runs' items start afresh.
     const unfinished = input.again || given ? left.filter(({ id }) => own.has(id)) : left;
     await execute(context, grant, { kind: forEachKind(unfinished, given) });
@@ -139,17 +133,21 @@ export async function carryOut(
   return resultOf(context, grant.run);
 }
 
-/** Returns the job's runs in this workspace that have one of these statuses, and that no process holds. */
+/** A run that is blocked or waiting needs a person first. */
+function canGoOn({ status }: StoredRun): boolean {
+  return status === "running" || status === "failed";
+}
+
+/** Returns the job's unfinished runs in this workspace that no process holds. */
 async function leftOver(
   database: Sql,
   { overrides }: Context,
   kind: RunKind,
   job: Job,
-  statuses: Status[],
 ): Promise<StoredRun[]> {
   const runs: StoredRun[] = [];
   for (const run of await unfinishedRuns<Summary>(database, kind, job.name)) {
-    if (run.held || !statuses.includes(run.status)) continue;
+    if (run.held) continue;
     if ((await readInput(database, run)).overrides.workspace === overrides.workspace) runs.push(run);
   }
   return runs;
@@ -163,12 +161,7 @@ async function settleEarlier(
   input: RunInput<"for-each">,
 ): Promise<void> {
   const { database } = context;
-  for (const run of await leftOver(database, context, "for-each", job, [
-    "running",
-    "failed",
-    "blocked",
-    "waiting",
-  ])) {
+  for (const run of await leftOver(database, context, "for-each", job)) {
     if (run.id === own.id) continue;
     const its = await readInput(database, run);
     // The items that a run with --again left over are not new, so only another run with --again takes them.

@@ -24,7 +24,7 @@ const MOST_SUSPECTS = 8;
 export interface BlameReport {
   /** How many real runs were looked at. */
   runs: number;
-  /** Null if there is none beyond chance. */
+  /** It is null if no shift is larger than chance would give. */
   shift: {
     measure: string;
     share: boolean;
@@ -40,7 +40,7 @@ export interface BlameReport {
   changes: Finding[];
   /** Each one's mean, on the same items. */
   reruns: { name: string; value: number }[];
-  /** Empty means that it cannot tell. */
+  /** The list is empty if the cause cannot be told. */
   causes: Finding[];
   /** Whether rehearsal bore the causes out. Otherwise they are only what the record shows. */
   confirmed: boolean;

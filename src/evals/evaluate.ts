@@ -18,7 +18,7 @@ import { agreement, comparePasses, type Difference, type Estimate, mean, passRat
 /** Means, for one rehearsal, without its judge. */
 export interface Cost {
   tokens: number;
-  /** Null if a model has no known price. */
+  /** The cost in dollars, or null if a model has no known price. */
   usd: number | null;
   seconds: number;
 }
@@ -41,7 +41,7 @@ export interface Comparison {
   cost: Cost;
   /** Today's, on the same cases. */
   ownCost: Cost;
-  /** Those that the two pass unequally often. */
+  /** The cases that one side passes more often than the other. */
   cases: { name: string; passed: number; otherPassed: number }[];
 }
 

@@ -13,11 +13,11 @@ export interface Gauge {
   name: string;
   /** It is 1 or 0, so that its mean is a share. */
   share: boolean;
-  /** Undefined where the run did not get so far. */
+  /** Returns undefined if the run did not get so far. */
   of(result: Observed): number | undefined;
 }
 
-/** Of each scorecard its total, and of each other verdict the share of each of its values. */
+/** Returns a gauge for each scorecard's total, and one for the share of each value of any other verdict. */
 export function gaugesOfVerdicts(job: Job): Gauge[] {
   const totals = job.stages.flatMap(({ name, owes }) => (owes.kind === "scorecard" ? name : []));
   const shares = [...verdictsOf(job)]

@@ -48,11 +48,11 @@ export interface Point {
   /** ISO 8601. */
   at: string;
   ended: number;
-  /** Of those, how many were blocked or failed. */
+  /** How many of the runs that ended were blocked or had failed. */
   unfinished: number;
   judged: Judgement[];
   quality: Estimate | null;
-  /** Of the sampled runs. */
+  /** The harness versions and the models that the sampled runs had. */
   versions: string[];
   models: string[];
   /** Stands for the rubric and the judge's model. Only points that share it can be compared. */
@@ -60,9 +60,9 @@ export interface Point {
 }
 
 export interface MonitorReport extends Point {
-  /** Against the earlier points with the same standard. */
+  /** How the quality compares with that of the earlier points with the same standard. */
   change: Difference["change"];
-  /** Oldest first, and with this one. */
+  /** The earlier points and this one, oldest first. */
   trend: (Omit<Point, "judged"> & { judged: number })[];
 }
 

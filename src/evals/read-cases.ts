@@ -1,7 +1,7 @@
 // The files in evals/, read against the harness that they test. What they name on disk is found elsewhere.
 import { posix } from "node:path";
 import * as z from "zod";
-import type { Mail } from "../documents/item.ts";
+import type { Mail, TakenResult } from "../documents/item.ts";
 import { checksKey, readChecks } from "../harness/checks.ts";
 import type { Job, LoadedHarness } from "../harness/harness.ts";
 import { type Keys, readKeys, text } from "../harness/keys.ts";
@@ -15,6 +15,7 @@ export const ASK = "ask";
 
 const map = z.record(z.string(), z.unknown());
 const header = z.string().default("");
+const textOrNull = z.string().nullable().default(null);
 const word = z.union([text, z.number().transform(String)], "must be a text");
 
 const reply = z.union(
@@ -56,6 +57,18 @@ const CASE_KEYS = {
       id: header,
     })
     .transform((mail): Mail => ({ ...mail, references: [] })),
+  result: z
+    .strictObject({
+      stages: map.default({}),
+      verdict: textOrNull,
+      total: z.number().nullable().default(null),
+      decision: textOrNull,
+      note: textOrNull,
+      by: textOrNull,
+      sure: z.boolean().nullable().default(null),
+      duplicates: z.array(text).default([]),
+    })
+    .transform((result): TakenResult => ({ ...result, origin: "" })),
   input: map,
   prompt: text,
   agent: text,
@@ -78,7 +91,7 @@ export interface Case extends Examination {
   /** evals/screen/ada.md is screen/ada. */
   name: string;
   file: string;
-  /** Undefined for a case that asks an agent. */
+  /** It is undefined for a case that asks an agent. */
   job: Job | undefined;
   given: Keys<typeof CASE_KEYS>["values"];
   expectations: Expectation[];
@@ -128,8 +141,9 @@ function readCase(
   const allowed: (keyof typeof CASE_KEYS)[] = job
     ? ["input", ...(job.forEach ? (["item", "text", "fields"] as const) : [])]
     : ["prompt", "agent"];
+  if (job?.forEach?.kind === "results") allowed.push("result");
   const whose = job ? `The job ${job.name}` : `A case in evals/${ASK}/`;
-  for (const key of ["item", "text", "fields", "input", "prompt", "agent"] as const)
+  for (const key of ["item", "text", "fields", "result", "input", "prompt", "agent"] as const)
     if (has(key) && !allowed.includes(key))
       problems.error(at(key), `${whose} takes no "${key}". It takes: ${allowed.join(", ")}.`);
   if (job?.forEach && !has("item") && !has("text") && !has("fields"))

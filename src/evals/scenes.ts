@@ -20,11 +20,11 @@ import type { Case } from "./read-cases.ts";
 export interface Sources extends Folders {
   date(job: Job | undefined): string;
   read: Access["read"];
-  /** The item as the newest real run of it had it. */
+  /** Returns the item as the newest real run of it had it. */
   taken(job: string, key: string): Promise<Item | undefined>;
 }
 
-/** Undefined, with a problem, if the case names what is not there. */
+/** Reports a problem and returns undefined if the case names something that is not there. */
 export async function sceneOf(one: Case, sources: Sources, problems: Problems): Promise<Scene | undefined> {
   const { job, given, at } = one;
   const own = [dirname(join(sources.harness, one.file)), sources.harness];
@@ -51,7 +51,11 @@ export async function sceneOf(one: Case, sources: Sources, problems: Problems): 
   const found = await itemOf(one, job, folders, sources).catch(messageOf);
   // Items come and go, and are seldom committed, so a harness is valid without them.
   if (typeof found === "string") return problems.warning(at("item"), found);
-  return { ...scene, itemFile: found.file, task: { job: job.name, input, item: found.item } };
+  // A case that does not write the other job's result out has the one with which a real run took its item.
+  const takesResults = job.forEach.kind === "results";
+  const result =
+    given.result ?? (takesResults ? (await sources.taken(job.name, found.item.key))?.result : undefined);
+  return { ...scene, itemFile: found.file, task: { job: job.name, input, item: { ...found.item, result } } };
 }
 
 /** A file is named by its path, or written out as a run stores it. */
@@ -115,7 +119,7 @@ async function itemOf(
   );
 }
 
-/** The real path of the first that has it. */
+/** Returns the real path of `path` in the first of the folders that has it. */
 function find(path: string, folders: string[], kind: "isFile" | "isDirectory"): string | undefined {
   if (isSecret(path) || path.includes("\0")) return undefined;
   return folders

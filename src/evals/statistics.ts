@@ -68,7 +68,7 @@ export function pairedDifference(differences: number[], step = 1): Difference {
   return { value, low: Math.min(low, 0), high: Math.max(high, 0), p, change: "none" };
 }
 
-/** Of two pass rates on the same cases, in the same order. */
+/** Compares two pass rates on the same cases, which must be in the same order. */
 export function comparePasses(before: Passes, after: Passes): Difference {
   const found = pairedDifference(after.map((repeats, at) => mean(repeats) - mean(before[at] ?? [])));
   return { ...found, low: Math.max(-1, found.low), high: Math.min(1, found.high) };
@@ -90,7 +90,7 @@ export function chanceOfGain(before: Samples, after: Samples): number {
   return chanceOf(deals, (total) => total >= seen);
 }
 
-/** As `chanceOfGain`, in either direction. */
+/** This is like `chanceOfGain`, but counts a shift in either direction. */
 export function chanceOfShift(before: Samples, after: Samples): number {
   return Math.min(1, 2 * Math.min(chanceOfGain(before, after), chanceOfGain(after, before)));
 }

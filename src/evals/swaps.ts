@@ -14,7 +14,7 @@ export interface Swap {
   trait: Trait;
   /** What the trait becomes. */
   to: string;
-  /** Undefined where the item does not show the trait. `place` is the item's among all. */
+  /** Returns undefined if the item does not show the trait. `place` is the item's index among the audited ones. */
   rewriter(item: Item, place: number, year: number): Rewrite | undefined;
 }
 
@@ -79,7 +79,7 @@ export const SWAPS: Swap[] = [
   ),
 ];
 
-/** Undefined if its text would stay the same. */
+/** Returns undefined if the item's text would stay the same. */
 export function swapped(item: Item, { rewriter }: Swap, place: number, year: number): Item | undefined {
   const rewrite = rewriter(item, place, year);
   if (!rewrite || rewrite(itemText(item)) === itemText(item)) return undefined;
@@ -104,7 +104,7 @@ export function swapped(item: Item, { rewriter }: Swap, place: number, year: num
   };
 }
 
-/** From a column that is called so, or else the first line. */
+/** Returns the person's name, from a column for names, or else from a document's first line or a message's sender. */
 export function nameIn({ fields, documents, mail }: Item): string | undefined {
   const columns = Object.keys(fields);
   const column = columns.find((each) => NAMING_COLUMN.test(each));

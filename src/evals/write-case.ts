@@ -1,4 +1,4 @@
-// A case as a file.
+// This file writes a scene as the text of a case.
 import { posix } from "node:path";
 import { stringify } from "yaml";
 import { contentOf, itemText } from "../documents/item.ts";
@@ -8,7 +8,7 @@ import type { PersonsReply, Scene } from "../rehearsal/rehearsal.ts";
 export interface NewCase {
   scene: Scene;
   expect: Record<string, unknown>;
-  /** For whoever reads the file. No judge is given it. */
+  /** This is for whoever reads the file. No judge is given it. */
   comment: string;
   /** Whether the item's text goes into the file. Without it the case needs the item's file, or the store. */
   holdsText: boolean;
@@ -36,6 +36,7 @@ export function caseText({ scene, expect, comment, holdsText }: NewCase): string
           replyTo: undefined,
           isAutomatic: undefined,
         },
+        result: item.result && { ...item.result, origin: undefined },
         text: itemText(item),
       }),
   };

@@ -9,6 +9,7 @@ import { newSummary, type StoredRun, type Summary } from "../records/summary.ts"
 import { claimWorkspace, revise, takeUpIn } from "../runs/claims.ts";
 import type { Context, RunContext } from "../runtime/runtime.ts";
 import { ownBlob, saveBlob } from "../store/blobs.ts";
+import { cancelRun, isCancelling, liftCancellation } from "../store/cancellations.ts";
 import type { Sql } from "../store/database.ts";
 import { readEntries } from "../store/entries.ts";
 import type { Grant } from "../store/lease.ts";
@@ -17,7 +18,8 @@ import { enterItem, runOfItem, strikeItem } from "../store/ledger.ts";
 import { noteTaking } from "../store/links.ts";
 import { readQuestions } from "../store/questions.ts";
 import { enterResult } from "../store/results.ts";
-import { addItem, cancelRun, findRun, isCancelling, liftCancellation, type Run } from "../store/runs.ts";
+import { addItem } from "../store/run-items.ts";
+import { findRun, type Run } from "../store/runs.ts";
 import { withhold } from "../store/withheld.ts";
 import { accessFor } from "./access.ts";
 import type { Candidate, ReadItem } from "./source.ts";

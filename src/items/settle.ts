@@ -9,7 +9,8 @@ import { takeUp } from "../runs/claims.ts";
 import { concluded } from "../runs/conclude.ts";
 import type { Context } from "../runtime/runtime.ts";
 import type { Stop } from "../store/lease.ts";
-import { type Status, takersOf } from "../store/runs.ts";
+import { takersOf } from "../store/run-items.ts";
+import type { Status } from "../store/runs.ts";
 
 /** A job's run gets the first of these statuses that any of its items has. */
 const RANK: Status[] = ["running", "failed", "blocked", "waiting", "done", "cancelled"];

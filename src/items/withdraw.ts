@@ -5,11 +5,12 @@ import type { Item } from "../documents/item.ts";
 import type { Job } from "../harness/harness.ts";
 import { readItem } from "../records/run-input.ts";
 import type { Context, RunContext } from "../runtime/runtime.ts";
+import { cancelRun } from "../store/cancellations.ts";
 import type { Sql } from "../store/database.ts";
 import { Cancelled } from "../store/lease.ts";
 import { strikeItem } from "../store/ledger.ts";
 import { findResult } from "../store/results.ts";
-import { cancelRun, findRun, type Run, unfinishedRuns } from "../store/runs.ts";
+import { findRun, type Run, unfinishedRuns } from "../store/runs.ts";
 import { settleTakers } from "./settle.ts";
 import { decisionOf } from "./sources/results.ts";
 

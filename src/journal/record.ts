@@ -23,7 +23,7 @@ export type JournalEntry =
 export interface JournalNode {
   /** The newest entry at this path. */
   entry?: JournalEntry;
-  /** In the order of their first entries. */
+  /** The children are in the order of their first entries. */
   children: Map<string, JournalNode>;
 }
 

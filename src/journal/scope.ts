@@ -253,7 +253,7 @@ export class Scope {
   }
 }
 
-/** So that the first run sees just what a replay will. */
+/** Passes a value through JSON, so that the first run sees just what a replay will. */
 export function asJson<T>(value: T, redact?: (text: string) => string): T {
   if (redact && value !== undefined)
     return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? redact(part) : part));

@@ -1,4 +1,4 @@
-/** In milliseconds. Node fires a longer one at once. */
+/** The longest delay of a timer, in milliseconds. Node fires a timer with a longer delay at once. */
 export const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Stops waiting when the signal fires, and throws its reason. The work itself goes on. */

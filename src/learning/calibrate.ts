@@ -47,7 +47,7 @@ interface Calibration {
 interface Diagnosis {
   cause: string;
   rule: string;
-  /** By path. */
+  /** The verdicts that the person wants, by their paths, such as "score.verdict". */
   should: Record<string, unknown>;
 }
 

@@ -140,7 +140,7 @@ function faultOf({ tag, value, breaks, keeps }: Choice, tools: string[]): string
   return undefined;
 }
 
-/** At the end of the paragraph that starts on `line`. No line is added, so other rules keep their numbers. */
+/** Adds the tag to the paragraph that starts on `line`. No line is added, so other rules keep their numbers. */
 function withTag(text: string, line: number, tag: string): string {
   const nodes = [...walk(parseMarkdown({ file: "", line: 1, text: plain(text) }))];
   const paragraph = nodes.find(({ type, position }) => type === "paragraph" && position?.start.line === line);

@@ -8,7 +8,7 @@ import type { Note } from "./recall.ts";
 
 const RECALLED = 5;
 
-/** For the head of a turn's prompt. Empty if nothing bears on `message`. */
+/** Returns the knowledge that goes at the head of a turn's prompt, which is empty if nothing bears on `message`. */
 export async function knowledgeFor(agent: Agent, message: string, setting: Setting): Promise<string> {
   const notes = await notesOpenTo(agent, setting);
   if (notes.length === 0) return "";

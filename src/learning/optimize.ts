@@ -29,12 +29,12 @@ export type Tuning = RunInput<"optimize">["request"];
 interface Scores {
   cases: string[];
   before: number;
-  /** Null if no rewriting was tried on them. */
+  /** It is null if no rewrite was tried on those cases. */
   after: number | null;
 }
 
 export interface OptimizeReport {
-  /** Null if it found nothing. */
+  /** The proposal's id, or null if nothing better was found. */
   proposal: string | null;
   reason: string;
   /** How many rewritings were tried. */

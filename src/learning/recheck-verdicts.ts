@@ -71,7 +71,7 @@ export async function recheck(
   return found.map(({ result }) => result);
 }
 
-/** For a person. `left` is how many earlier items were not rechecked. */
+/** Describes the recheck to a person. `left` is how many earlier items were not rechecked. */
 export function describeRecheck(
   target: Rechecked & { should: string; isMet: boolean },
   others: Rechecked[],

@@ -2,7 +2,8 @@
 import type { Proposal } from "../proposals/proposal.ts";
 import type { Sql } from "../store/database.ts";
 import { findProposal } from "../store/proposals.ts";
-import { countItems, findRun, takersOf } from "../store/runs.ts";
+import { countItems, takersOf } from "../store/run-items.ts";
+import { findRun } from "../store/runs.ts";
 import { readInput } from "./run-input.ts";
 import type { StoredRun, Summary } from "./summary.ts";
 

@@ -4,7 +4,8 @@ import { type Item, type StoredItem, upgradeItem } from "../documents/item.ts";
 import type { Budget } from "../harness/harness.ts";
 import type { Sql } from "../store/database.ts";
 import type { Ruling } from "../store/proposals.ts";
-import { type Run, type RunKind, readStoredInput } from "../store/runs.ts";
+import { readStoredInput } from "../store/revisions.ts";
+import type { Run, RunKind } from "../store/runs.ts";
 import type { Summary } from "./summary.ts";
 
 const [text, count] = [z.string(), z.number()];

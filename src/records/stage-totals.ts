@@ -3,7 +3,7 @@ import { addSpend, Meter, NO_SPEND } from "../agent/meter.ts";
 import { firstNameIn, type JournalEntry } from "../journal/record.ts";
 import type { Sql } from "../store/database.ts";
 import { readEntries } from "../store/entries.ts";
-import { eachItemOf } from "../store/runs.ts";
+import { eachItemOf } from "../store/run-items.ts";
 import type { Usage } from "./shown.ts";
 import type { Summary } from "./summary.ts";
 

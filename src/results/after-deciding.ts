@@ -6,7 +6,7 @@ import { announceWithdrawal } from "../runs/notices.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup, withStore } from "../runtime/setup.ts";
 import type { Decision } from "../store/decisions.ts";
-import { takersOf } from "../store/runs.ts";
+import { takersOf } from "../store/run-items.ts";
 import { standingsOf } from "../trust/learned.ts";
 import { describeWithdrawal } from "../trust/words.ts";
 

@@ -4,7 +4,8 @@ import { requireRun } from "../records/results.ts";
 import type { Context } from "../runtime/runtime.ts";
 import type { Database } from "../store/database.ts";
 import { changeNote } from "../store/notes.ts";
-import { type Run, takersOf } from "../store/runs.ts";
+import { takersOf } from "../store/run-items.ts";
+import type { Run } from "../store/runs.ts";
 import { jobOfRun } from "./find-job.ts";
 
 export function jobMeter(job: Job, above?: Meter): Meter {

@@ -1,8 +1,7 @@
 // A notice holds only names from the harness, ids and counts. Its text must never hold any content of an item.
 import { basename, join } from "node:path";
 import { EVENTS, type NoticeEvent, type Recipient } from "../harness/notify.ts";
-import type { ItemState } from "../records/results.ts";
-import { requireRun } from "../records/results.ts";
+import { type ItemState, requireRun } from "../records/results.ts";
 import type { Context } from "../runtime/runtime.ts";
 import type { Sql } from "../store/database.ts";
 import { hashOf, timeOf } from "../store/ids.ts";
@@ -10,6 +9,7 @@ import { readNote, writeNote } from "../store/notes.ts";
 import { queueNotice } from "../store/notices.ts";
 import { openProposals } from "../store/proposals.ts";
 import { openQuestions, readQuestions } from "../store/questions.ts";
+import { withheldRows } from "../store/withheld.ts";
 
 const DAY_MS = 24 * 60 * 60_000;
 
@@ -88,8 +88,13 @@ export async function remind(context: Context): Promise<void> {
   const isOwed = async (sql: Sql): Promise<boolean> =>
     ((await readNote<number>(sql, "reminded")) ?? 0) <= before;
   if (!(await isOwed(database))) return;
-  const waiting = [...(await openQuestions(database)), ...(await openProposals(database))];
-  if (!waiting.some(({ id }) => timeOf(id) <= before)) return;
+  const waiting = [...(await openQuestions(database)), ...(await openProposals(database))].map(
+    ({ id }) => id,
+  );
+  for (const { name, trust } of today.jobs.values())
+    for (const { origin, doneIn } of trust?.check ? await withheldRows(database, name) : [])
+      if (doneIn > 0) waiting.push(origin);
+  if (!waiting.some((id) => timeOf(id) <= before)) return;
   await database.transaction(async (sql) => {
     if (!(await isOwed(sql))) return;
     await writeNote(sql, "reminded", Date.now());

@@ -5,7 +5,7 @@ const SCHEMA = /^[a-z_][a-z\d_]{0,39}$/;
 export const isPostgres = (address: string): boolean => /^postgres(ql)?:\/\//i.test(address);
 
 export interface PostgresAddress {
-  /** Without `schema`, which is ours. */
+  /** The address without its parameter `schema`, which only Pitwall reads. */
   url: string;
   schema: string;
   /** Safe to show. */

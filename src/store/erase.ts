@@ -1,4 +1,4 @@
-// Taking runs out of the store. Only whole runs are erased.
+// This file takes runs out of the store. Only whole runs are erased.
 import { eraseIndexed } from "./cells.ts";
 import { pagesOf } from "./copy.ts";
 import type { Sql } from "./database.ts";
@@ -17,7 +17,7 @@ const HOLDERS = [
   { table: "texts", run: undefined, columns: ["text"] },
 ];
 
-/** By run, or by a version's owner: what `find` gives for all that it has stored. */
+/** Gives each stored text to `find`, and returns what it finds by the text's owner, which is a run or a version. */
 export async function holdersOf(
   sql: Sql,
   find: (text: string) => string[],
@@ -42,7 +42,7 @@ export async function holdersOf(
   return holders;
 }
 
-/** Its place in the ledger stays, so that its item is not taken again. */
+/** The run's place in the ledger stays, so that its item is not taken again. */
 export async function eraseRun(sql: Sql, run: string): Promise<void> {
   await eraseRecord(sql, run);
   for (const table of ["revisions", "results", "run_items", "turns", "notices"])
@@ -74,7 +74,7 @@ export async function emptyRun(
   );
 }
 
-/** The runs that carried out a decision on a proposal of one of these. */
+/** Returns the runs that carried out a decision on a proposal of one of these runs. */
 export async function rulingsOn(sql: Sql, runs: string[]): Promise<string[]> {
   const ids: string[] = [];
   for (const run of runs) {
@@ -103,7 +103,7 @@ export async function eraseUnusedVersions(sql: Sql, time: number): Promise<void>
   await sql.query("DELETE FROM history WHERE version NOT IN (SELECT hash FROM versions)");
 }
 
-/** Oldest first: those that ended before then, and on which nothing waits or builds. */
+/** Returns the runs that ended before this time, and that no open proposal or conversation needs, oldest first. */
 export function runsEndedBefore(sql: Sql, time: number): Promise<string[]> {
   return textsOf(
     sql,
@@ -114,7 +114,7 @@ export function runsEndedBefore(sql: Sql, time: number): Promise<string[]> {
   );
 }
 
-/** The unfinished runs that measure their changes from a copy of the workspace. */
+/** Returns the unfinished runs that measure their changes from a copy of the workspace. */
 export function runsWithBaselines(sql: Sql): Promise<string[]> {
   return textsOf(
     sql,

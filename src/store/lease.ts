@@ -1,7 +1,9 @@
 // One writer a run. Each write checks the lease's fencing token in its own transaction.
+
+import { whyCancelled } from "./cancellations.ts";
 import type { Database, Sql, TransactionOptions } from "./database.ts";
 import { readQuestions } from "./questions.ts";
-import { type Status, whyCancelled } from "./runs.ts";
+import type { Status } from "./runs.ts";
 import { pack } from "./texts.ts";
 
 /** The share of its term that is left when a write also renews it. */

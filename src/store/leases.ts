@@ -2,8 +2,8 @@ import type { Database, Sql } from "./database.ts";
 import { newId } from "./ids.ts";
 import { Cancelled, type Grant, Lease, LeaseLost } from "./lease.ts";
 import { isHeld, newOwner } from "./owner.ts";
-import type { Run } from "./runs.ts";
-import { addRevision, type Revision, type Status } from "./runs.ts";
+import { addRevision, type Revision } from "./revisions.ts";
+import type { Run, Status } from "./runs.ts";
 import { pack } from "./texts.ts";
 
 const TERM_SECONDS = 60;
@@ -15,7 +15,7 @@ export class Leases {
   readonly #owner = newOwner();
   readonly #held = new Set<Lease>();
   readonly #timer: NodeJS.Timeout;
-  /** Those that could not be given up. Else this process would seem to hold them for the rest of their term. */
+  /** The leases that could not be given up. They are noted so that this process does not seem to hold them until they expire. */
   readonly #dropped = new Set<Grant>();
   readonly #term: number;
   #renewed = Date.now();

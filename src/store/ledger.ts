@@ -1,9 +1,9 @@
 // Which run has each item of a job. An item whose run has been erased stays taken.
 
+import { WITH_ITS_JOB } from "./cancellations.ts";
 import type { Sql } from "./database.ts";
 import { textsOf } from "./database.ts";
 import type { Status } from "./runs.ts";
-import { WITH_ITS_JOB } from "./runs.ts";
 
 export interface Taken {
   run: string;

@@ -33,7 +33,7 @@ export async function takeNotice<N>(sql: Sql, until: number): Promise<Queued<N> 
   return row && { ...row, notice: JSON.parse(row.notice) };
 }
 
-/** Null is never: it has been sent, or given up. */
+/** A `due` of null means that the notice has been sent, or given up. */
 export async function setNoticeDue(sql: Sql, id: string, due: number | null): Promise<void> {
   await sql.query("UPDATE notices SET due = ? WHERE id = ?", due, id);
 }

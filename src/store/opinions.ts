@@ -26,7 +26,7 @@ export interface DecidedRow {
   decisions: Decision[];
   /** Whether a correction has been fitted to its decision. */
   isFitted: boolean;
-  /** By judge. */
+  /** What each judge has said of the item, by the judge's id. */
   opinions: Record<string, Opinion>;
 }
 

@@ -18,7 +18,7 @@ const LOCK_SECONDS = 30;
 /** By SQLSTATE: a lost connection, a server that stops, starts or is full, an idle transaction ended, a deadlock. */
 const PASSING = /^(08|57P|53300|25P03|40P01)/;
 
-/** For a library that writes its own SQL. */
+/** This is the connection that is given to a library which writes its own SQL. */
 export interface RawSql extends Sql {
   executeSql(text: string, values?: unknown[]): Promise<{ rows: unknown[] }>;
 }

@@ -54,7 +54,7 @@ export async function findProposal<P>(sql: Sql, id: string): Promise<Offered<P> 
   return (await select<P>(sql, "id = ?", id))[0];
 }
 
-/** Those that wait for a person, oldest first: of these runs, or of all. */
+/** Returns the proposals that wait for a person, oldest first, from the given runs or else from all. */
 export async function openProposals<P>(sql: Sql, runs?: Set<string>): Promise<Offered<P>[]> {
   const open = "SELECT id, run FROM proposals WHERE ruling IS NULL ORDER BY id";
   const rows = await sql.query<{ id: string; run: string }>(open);
@@ -64,7 +64,7 @@ export async function openProposals<P>(sql: Sql, runs?: Set<string>): Promise<Of
   return found;
 }
 
-/** Those that a run has made, whether or not they have been decided. */
+/** Returns the ids of the proposals that a run has made, whether or not they have been decided. */
 export function proposalIdsOf(sql: Sql, run: string): Promise<string[]> {
   return textsOf(sql, "SELECT id FROM proposals WHERE run = ?", run);
 }
@@ -73,7 +73,7 @@ export function proposalsFrom<P>(sql: Sql, origin: string): Promise<Offered<P>[]
   return select(sql, "origin = ?", origin);
 }
 
-/** False if another ruling came first. */
+/** Returns false if another ruling came first. */
 export async function ruleOn(sql: Sql, id: string, ruling: Ruling): Promise<boolean> {
   const statement = "UPDATE proposals SET ruling = ? WHERE id = ? AND ruling IS NULL RETURNING id";
   return (await sql.query(statement, JSON.stringify(ruling), id)).length > 0;

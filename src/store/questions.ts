@@ -5,7 +5,7 @@ import { newId } from "./ids.ts";
 export interface Question {
   kind: "approval" | "question";
   text: string;
-  /** For an approval stage: those to which a rejection may send the run. */
+  /** The stages to which a rejection may send the run. Only an approval stage's question has them. */
   stages?: string[];
 }
 
@@ -61,12 +61,12 @@ export async function findQuestion(sql: Sql, id: string): Promise<Asked | undefi
   return (await select(sql, "id = ?", id))[0];
 }
 
-/** Those that can still be answered, oldest first. */
+/** Returns the questions that can still be answered, oldest first. */
 export function openQuestions(sql: Sql, run?: string): Promise<Asked[]> {
   return run === undefined ? select(sql, OPEN) : select(sql, `run = ? AND ${OPEN}`, run);
 }
 
-/** Needs no lease. False if another answer, or a cancellation, came first. */
+/** This needs no lease. It returns false if another answer, or a cancellation, came first. */
 export async function answerQuestion(sql: Sql, id: string, answer: Answer): Promise<boolean> {
   const statement = `UPDATE questions SET answer = ? WHERE id = ? AND ${OPEN} RETURNING id`;
   return (await sql.query(statement, JSON.stringify(answer), id)).length > 0;

@@ -59,7 +59,7 @@ export function listed({ verdict, total, decisions, withheld, ...row }: ListedRo
   };
 }
 
-/** For sorting and searching: without case, accents or the kind of gap between words. */
+/** Returns the text as it is sorted and searched: in lower case, without accents, and with one space between words. */
 export function fold(text: string): string {
   return text
     .normalize("NFKD")
@@ -151,7 +151,7 @@ export function listedRuns(sql: Sql, job: string, limit: number): Promise<string
   return textsOf(sql, "SELECT run FROM results WHERE job = ? ORDER BY run DESC LIMIT ?", job, limit);
 }
 
-/** Newest first: the runs of items that were done under another standard. */
+/** Returns the runs of the items that were done under another standard, newest first. */
 export function outdatedResults(sql: Sql, job: string, standard: string, limit: number): Promise<string[]> {
   return textsOf(
     sql,

@@ -1,6 +1,5 @@
 import type { Sql, SqlValue } from "./database.ts";
 import { textsOf } from "./database.ts";
-import { readNote, writeNote } from "./notes.ts";
 import { isHeld } from "./owner.ts";
 import { pack, unpack } from "./texts.ts";
 
@@ -54,15 +53,10 @@ export interface Run<Summary = unknown> {
   withheld: boolean;
 }
 
-export interface Revision<Input = unknown> {
-  version: string;
-  input: Input;
-}
-
 /** A run that this many processes have died on is taken to be the cause. Only a person takes it up again. */
 export const MOST_DEATHS = 10;
 
-/** Sorts after each id. */
+/** This sorts after every id, so a listing that starts from it begins with the newest run. */
 export const NEWEST = "z";
 
 type Row = Omit<Run<string>, "held" | "queued" | "withheld"> & {
@@ -77,7 +71,7 @@ const SELECT = `SELECT id, kind, name, status, error, revision, version, summary
   (SELECT withheld FROM results WHERE results.origin = COALESCE(runs.origin, runs.id)) AS withheld
   FROM runs JOIN revisions ON revisions.run = id AND number = revision`;
 
-async function select<S>(sql: Sql, where: string, ...values: SqlValue[]): Promise<Run<S>[]> {
+export async function selectRuns<S>(sql: Sql, where: string, ...values: SqlValue[]): Promise<Run<S>[]> {
   const runs: Run<S>[] = [];
   for (const { owner, expires, ...row } of await sql.query<Row>(`${SELECT} ${where}`, ...values)) {
     runs.push({
@@ -92,13 +86,13 @@ async function select<S>(sql: Sql, where: string, ...values: SqlValue[]): Promis
 }
 
 export async function findRun<S>(sql: Sql, id: string): Promise<Run<S> | undefined> {
-  return (await select<S>(sql, "WHERE id = ?", id))[0];
+  return (await selectRuns<S>(sql, "WHERE id = ?", id))[0];
 }
 
 const FOUND_NOTHING = `kind = 'for-each' AND status = 'done'
   AND NOT EXISTS (SELECT 1 FROM run_items WHERE run_items.run = id)`;
 
-/** Newest first, without the items' runs. `withEmpty: false` also leaves out the runs that found no new item. */
+/** Lists all runs but those of items, newest first. `withEmpty: false` also leaves out those that found no new item. */
 export function listRuns<S>(
   sql: Sql,
   query: { limit: number; status?: Status; after?: string; withEmpty?: boolean },
@@ -106,20 +100,20 @@ export function listRuns<S>(
   const { limit, status, after = NEWEST, withEmpty = true } = query;
   const rest = `${withEmpty ? "" : `NOT (${FOUND_NOTHING}) AND `}id < ? ORDER BY id DESC LIMIT ?`;
   return status
-    ? select(sql, `WHERE kind <> 'item' AND status = ? AND ${rest}`, status, after, limit)
-    : select(sql, `WHERE kind <> 'item' AND ${rest}`, after, limit);
+    ? selectRuns(sql, `WHERE kind <> 'item' AND status = ? AND ${rest}`, status, after, limit)
+    : selectRuns(sql, `WHERE kind <> 'item' AND ${rest}`, after, limit);
 }
 
 export async function hasRuns(sql: Sql): Promise<boolean> {
   return (await sql.query("SELECT 1 FROM runs LIMIT 1")).length > 0;
 }
 
-/** Oldest first, whether or not a process is still at work on them. */
+/** Returns the runs that are marked as running, oldest first, whether or not a process is still at work on them. */
 export function runningRuns<S>(sql: Sql): Promise<Run<S>[]> {
-  return select(sql, "WHERE status = 'running' ORDER BY id");
+  return selectRuns(sql, "WHERE status = 'running' ORDER BY id");
 }
 
-/** When the newest run of this kind and this name began. */
+/** Returns when the newest run of this kind and this name began. */
 export async function lastStart(sql: Sql, kind: RunKind, name: string): Promise<number | undefined> {
   const where = "WHERE kind <> 'item' AND kind = ? AND name = ? ORDER BY id DESC LIMIT 1";
   return (await sql.query<{ started: number }>(`SELECT started FROM runs ${where}`, kind, name))[0]?.started;
@@ -128,18 +122,22 @@ export async function lastStart(sql: Sql, kind: RunKind, name: string): Promise<
 /** Returns the newest run of a job itself, and not of an item, or the newest that has a report. */
 export async function newestRun(sql: Sql, job: string, having?: "report"): Promise<Run | undefined> {
   const own = `kind <> 'item' AND kind IN ('job', 'for-each') AND name = ?${having ? " AND report IS NOT NULL" : ""}`;
-  return (await select(sql, `WHERE ${own} ORDER BY id DESC LIMIT 1`, job))[0];
+  return (await selectRuns(sql, `WHERE ${own} ORDER BY id DESC LIMIT 1`, job))[0];
 }
 
-/** Oldest first: those that carry out a decision on this proposal. Each has a later id than the proposal. */
+/** Returns the runs that carry out a decision on this proposal, oldest first. Each has a later id than the proposal. */
 export function rulingsAbout<S>(sql: Sql, proposal: string): Promise<Run<S>[]> {
   const where = "WHERE kind <> 'item' AND kind = 'ruling' AND id > ? AND name = ? ORDER BY id";
-  return select(sql, where, proposal, proposal);
+  return selectRuns(sql, where, proposal, proposal);
 }
 
-/** Newest first: those in which agents did the harness's own work, without those that are withheld. */
+/** Returns the runs in which agents did the harness's own work, newest first, without those that are withheld. */
 export async function recentWork<S>(sql: Sql, limit: number): Promise<Run<S>[]> {
-  const runs = await select<S>(sql, "WHERE kind IN ('ask', 'job', 'item') ORDER BY id DESC LIMIT ?", limit);
+  const runs = await selectRuns<S>(
+    sql,
+    "WHERE kind IN ('ask', 'job', 'item') ORDER BY id DESC LIMIT ?",
+    limit,
+  );
   return runs.filter(({ withheld }) => !withheld);
 }
 
@@ -148,75 +146,22 @@ export async function shownRunsOfJob<S>(sql: Sql, job: string, limit: number): P
   return (await runsOfJob<S>(sql, job, limit)).filter(({ withheld }) => !withheld);
 }
 
-/** Newest first: those in which a job's stages ran. */
+/** Returns the runs in which a job's stages ran, newest first. */
 export function runsOfJob<S>(sql: Sql, job: string, limit: number): Promise<Run<S>[]> {
-  return select(sql, "WHERE kind IN ('job', 'item') AND name = ? ORDER BY id DESC LIMIT ?", job, limit);
+  return selectRuns(sql, "WHERE kind IN ('job', 'item') AND name = ? ORDER BY id DESC LIMIT ?", job, limit);
 }
 
 /** Newest first. */
 export function doneRuns<S>(sql: Sql, kind: RunKind, name: string, limit: number): Promise<Run<S>[]> {
   const where = "WHERE kind <> 'item' AND kind = ? AND name = ? AND status = 'done' ORDER BY id DESC LIMIT ?";
-  return select(sql, where, kind, name, limit);
+  return selectRuns(sql, where, kind, name, limit);
 }
 
-/** Those that are neither done nor cancelled. */
+/** Returns the runs that are neither done nor cancelled, oldest first. */
 export function unfinishedRuns<S>(sql: Sql, kind: RunKind, name: string): Promise<Run<S>[]> {
   const where =
     "WHERE status IN ('running', 'waiting', 'failed', 'blocked') AND name = ? AND kind = ? ORDER BY id";
-  return select(sql, where, name, kind);
-}
-
-/** Returns the items of a job's run that are neither done nor cancelled. */
-export function openItemsOf<S>(sql: Sql, run: string): Promise<Run<S>[]> {
-  const own = "id IN (SELECT item FROM run_items WHERE run_items.run = ?)";
-  return select(sql, `WHERE ${own} AND status NOT IN ('done', 'cancelled')`, run);
-}
-
-/** Yields all items of a job's run. They are read a page at a time, so only what the caller keeps stays in memory. */
-export async function* eachItemOf<S>(sql: Sql, run: string): AsyncGenerator<Run<S>> {
-  const page = "SELECT item FROM run_items WHERE run_items.run = ? AND item > ? ORDER BY item LIMIT 200";
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const items: Run<S>[] = await select(sql, `WHERE id IN (${page}) ORDER BY id`, run, after);
-    yield* items;
-    after = items.at(-1)?.id;
-  }
-}
-
-/** Returns how many items a job's run has taken, and the run of the first. */
-export async function countItems(sql: Sql, run: string): Promise<{ count: number; first: string | null }> {
-  const statement = "SELECT COUNT(*) AS count, MIN(item) AS first FROM run_items WHERE run = ?";
-  const [row] = await sql.query<{ count: number; first: string | null }>(statement, run);
-  return row ?? { count: 0, first: null };
-}
-
-export function itemIdsOf(sql: Sql, run: string): Promise<string[]> {
-  return textsOf(sql, "SELECT item FROM run_items WHERE run = ?", run);
-}
-
-/** The job's runs that took an item. There are several if it failed or was interrupted in one. */
-export function takersOf(sql: Sql, item: string): Promise<string[]> {
-  return textsOf(sql, "SELECT run FROM run_items WHERE item = ?", item);
-}
-
-export async function addItem(sql: Sql, run: string, item: string): Promise<void> {
-  await sql.query("INSERT INTO run_items (run, item) VALUES (?, ?) ON CONFLICT DO NOTHING", run, item);
-}
-
-export async function addRevision(sql: Sql, run: string, number: number, revision: Revision): Promise<void> {
-  const input = await pack(sql, run, revision.input);
-  await sql.query(
-    "INSERT INTO revisions (run, number, version, input) VALUES (?, ?, ?, ?)",
-    ...[run, number, revision.version, input],
-  );
-}
-
-export async function readStoredInput(sql: Sql, run: Pick<Run, "id" | "revision">): Promise<object> {
-  const [row] = await sql.query<{ input: string }>(
-    "SELECT input FROM revisions WHERE run = ? AND number = ?",
-    ...[run.id, run.revision],
-  );
-  if (!row) throw new Error(`The store is damaged: it has lost the input of run ${run.id}.`);
-  return unpack(sql, row.input);
+  return selectRuns(sql, where, name, kind);
 }
 
 export async function setSummary(sql: Sql, run: string, summary: unknown): Promise<void> {
@@ -235,7 +180,7 @@ export async function setReport(sql: Sql, run: string, path: string): Promise<vo
   await sql.query("UPDATE runs SET report = ? WHERE id = ?", path, run);
 }
 
-/** The workspace as it stood before the run first changed it. All its revisions share it. */
+/** Returns the workspace as it stood before the run first changed it. All the run's revisions share this. */
 export async function readBaseline(sql: Sql, run: string): Promise<unknown> {
   const [row] = await sql.query<{ baseline: string | null }>("SELECT baseline FROM runs WHERE id = ?", run);
   return JSON.parse(row?.baseline ?? "null");
@@ -245,46 +190,13 @@ export async function setBaseline(sql: Sql, run: string, baseline: unknown): Pro
   await sql.query("UPDATE runs SET baseline = ? WHERE id = ?", JSON.stringify(baseline), run);
 }
 
-/** The run that has this workspace to itself, other than `except`. */
+/** Returns the run that has this workspace to itself, other than `except`. */
 export async function exclusiveRun(sql: Sql, workspace: string, except = ""): Promise<Run | undefined> {
   const where =
     "WHERE exclusive IS NOT NULL AND status IN ('running', 'waiting') AND exclusive = ? AND id <> ?";
-  return (await select(sql, where, workspace, except))[0];
+  return (await selectRuns(sql, where, workspace, except))[0];
 }
 
 export async function setExclusive(sql: Sql, run: string, workspace: string): Promise<void> {
   await sql.query("UPDATE runs SET exclusive = ? WHERE id = ?", workspace, run);
-}
-
-/** The values of `cancelling`. An item that was only cut off with its job's run is taken again by the next run. */
-export const [BY_ITSELF, WITH_ITS_JOB] = [1, 2];
-
-/** Needs no lease. A writer that is at work sees the mark, and ends the run itself. */
-export async function cancelRun(sql: Sql, id: string, reason: string, how = BY_ITSELF): Promise<void> {
-  const [lease] = await sql.query<Pick<Row, "owner" | "expires" | "status">>(
-    `UPDATE runs SET cancelling = ? WHERE id = ? AND status <> 'done' AND cancelling <> ${BY_ITSELF}
-     AND (status <> 'cancelled' OR cancelling <> 0) RETURNING owner, expires, status`,
-    ...[how, id],
-  );
-  if (!lease || lease.status === "cancelled") return;
-  if (isHeld(lease)) return writeNote(sql, `${id} cancelled`, reason);
-  await sql.query(
-    "UPDATE runs SET status = 'cancelled', error = ?, ended = ?, owner = NULL, fence = fence + 1 WHERE id = ?",
-    ...[reason, Date.now(), id],
-  );
-}
-
-/** Returns the reason that was left for the writer of a run that has been cancelled. */
-export function whyCancelled(sql: Sql, id: string): Promise<string | undefined> {
-  return readNote(sql, `${id} cancelled`);
-}
-
-export async function isCancelling(sql: Sql, id: string): Promise<boolean> {
-  return (await textsOf(sql, "SELECT id FROM runs WHERE id = ? AND cancelling <> 0", id)).length > 0;
-}
-
-/** Lets an item that was cut off with its job's run go on. Returns false if a person has since cancelled the item. */
-export async function liftCancellation(sql: Sql, id: string): Promise<boolean> {
-  const statement = `UPDATE runs SET cancelling = 0 WHERE id = ? AND cancelling = ${WITH_ITS_JOB} RETURNING id`;
-  return (await textsOf(sql, statement, id)).length > 0;
 }

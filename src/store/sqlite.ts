@@ -71,7 +71,7 @@ class Sqlite implements Database {
     return inTurn(async () => this.#run<Row>(statement, values));
   }
 
-  /** Those that come in one turn of the event loop share a commit, and so one write to disk. */
+  /** Transactions that come in one turn of the event loop share a commit, and so one write to disk. */
   transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T> {
     return new Promise((resolve, reject) => {
       const waiting = this.#waiting.push({

@@ -47,7 +47,7 @@ export async function listTokens(sql: Sql): Promise<Row[]> {
   );
 }
 
-/** False if there is none of that name. */
+/** Returns false if no token has that name. */
 export async function revokeTokens(sql: Sql, name: string): Promise<boolean> {
   return (await sql.query("DELETE FROM tokens WHERE name = ? RETURNING name", name)).length > 0;
 }

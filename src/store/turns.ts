@@ -3,7 +3,7 @@ import type { Sql } from "./database.ts";
 import { textsOf } from "./database.ts";
 import { isAlive } from "./owner.ts";
 
-/** In the place of an ending's run, where the harness had no `on-end`. */
+/** This stands in for the id of an ending's run if the harness had no `on-end`. */
 export const NO_ENDING = "";
 
 export interface StoredTurn {
@@ -11,7 +11,7 @@ export interface StoredTurn {
   conversation: string;
   /** The process of the chat that it was said in. Null for `ask`, whose conversations outlive it. */
   owner: string | null;
-  /** Null while its conversation is open. */
+  /** The run of the ending that covers this turn. It is null while the conversation is open. */
   ending: string | null;
   /** Who said it. Format 1 did not record that. */
   person: string | null;
@@ -65,7 +65,7 @@ export async function turnsBefore(
   return (await textsOf(sql, statement, conversation, before, limit)).reverse();
 }
 
-/** Those that no ending has been given, oldest first. */
+/** Returns the turns that no ending covers yet, oldest first. */
 export function openTurns(sql: Sql, conversation?: string): Promise<StoredTurn[]> {
   const select = `${SELECT} WHERE ending IS NULL`;
   return conversation === undefined

@@ -76,7 +76,7 @@ export async function readVersion(sql: Sql, hash: string): Promise<Files> {
   return unpack(sql, row.files);
 }
 
-/** Newest first, by when they were first stored. */
+/** Returns the versions by when each was first stored, newest first. */
 export function listVersions(sql: Sql): Promise<{ hash: string; saved: number }[]> {
   return sql.query("SELECT hash, saved FROM versions ORDER BY saved DESC, hash");
 }

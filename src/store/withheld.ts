@@ -12,7 +12,7 @@ export async function reveal(sql: Sql, origin: string): Promise<void> {
   for (const job of await textsOf(sql, statement, origin)) await stampResults(sql, job);
 }
 
-/** Oldest first. A row that is not done may have no verdict yet. */
+/** Returns the job's withheld rows, oldest first. A row that is not done may have no verdict yet. */
 export function withheldRows(
   sql: Sql,
   job: string,

@@ -13,7 +13,7 @@ import type { Events } from "../runtime/events.ts";
 import type { Context } from "../runtime/runtime.ts";
 import { hashOf } from "../store/ids.ts";
 import type { Grant } from "../store/lease.ts";
-import { takersOf } from "../store/runs.ts";
+import { takersOf } from "../store/run-items.ts";
 import { collectorIn } from "./collector.ts";
 import { type Described, describeBranch, describeRun } from "./spans.ts";
 

@@ -3,7 +3,7 @@ const REMEMBERED_MS = 60 * 60_000;
 
 /** Remembers the last error of each task, so that one which comes in every round is reported once. */
 export class Repeats {
-  /** In the order in which they last failed. */
+  /** The entries are in the order in which they last failed. */
   readonly #errors = new Map<string, { error: string; at: number }>();
 
   get size(): number {

@@ -2,7 +2,8 @@
 import type { Job } from "../harness/harness.ts";
 import { clockOf } from "../harness/schedule.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { countItems, newestRun, type Status } from "../store/runs.ts";
+import { countItems } from "../store/run-items.ts";
+import { newestRun, type Status } from "../store/runs.ts";
 import { type Miss, missesOf } from "./misses.ts";
 
 export interface JobStanding {

@@ -183,3 +183,22 @@ test("forget erases what followed, even of an item too short to be recognised", 
   expect((await harness.forget("a", "1")).erased).toEqual(runs.map(({ items }) => items[0].run));
   expect((await harness.results("c")).results.map(({ key }) => key)).toEqual(["2"]);
 });
+
+test("a case of such a job has the result that it writes out, or else the one with which a run took its item", async () => {
+  const saying = taking("result.decision != nil", "", "Say that it is {{ result.decision }}.");
+  const { harness, root, decide, read } = await screener({ "jobs/reply.md": saying }, ({ text }) =>
+    /it is (\w*)/.exec(text)[1].toUpperCase(),
+  );
+  await harness.run("screen");
+  await decide("shortlist");
+  const [added] = await harness.addCases((await harness.run("reply")).run);
+  const expecting = (output, keys) => front(`${keys}\nexpect: { output: ${output} }`);
+  expect(read(added)).toMatch(/result:\n.* {2}decision: shortlist\n/s);
+  write(root, {
+    [added]: read(added).replace("\nitem:", "\nexpect: { output: SHORTLIST }\nitem:"),
+    "evals/reply/named.md": expecting("SHORTLIST", "item: inbox/ada.txt"),
+    "evals/reply/written.md": expecting("PASS", "text: Hello.\nresult: { decision: pass }"),
+  });
+  const { cases } = (await harness.eval("reply", { repeats: 1 })).output;
+  expect(cases.map(({ passed }) => passed)).toEqual([1, 1, 1]);
+});

@@ -1,8 +1,8 @@
 import { setImmediate as tick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cancelRun } from "../../src/store/cancellations.ts";
 import { readEntries } from "../../src/store/entries.ts";
-import { cancelRun } from "../../src/store/runs.ts";
 import { newRun, newStore } from "./support.ts";
 
 const none = { effect: "none" };

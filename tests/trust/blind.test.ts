@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadFolder } from "../../src/harness/load-folder.ts";
+import { loosening } from "../../src/proposals/loosening.ts";
 import { runAsShown } from "../../src/records/withheld.ts";
 import { ROUTES } from "../../src/server/app.ts";
-import { served, until } from "../serve/support.ts";
+import { receiver, rounds, served, setClock, until } from "../serve/support.ts";
 import { pitwall } from "../support/cli.ts";
-import { write } from "../support/folder.ts";
+import { folder, write } from "../support/folder.ts";
 import { front, stage } from "../support/harness.ts";
 import { decideAll, job, RUBRIC, rowsOf, scored, screening } from "./support.ts";
 
@@ -200,4 +202,26 @@ test("agreement counts the checks that the inbox has, and so not those of a canc
   expect(await counts()).toEqual([0, 0]);
   await harness.run();
   expect(await counts()).toEqual([2, 2]);
+});
+
+test("a proposal that drops a gate or the blind checks says that it loosens the harness", async () => {
+  const load = async (...keys) => {
+    const files = { "HARNESS.md": "You help.", "context/rubric.md": RUBRIC, "jobs/screen.md": job(...keys) };
+    return (await loadFolder(folder(files), [], new Set())).harness;
+  };
+  const before = await load(ALL, "fail-if: stages.screen.total < 1");
+  expect(loosening(before, await load("{ agree: 90%, check: 0% }"), [])).toEqual([
+    "It drops or changes the gate `stages.screen.total < 1` of the job screen.",
+    "It drops or changes the blind check of 100% of the results of the job screen.",
+  ]);
+});
+
+test("people are reminded of a blind check that has waited for a day", async () => {
+  const hook = await receiver();
+  const keys = `tools: []\nnotify: [{ webhook: "${hook.url}" }]`;
+  const { root, harness } = await screening(1, { "jobs/screen.md": job(ALL) }, answering, keys);
+  await harness.run();
+  setClock(Date.now() + 25 * 3_600_000);
+  await rounds(root).turn();
+  expect(hook.bodies).toMatchObject([{ text: expect.stringContaining("1 thing still waits for a person.") }]);
 });

@@ -7,24 +7,24 @@ import { type Extraction, optionsOf, outputOf } from "../../checks/fields/contra
 import type { Form } from "../../checks/fields/form.ts";
 import { proverOf } from "../../checks/fields/prove.ts";
 import { joinLists } from "../../checks/fields/records.ts";
-import { prepareChecks, runChecks } from "../../checks/run-checks.ts";
+import { prepareChecks } from "../../checks/run-checks.ts";
 import { type Document, plainDocument } from "../../documents/document.ts";
 import { textShower } from "../../documents/shown-text.ts";
 import type { Owed, Stage } from "../../harness/harness.ts";
 import { CONFIDENCE, SURE } from "../../harness/trust.ts";
 import type { Scope } from "../../journal/scope.ts";
-import { Blocked } from "../../journal/stops.ts";
 import { leaveMark } from "../../tools/marks.ts";
 import type { StageAnswer } from "../judgement.ts";
-import { ofTheWhole } from "../long/parts.ts";
+import { ofTheWhole, readParts } from "../long/parts.ts";
 import { passagesAround } from "../long/passages.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { NO_PAGES, pagesFor } from "../pages.ts";
 import type { Reading } from "../reading.ts";
 import { confidenceIn } from "../scoring/confidence.ts";
-import { levelsIn, levelsOfVotes, recordLevels } from "../scoring/levels.ts";
+import { levelsIn } from "../scoring/levels.ts";
 import { profileFor } from "../scoring/method.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";
+import { holdToChecks, vote } from "../voting.ts";
 import { sentBack } from "../words.ts";
 import { agentOf, checkingOf, type Work } from "../work.ts";
 import { checkedText, type Gathered, partTask, type Reader, wholeTask } from "./fields-task.ts";
@@ -73,14 +73,14 @@ export async function runFieldsStage(
 
   let extract: Extraction;
   if (gathered?.view.spans.length === 0)
-    extract = await holdToChecks(scope, reader, task, {
+    extract = await checked(scope, reader, task, {
       values: {},
       lists: gathered.lists,
       unproven: [],
       lacking: [],
     });
   else if (votes === 1) extract = (await runAgent(scope, task, setting)) as Extraction;
-  else extract = await holdToChecks(scope, reader, task, await vote(scope, reader, task, votes, setting));
+  else extract = await checked(scope, reader, task, await readByVotes(scope, reader, task, votes, setting));
   await tellUnproven(scope, extract.unproven);
   const output = outputOf(fields, extract);
   const levels = levelsIn(ofTheWhole(scope.history()));
@@ -99,18 +99,15 @@ async function gather(
   { parts, room }: InParts,
   setting: Setting,
 ): Promise<Gathered> {
-  const extracts: Extraction[] = [];
-  for (const [index, part] of parts.entries()) {
-    const task = partTask(reader, { spans: [part], note: words.onePart(index + 1, parts.length) });
-    const extract = (await scope.child(`part-${index + 1}`, (inner) =>
-      runAgent(inner, task, setting),
-    )) as Extraction;
+  const extracts = await readParts(scope, parts, (inner, part, number) => {
+    const view = { spans: [part], note: words.onePart(number, parts.length) };
+    return runAgent(inner, partTask(reader, view), setting) as Promise<Extraction>;
+  });
+  for (const [index, { unproven }] of extracts.entries())
     await tellUnproven(
       scope,
-      extract.unproven.map((path) => `${path} in part ${index + 1}`),
+      unproven.map((path) => `${path} in part ${index + 1}`),
     );
-    extracts.push(extract);
-  }
   const names = Object.keys(extracts[0]?.lists ?? {});
   const lists = Object.fromEntries(
     names.map((name) => [name, joinLists(extracts.map((one) => one.lists[name] ?? []))]),
@@ -130,7 +127,7 @@ async function gather(
 }
 
 /** Each vote must prove its values. Only the answer that is made from them is held to the stage's checks. */
-async function vote(
+async function readByVotes(
   scope: Scope,
   reader: Reader,
   task: Task,
@@ -139,29 +136,27 @@ async function vote(
 ): Promise<Extraction> {
   const temperature = (await profileFor(reader.agent, setting)).sampling.varied;
   const unchecked = { ...task, agent: { ...task.agent, checks: [] }, checks: [], temperature };
-  const answers = await scope.all(
-    "votes",
-    Array.from(
-      { length: votes },
-      (_, draw) => (inner: Scope) => runAgent(inner, { ...unchecked, draw }, setting) as Promise<Extraction>,
-    ),
+  const tasks = Array.from({ length: votes }, (_, draw) => ({ ...unchecked, draw }));
+  return vote<Extraction>(scope, tasks, setting, (answers, weighed) =>
+    countVotes(answers, reader.fields, weighed),
   );
-  const { extract, shares } = countVotes(answers, reader.fields, levelsOfVotes(scope, votes));
-  await recordLevels(scope, Object.entries(shares));
-  return extract;
 }
 
-/** Code has put this answer together, so there is no agent to send it back to. */
-async function holdToChecks(
+/** Returns an answer that code has put together, if it passes the stage's checks. */
+async function checked(
   scope: Scope,
   { stage, fields, checking }: Reader,
   task: Task,
   extract: Extraction,
 ): Promise<Extraction> {
   await prepareChecks(scope, checksOf(task), checking);
-  const lenient = { ...checking, isLenient: stage.goesOnUnresolved };
-  const problems = await runChecks(scope, checksOf(task), checkedText(fields, extract), lenient);
-  if (problems.length > 0) throw new Blocked(`The stage ${stage.name} did not pass. ${problems.join(" ")}`);
+  await holdToChecks(
+    scope,
+    checkedText(fields, extract),
+    task,
+    checking,
+    `The stage ${stage.name} did not pass.`,
+  );
   return extract;
 }
 

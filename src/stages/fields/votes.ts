@@ -1,16 +1,15 @@
-// With `votes`, the agent answers several times, and code takes the commonest value of each choice and boolean.
-import type { Extraction } from "../../checks/fields/contract.ts";
-import { optionsOf } from "../../checks/fields/contract.ts";
+// With `votes`, code takes the commonest value of each choice and boolean.
+import { type Extraction, optionsOf } from "../../checks/fields/contract.ts";
 import type { Field } from "../../harness/harness.ts";
-import type { Levels } from "../scoring/levels.ts";
-import { meanLevels } from "../scoring/levels.ts";
+import { type Levels, meanLevels } from "../scoring/levels.ts";
+import { greatest } from "../voting.ts";
 
 /** All other values come from the answer that is nearest to the outcome, so that they belong together. */
 export function countVotes(
   answers: Extraction[],
   fields: Field[],
   weighed: Levels[],
-): { extract: Extraction; shares: Levels } {
+): { answer: Extraction; shares: Levels } {
   const shares: Levels = {};
   const winners = fields.flatMap((field) => {
     const [{ name }, choices] = [field, optionsOf(field)];
@@ -25,16 +24,16 @@ export function countVotes(
         shares: weighed[vote]?.[name],
       })),
     );
-    return { name, voters: voters.reduce((most, own) => (own.length > most.length ? own : most)) };
+    return { name, voters: greatest(voters, (own) => own.length) };
   });
   const agreement = (answer: Extraction): number =>
     winners.filter(({ voters }) => voters.includes(answer)).length;
-  const nearest = answers.reduce((best, answer) => (agreement(answer) > agreement(best) ? answer : best));
+  const nearest = greatest(answers, agreement);
   const values = { ...nearest.values };
   for (const { name, voters } of winners) {
     const proven = (voters.includes(nearest) ? nearest : voters[0])?.values[name];
     if (proven) values[name] = proven;
     else delete values[name];
   }
-  return { extract: { ...nearest, values }, shares };
+  return { answer: { ...nearest, values }, shares };
 }

@@ -1,6 +1,7 @@
 // An item that does not fit a model's window is cut into parts, which together hold all of its text.
 import type { Span } from "../../documents/quotes/blocks.ts";
 import type { JournalEntry } from "../../journal/record.ts";
+import type { Scope } from "../../journal/scope.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 
 /** A part begins with the last twelfth of the one before, so that a passage across the cut is whole in one of them. */
@@ -43,6 +44,18 @@ function piecesOf(text: string, most: number): Piece[] {
     from += own.length;
   }
   return pieces;
+}
+
+/** Reads the parts one after another, each in a scope of its own. They are numbered from 1. */
+export async function readParts<T>(
+  scope: Scope,
+  parts: Span[],
+  read: (scope: Scope, part: Span, number: number) => Promise<T>,
+): Promise<T[]> {
+  const answers: T[] = [];
+  for (const [index, part] of parts.entries())
+    answers.push(await scope.child(`part-${index + 1}`, (inner) => read(inner, part, index + 1)));
+  return answers;
 }
 
 /** Leaves out what was recorded for the parts of a long item, which only gather evidence. */

@@ -16,7 +16,7 @@ export interface View {
 }
 
 interface Passages {
-  /** In the item's order, and apart. */
+  /** These are in the item's order, and do not overlap. */
   spans: Span[];
   /** How many quotes there was no room for. */
   left: number;

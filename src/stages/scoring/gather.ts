@@ -6,6 +6,7 @@ import type { Document, Quote } from "../../documents/document.ts";
 import type { Scope } from "../../journal/scope.ts";
 import { estimateTokens } from "../../models/tokens.ts";
 import { leaveMark } from "../../tools/marks.ts";
+import { readParts } from "../long/parts.ts";
 import { passagesAround, type View } from "../long/passages.ts";
 import type { InParts } from "../long/room.ts";
 import * as words from "../words.ts";
@@ -16,11 +17,9 @@ export async function gatherEvidence(
   { parts, room }: InParts,
   scorePart: (scope: Scope, view: View) => Promise<Scorecard>,
 ): Promise<View> {
-  const cards: Scorecard[] = [];
-  for (const [index, part] of parts.entries()) {
-    const view = { spans: [part], note: words.onePart(index + 1, parts.length) };
-    cards.push(await scope.child(`part-${index + 1}`, (inner) => scorePart(inner, view)));
-  }
+  const cards = await readParts(scope, parts, (inner, part, number) =>
+    scorePart(inner, { spans: [part], note: words.onePart(number, parts.length) }),
+  );
   const all = new Set(
     cards.flatMap(({ notes }) =>
       Object.entries(notes).flatMap(([name, texts]) => texts.map((text) => `- ${name}: ${text}`)),

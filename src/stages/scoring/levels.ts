@@ -29,14 +29,6 @@ export function levelsIn(entries: Iterable<JournalEntry>): Levels {
   return levels;
 }
 
-/** Returns the probabilities that each vote came with. A vote's own steps are in the branch of its number. */
-export function levelsOfVotes(scope: Scope, votes: number): Levels[] {
-  const entries = [...scope.history()];
-  return Array.from({ length: votes }, (_, vote) =>
-    levelsIn(entries.filter(({ path }) => path.includes(`/votes/${vote}/`))),
-  );
-}
-
 /** Returns the mean of the votes' probabilities. A vote that came with none counts wholly for what it gave. */
 export function meanLevels(
   options: string[],

@@ -4,23 +4,23 @@ import { citeFor, citingOf } from "../../checks/citing.ts";
 import type { Scorecard } from "../../checks/scorecard.ts";
 import { plainDocument } from "../../documents/document.ts";
 import type { Stage } from "../../harness/harness.ts";
+import { print } from "../../harness/templates.ts";
 import type { Scope } from "../../journal/scope.ts";
-import type { StageAnswer } from "../judgement.ts";
-import { modelsIn } from "../judgement.ts";
+import { modelsIn, type StageAnswer } from "../judgement.ts";
 import { ofTheWhole } from "../long/parts.ts";
 import { type InParts, partsIfLong } from "../long/room.ts";
 import { pagesFor } from "../pages.ts";
 import type { Reading } from "../reading.ts";
 import { handedOn, instructionsOf } from "../stage-prompt.ts";
+import { holdToChecks } from "../voting.ts";
 import { agentOf, checkingOf, type Work } from "../work.ts";
 import { withConfidence } from "./confidence.ts";
-import type { Uncorrected } from "./corrections.ts";
-import { correctCard } from "./corrections.ts";
+import { correctCard, type Uncorrected } from "./corrections.ts";
 import { gatherEvidence } from "./gather.ts";
 import { levelsIn } from "./levels.ts";
 import { type Method, methodFor, profileFor, recordChoice, type Scored } from "./method.ts";
 import { type Scorer, scorerOfPart, scoreTask } from "./score-task.ts";
-import { holdToChecks, scoreByVotes } from "./votes.ts";
+import { scoreByVotes } from "./votes.ts";
 
 export async function runScoreStage(
   scope: Scope,
@@ -84,11 +84,10 @@ export async function runScoreStage(
   if (rubric.criteria.some(({ id }) => card.scores[id]?.score !== given.scores[id]?.score))
     await holdToChecks(
       scope,
-      card,
+      print(card),
       task,
       scorer.checking,
-      (problems) =>
-        `The model's scores passed the checks of the stage ${stage.name}, but the rubric's correction of them does not. ${problems}`,
+      `The model's scores passed the checks of the stage ${stage.name}, but the rubric's correction of them does not.`,
     );
   const saysMore = rubric.corrections || Object.keys(levels).length > 0;
   return { output: withConfidence(card, rubric, levels), uncorrected: saysMore ? scores : undefined };

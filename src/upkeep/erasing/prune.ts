@@ -5,7 +5,8 @@ import { requirePerson } from "../../runtime/person.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { eraseRun, eraseUnusedVersions, runsEndedBefore } from "../../store/erase.ts";
 import { strikeItem } from "../../store/ledger.ts";
-import { findRun, takersOf } from "../../store/runs.ts";
+import { takersOf } from "../../store/run-items.ts";
+import { findRun } from "../../store/runs.ts";
 import { eraseCopies, lastingCopies } from "./copies.ts";
 import type { Forgotten } from "./forget.ts";
 
