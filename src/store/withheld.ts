@@ -12,7 +12,7 @@ export async function reveal(sql: Sql, origin: string): Promise<void> {
   for (const job of await textsOf(sql, statement, origin)) await stampResults(sql, job);
 }
 
-/** Oldest first. A row that is not done may have no verdict yet. */
+/** Returns the job's withheld rows, oldest first. A row that is not done may have no verdict yet. */
 export function withheldRows(
   sql: Sql,
   job: string,
@@ -21,6 +21,13 @@ export function withheldRows(
     'SELECT origin, run, done_in AS "doneIn" FROM results WHERE job = ? AND withheld = 1 ORDER BY origin',
     job,
   );
+}
+
+/** Counts the checks that are in the inbox: those of results that are done, and those that stand in for a question. */
+export async function countChecks(sql: Sql, job: string): Promise<number> {
+  const statement = `SELECT origin FROM results WHERE job = ? AND withheld = 1
+    AND (done_in > 0 OR EXISTS (SELECT 1 FROM runs WHERE id = run AND status = 'waiting'))`;
+  return (await textsOf(sql, statement, job)).length;
 }
 
 export async function isWithheld(sql: Sql, run: string): Promise<boolean> {
