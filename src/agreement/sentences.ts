@@ -1,4 +1,5 @@
 // What `agreement` says to a person, in the terminal and in the console alike. The console bundles this file.
+import { FEWEST_DECISIONS } from "../trust/threshold.ts";
 import { describeWithdrawal } from "../trust/words.ts";
 import type { AgreementReport } from "./report.ts";
 
@@ -22,9 +23,11 @@ function promiseOf({ agree, sure, needed, stages, decided }: AgreementReport): s
   if (stages.some(({ threshold }) => threshold !== null))
     return `It is sure of ${percent(sure)} of results, and at least ${promised} of those should match.`;
   if (needed !== null)
-    return `Nothing is sure yet. To promise ${promised}, it needs about ${counted(needed, "more blind decision")}${decided < 20 ? ", if nearly all of them match" : ""}.`;
+    return `Nothing is sure yet. To promise ${promised}, it needs about ${counted(needed, "more blind decision")}${decided < FEWEST_DECISIONS ? ", if nearly all of them match" : ""}.`;
   if (stages[0]?.decided === 0)
     return 'Nothing can be sure, because its verdicts have no confidence. The model gives no probabilities, so give the stage "votes: 5".';
+  if (decided < FEWEST_DECISIONS)
+    return `Nothing is sure yet. So few decisions cannot show whether it will ever be able to promise ${promised}.`;
   return `Nothing is sure. Even its most confident verdicts have not matched often enough to promise ${promised}, and more decisions like these would not change that.`;
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { headlineOf } from "../../src/agreement/sentences.ts";
 import { receiver } from "../serve/support.ts";
 import { write } from "../support/folder.ts";
 import { front, open, stage } from "../support/harness.ts";
@@ -261,4 +262,11 @@ test("a model that is right only after its review does not earn the right to ski
     threshold: null,
     needed: null,
   });
+});
+
+test("a first decision that does not match is no reason to tell a person that more would not help", async () => {
+  const made = await screening(1);
+  await made.harness.run();
+  await decideAll(made, [0, 1], { cells: () => "pass" });
+  expect(headlineOf(await agreementOf(made.harness))).toMatch(/matched 0\..* So few decisions cannot show/);
 });
