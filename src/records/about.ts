@@ -2,7 +2,8 @@
 import type { Proposal } from "../proposals/proposal.ts";
 import type { Sql } from "../store/database.ts";
 import { findProposal } from "../store/proposals.ts";
-import { countItems, findRun, takersOf } from "../store/runs.ts";
+import { countItems, takersOf } from "../store/run-items.ts";
+import { findRun } from "../store/runs.ts";
 import { readInput } from "./run-input.ts";
 import type { StoredRun, Summary } from "./summary.ts";
 
@@ -37,6 +38,10 @@ async function requestOf(sql: Sql, run: StoredRun): Promise<string> {
         .join(" · ");
     case "calibrate":
       return input.request.feedback;
+    case "new":
+      return input.request.description;
+    case "preview":
+      return `${input.request.changes.map(({ path }) => path).join(", ")} on ${run.name}`;
     case "ruling":
       return (await findProposal<Proposal>(sql, run.name))?.proposal.title ?? "";
     default:

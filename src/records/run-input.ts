@@ -4,7 +4,8 @@ import { type Item, type StoredItem, upgradeItem } from "../documents/item.ts";
 import type { Budget } from "../harness/harness.ts";
 import type { Sql } from "../store/database.ts";
 import type { Ruling } from "../store/proposals.ts";
-import { type Run, type RunKind, readStoredInput } from "../store/runs.ts";
+import { readStoredInput } from "../store/revisions.ts";
+import type { Run, RunKind } from "../store/runs.ts";
 import type { Summary } from "./summary.ts";
 
 const [text, count] = [z.string(), z.number()];
@@ -73,7 +74,11 @@ const INPUT = z.discriminatedUnion("kind", [
   kind("new", {
     request: z.object({
       description: text,
+      /** Whether the job scores with a rubric or reads fields. If the person has not said, the model chooses. */
+      kind: z.enum(["score", "read"]).optional(),
       samples: z.array(z.custom<Item>()),
+      /** The names of the samples' files, if they were dropped in the console. */
+      dropped: z.array(text).optional(),
       /** The new job's `for-each`, as it is written in the job. */
       forEach: z.union([text, z.object({ rows: text })]),
       /** The model of a new harness. A provider that is not built in has a `url`, and `key` names its key's variable. */

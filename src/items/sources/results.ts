@@ -18,14 +18,14 @@ import type { Access, Candidate, ItemSource } from "../source.ts";
 
 type Listing = ForEach & { kind: "results" };
 
-/** The watch looks in each round, but beside it, since listing a long table takes a while. */
+/** This is not 0, since listing a long table takes a while and would then hold up the other watches. */
 const SECONDS_BETWEEN_LOOKS = 0.5;
 const PREFIX = "result";
 
 /** `taker` is the job that takes the results. */
 export function resultSource(listing: Listing, taker: string): ItemSource {
   return {
-    label: `results:${listing.job}`,
+    label: `the results of ${listing.job}`,
     find: (access) => findResults(access, listing, taker),
     watch: { seconds: SECONDS_BETWEEN_LOOKS, stamp: ({ database }) => stampOfResults(database, listing.job) },
   };

@@ -27,11 +27,11 @@ import { readStream, type Streamed } from "./read-stream.ts";
 import { redactor } from "./redactor.ts";
 import { explainUnknownModel } from "./unknown-model.ts";
 
-/** Enough of an answer to tell what it is, if it is no stream. */
+/** This many characters of an answer are kept, to tell what it is if it is not a stream. */
 const OPENING = 4096;
 
 export function httpBackend(setting: ModelSettings, profileFor: (choice: ModelChoice) => Profile): Backend {
-  /** What servers have asked for: by the model, and by the model with a schema and a picture. */
+  /** The changes that servers have asked for. A key is a model, or a model with one request's schema and picture. */
   const learned = new Map<string, Adaptation[]>();
   const signInToGoogle = googleSignIn(setting.folder);
 
@@ -85,10 +85,8 @@ async function exchange(
   }
   try {
     const line = { endpoint, signal: silence.signal, onBytes, heard: silence.heard };
-    const [{ name }, options] = [
-      splitName(attempt.choice.model),
-      callOptions(attempt, endpoint, profile, adaptations, pictures),
-    ];
+    const { name } = splitName(attempt.choice.model);
+    const options = callOptions(attempt, endpoint, profile, adaptations, pictures);
     const shown = redact.stream(attempt.onText);
     const { tokens, ...streamed } = await readStream(
       (take) => dialectFor(api, name).exchange(name, options, line, take),
@@ -134,7 +132,7 @@ async function account(
   if (truncated) return truncated;
   const output = usage.outputTokens.total || estimateTokens(replyText(reply));
   const usd = await priceOf(choice, engines, { input, output, cacheRead, cacheWrite });
-  // After a thought, the first token is the thought's and says nothing of the answer.
+  // A thought that was written as text comes first among the tokens, and says nothing of the answer.
   const first = reply.thinking?.length ? undefined : tokens.find(([token]) => /[\p{L}\p{N}]/u.test(token));
   const probabilities = probabilitiesOf(request.expects, first?.[1]);
   const weighed =

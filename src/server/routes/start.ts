@@ -1,16 +1,21 @@
 // These routes lead from a folder with no harness, or from a description, to a job with its first results.
 import * as z from "zod";
+import { DroppedSamples } from "../../drafting/dropped-samples.ts";
 import { STARTING_EXAMPLES } from "../../drafting/examples.ts";
+import { KINDS } from "../../drafting/plan.ts";
 import { startNew } from "../../drafting/start-new.ts";
 import { notFound, PitwallError } from "../../harness/pitwall-error.ts";
 import { anySetup } from "../../runtime/setup.ts";
 import { type Route, route } from "../route.ts";
 import { CHOICE, modelsAt, namedModel, PROVIDER } from "../start/chosen-model.ts";
-import { DroppedSamples } from "../start/dropped-samples.ts";
 import { acceptDraft, startFromExample } from "../start/first-job.ts";
 import { startState } from "../start/state.ts";
 import { carry, wait, words } from "./shared.ts";
 
+const kind = z
+  .enum(KINDS)
+  .optional()
+  .describe("Score with a rubric, or read fields. By default the model chooses.");
 const model = CHOICE.optional().describe("The model of a new harness. A harness that exists keeps its own.");
 
 export const START: Route[] = [
@@ -59,15 +64,18 @@ export const START: Route[] = [
     path: "/start/drafts",
     role: "edit",
     gives: "Run",
-    body: z.strictObject({ description: words, model, wait }),
+    body: z.strictObject({ description: words, kind, model, wait }),
     summary: "Draft a job, try it on the samples, and propose it",
     handle(call) {
       const { runtime, body } = call;
       if (body.model?.provider === "demo")
         throw new PitwallError("The scripted demo belongs to an example, and cannot draft. Choose a model.");
+      const samples = new DroppedSamples(runtime.folder);
       const job = {
         description: body.description,
-        samples: () => new DroppedSamples(runtime.folder).paths(),
+        kind: body.kind,
+        samples: () => samples.paths(),
+        dropped: samples.names(),
         model: async () => namedModel(body.model),
       };
       return carry(call, () => runtime.call(() => startNew(runtime, job)));
