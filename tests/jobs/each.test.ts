@@ -39,27 +39,30 @@ function leaning(request) {
   return { text: "C", odds: { A: 0.05, " B": 0.05, C: 0.9 } };
 }
 
-const LEANED = {
+const leaned = (proof = expect.closeTo(0.947), ownership = expect.closeTo(1)) => ({
+  confidence: proof,
+  sure: null,
   scores: {
     "proof-of-results": {
       title: "Proof of results",
       score: 5,
+      confidence: proof,
       reason: "outcomes with figures",
       quotes: [{ text: "Closed 120% of quota in 2025.", file: "ada.txt", page: 1, line: 2 }],
     },
-    ownership: { title: "Ownership", score: 1, reason: "none", quotes: [] },
+    ownership: { title: "Ownership", score: 1, confidence: ownership, reason: "none", quotes: [] },
   },
   notes: { "red-flags": [] },
   total: 6,
   verdict: "maybe",
   unmet: [],
-};
+});
 
 describe("a small model on this machine", () => {
   test("gets short questions, and a level that its evidence does not show is not given", async () => {
     const { harness, requests } = await served(leaning, files());
     const [item] = (await harness.run()).items;
-    expect(item.output).toEqual(LEANED);
+    expect(item.output).toEqual(leaned());
     const levels = (await harness.show(item.run)).steps.find(({ path }) => path.endsWith("levels"));
     expect(levels.text).toContain("proof-of-results: 1 (0%), 3 (5%), 5 (95%)");
     expect(levels.input.ownership[1]).toBeGreaterThan(0.99);
@@ -89,7 +92,7 @@ describe("a small model on this machine", () => {
   ])("is scored through a server that %s", async (_, handler) => {
     const { harness } = await served(handler, files());
     const [item] = (await harness.run()).items;
-    expect(item.output).toEqual(LEANED);
+    expect(item.output).toEqual(leaned(null, null));
     expect((await harness.show(item.run)).steps.filter(({ path }) => path.endsWith("levels"))).toEqual([]);
   });
   function reply(request) {
@@ -153,7 +156,7 @@ describe("a small model on this machine", () => {
     const { run } = await harness.run();
     isDown = false;
     const { items } = await (await open(root, { model: "lab/large" })).resume(run);
-    expect(items[0].output).toEqual(LEANED);
+    expect(items[0].output).toEqual(leaned());
     expect(new Set(requests.map(({ text }) => text)).size).toBe(requests.length - 1);
   });
 
@@ -169,7 +172,7 @@ describe("a small model on this machine", () => {
       files("", stage("verify", "review: score", "Check it.")),
     );
     const [item] = (await harness.run()).items;
-    expect([item.passes, item.output]).toEqual([{ score: 2, verify: 2 }, LEANED]);
+    expect([item.passes, item.output]).toEqual([{ score: 2, verify: 2 }, leaned()]);
     const whole = requests.filter(({ text }) => text.includes("<item"));
     expect(new Set(whole.map(({ text }) => text.slice(0, text.indexOf("</item>")))).size).toBe(1);
     const again = whole.filter(({ text }) => text.includes(finding.text) && text.includes("one letter"));

@@ -42,6 +42,23 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d/.test(name)))("release
     );
   });
 
+  test.skipIf(version === "0.1.0")(
+    "its decisions and corrections stand, and its blind check still waits",
+    async () => {
+      const top = unpacked();
+      const harness = await open(join(top, "decided"));
+      const { results } = await harness.results();
+      expect(results).toMatchObject(JSON.parse(readFileSync(join(top, "results.json"), "utf8")));
+      expect(results.flatMap(({ corrections }) => corrections.results?.value ?? [])).toEqual([1]);
+      const [check, ...others] = await harness.inbox();
+      expect([check.key, others]).toEqual(["inbox/withheld.txt", []]);
+      await harness.answer(check.id, "shortlist");
+      const { output } = await harness.agreement("screen");
+      // A release that asks models in other words needs a rehearsal before these count again.
+      expect(output.decided + output.outdated).toBe(3);
+    },
+  );
+
   test("its examples load, and those over items run", async () => {
     const examples = join(unpacked(), "examples");
     for (const name of readdirSync(examples)) {

@@ -1,4 +1,4 @@
-// A store of format 1, which release 0.1.0 wrote for scripts/freeze-store.mjs, migrates on both databases.
+// A store of each released format, which scripts/freeze-store.mjs had that release write, goes on with both databases.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
@@ -17,9 +17,11 @@ const SCORING = `- when: Score it
 const COLUMNS_IN_SQLITE = "SELECT m.name || '.' || c.name FROM sqlite_master m, pragma_table_info(m.name) c";
 const COLUMNS_IN_POSTGRES =
   "SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = current_schema()";
+const PLAIN_INDEXES_IN_POSTGRES =
+  "SELECT indexname FROM pg_indexes WHERE schemaname = current_schema() AND indexname NOT LIKE '%key'";
 
-/** Puts the file's rows into a Postgres store that has only the tables of format 1. */
-async function moveToPostgres(root, address) {
+/** Puts the file's rows into a Postgres store that has only the tables of its format. */
+async function moveToPostgres(root, address, format) {
   const [file, postgres] = [await openSqlite(storeFile(root)), await openStore(address)];
   const known = await textsOf(file, COLUMNS_IN_SQLITE);
   const isKnown = (table) => known.some((column) => column.startsWith(`${table}.`));
@@ -28,7 +30,10 @@ async function moveToPostgres(root, address) {
     await postgres.query(
       isKnown(table) ? `ALTER TABLE ${table} DROP COLUMN ${column}` : `DROP TABLE IF EXISTS ${table}`,
     );
-  await postgres.query("DELETE FROM formats WHERE format > 1");
+  const indexes = await textsOf(file, "SELECT name FROM sqlite_master WHERE type = 'index'");
+  for (const name of await textsOf(postgres, PLAIN_INDEXES_IN_POSTGRES))
+    if (!indexes.includes(name)) await postgres.query(`DROP INDEX ${name}`);
+  await postgres.query("DELETE FROM formats WHERE format > ?", format);
   for (const table of Object.keys(TABLES).filter(isKnown))
     for await (const rows of pagesOf(file, table))
       for (const row of rows) {
@@ -43,10 +48,10 @@ async function moveToPostgres(root, address) {
   write(root, { ".env": `PITWALL_DATABASE=${address}` });
 }
 
-test("each run of a store of format 1 shows as it stood, and goes on", async () => {
-  const root = folder(unzipSync(readFileSync(join(import.meta.dirname, "format-1.zip"))));
+test.each([1, 2])("each run of a store of format %i shows as it stood, and goes on", async (format) => {
+  const root = folder(unzipSync(readFileSync(join(import.meta.dirname, `format-${format}.zip`))));
   const address = newDatabase();
-  if (address) await moveToPostgres(root, address);
+  if (address) await moveToPostgres(root, address, format);
   write(root, { "replies.yaml": SCORING });
   const harness = await open(root);
   const [emptied, job] = await harness.runs();

@@ -381,6 +381,8 @@ test("each route answers as the OpenAPI document says", async () => {
   expect((await call("get /conversations/{id}", ["c"])).turns).toMatchObject([{ prompt: "Hello." }]);
   await call("post /conversations/{id}/end", ["c"]);
   await call("get /conversations");
+  await call("get /jobs/{job}/agreement", ["screen"]);
+  await call("post /jobs/{job}/agreement", ["screen"], { wait: true });
   await call("get /runs/{run}/stages", [(await call("get /jobs/{job}/standing", ["screen"])).last.run]);
   for (const route of ["get /me", "get /runs", "get /openapi.json"]) await call(route);
   expect([...tried].sort()).toEqual(ROUTES.map(({ method, path }) => `${method} ${path}`).sort());
