@@ -45,6 +45,11 @@ export function path(fixed: TemplateStringsArray, ...names: string[]): string {
   return String.raw(fixed, ...names.map(encodeURIComponent));
 }
 
+/** Returns a query with its "?". A field that is undefined is left out. */
+export function queryOf(fields: Record<string, string | undefined>): string {
+  return `?${new URLSearchParams(Object.entries(fields).filter((pair): pair is [string, string] => pair[1] !== undefined))}`;
+}
+
 export async function request(route: string, init: RequestInit = {}): Promise<Response> {
   const token = kept("token");
   const response = await fetch(`/api${route}`, {

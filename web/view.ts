@@ -1,8 +1,7 @@
 // A view is a table's sort, filters, hidden columns and page. It is kept in the address, and a result's page carries it
 // along. So a reload, Back and a link that is sent to a colleague all show the same rows in the same order.
 import { useEffect, useState } from "preact/hooks";
-import { path } from "./api.ts";
-import { queryOf } from "./parts/pager.tsx";
+import { path, queryOf } from "./api.ts";
 
 /** A filter on a column is under "where.NAME", and a hidden column is under "hide.NAME". */
 export type View = Record<string, string | undefined>;

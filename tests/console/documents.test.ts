@@ -151,6 +151,10 @@ describe.skipIf(needs("chromium"))("the console", () => {
     ).toEqual([["https://example.com/a", "noopener noreferrer"]]);
     expect(await faultsOf(page)).toEqual([]);
 
+    // The result's own page sets the answer as its run's page does.
+    await page.getByRole("link", { name: "See the result" }).click();
+    await page.getByRole("link", { name: "How it was made" }).waitFor();
+    await set.getByRole("heading", { name: "Findings" }).waitFor();
     await press(page, "link", new RegExp(CLOSED));
     await expectMark(page, 2, study.box);
     expect(await faultsOf(page)).toEqual([]);

@@ -1,12 +1,12 @@
 // One conversation, beside the list of this person's others.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type ListedConversation, newKey, path, post, type ShownTurn } from "../api.ts";
+import { type ListedConversation, newKey, path, post, queryOf, type ShownTurn } from "../api.ts";
 import { keep, kept } from "../kept.ts";
 import { useApi } from "../live.ts";
 import { Await, Badge, Empty, Fault, Title, useAction } from "../parts/basics.tsx";
 import { Composer } from "../parts/composer.tsx";
-import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
+import { Pager, usePaging } from "../parts/pager.tsx";
 import { Turn } from "../parts/turn.tsx";
 import { useMay, useSession } from "../session.ts";
 import { day } from "../words.ts";

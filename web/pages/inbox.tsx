@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Card, Miss } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Empty, Title } from "../parts/basics.tsx";
-import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
+import { Pager, usePaging } from "../parts/pager.tsx";
 import { Misses } from "../parts/standing.tsx";
 import { WaitingList } from "../parts/waiting-list.tsx";
 

@@ -7,7 +7,7 @@ import { Await, Badge, Fault, Marks, Title, useAction } from "../parts/basics.ts
 import { Answers, Warnings } from "../parts/sheet/answers.tsx";
 import { Stepper } from "../parts/sheet/stepper.tsx";
 import { type SheetProps, useSheet } from "../parts/sheet/use-sheet.ts";
-import { Source } from "../parts/source.tsx";
+import { Source } from "../parts/source/source.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { useMay } from "../session.ts";
 import { isUnderWay, nameOfResult } from "../values.ts";

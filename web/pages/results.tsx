@@ -1,10 +1,10 @@
 // A job's results across its runs, as one table.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { download, type JobOutline, path, post, type ResultPage, type RunResult } from "../api.ts";
+import { download, type JobOutline, path, post, queryOf, type ResultPage, type RunResult } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Badge, Empty, Fault, useAction } from "../parts/basics.tsx";
-import { PageButtons, queryOf } from "../parts/pager.tsx";
+import { PageButtons } from "../parts/pager.tsx";
 import { Shortcuts } from "../parts/shortcuts.tsx";
 import { Chosen } from "../parts/table/chosen.tsx";
 import { ColumnMenu, Filters } from "../parts/table/filters.tsx";

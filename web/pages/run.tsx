@@ -5,9 +5,9 @@ import { path, post, type ShownRun } from "../api.ts";
 import { useApi, useEvents } from "../live.ts";
 import { Await, Badge, Empty, Fault, List, Marks, Title, useAction } from "../parts/basics.tsx";
 import { Items, StageTotals } from "../parts/batch.tsx";
-import { Markdown } from "../parts/markdown.tsx";
+import { Output } from "../parts/output.tsx";
 import { Report } from "../parts/report.tsx";
-import { Value, WithDiff } from "../parts/text.tsx";
+import { WithDiff } from "../parts/text.tsx";
 import { Timeline } from "../parts/timeline.tsx";
 import { WaitingList } from "../parts/waiting-list.tsx";
 import { useMay } from "../session.ts";
@@ -79,7 +79,7 @@ function Shown({ shown, opensReport }: { shown: ShownRun; opensReport: boolean }
         {hasAnswer && !!output && (
           <section class="card">
             <h2>{kind === "ask" ? "Reply" : "Result"}</h2>
-            {typeof output === "string" ? <Markdown text={output} run={run} /> : <Value of={output} />}
+            <Output of={output} run={run} />
           </section>
         )}
         {report && <Report of={shown} file={report} startsOpen={opensReport} />}

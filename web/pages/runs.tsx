@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { path, type RunHeading } from "../api.ts";
+import { path, queryOf, type RunHeading } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Badge, Empty, Scroller, Title } from "../parts/basics.tsx";
-import { Pager, queryOf, usePaging } from "../parts/pager.tsx";
+import { Pager, usePaging } from "../parts/pager.tsx";
 import { duration, spend, titleOf, when } from "../words.ts";
 
 export function Runs(): JSX.Element {

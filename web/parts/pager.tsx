@@ -14,10 +14,6 @@ export function usePaging(list = ""): Paging {
   return { trail, after: trail.at(-1), go: (next) => setState({ list, trail: next }) };
 }
 
-export function queryOf(fields: Record<string, string | undefined>): string {
-  return `?${new URLSearchParams(Object.entries(fields).filter((pair): pair is [string, string] => pair[1] !== undefined))}`;
-}
-
 export function Pager({
   paging: { trail, go },
   next,

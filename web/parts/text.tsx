@@ -1,6 +1,5 @@
 // What items and models wrote. It is only ever text: no markup in it is read, and no address in it is a link.
 import type { JSX } from "preact";
-import { heading } from "../words.ts";
 import { Scroller } from "./basics.tsx";
 
 /** Characters that would reorder or hide what a person is asked to approve. */
@@ -40,34 +39,5 @@ export function WithDiff({ text, label = "Changes" }: { text: string; label?: st
         </Scroller>
       )}
     </>
-  );
-}
-
-/** A run's output, whatever its shape. */
-export function Value({ of }: { of: unknown }): JSX.Element {
-  if (typeof of !== "object" || of === null) return <p class="prose">{String(of ?? "–")}</p>;
-  if (Array.isArray(of))
-    return of.length === 0 ? (
-      <p class="quiet">None</p>
-    ) : (
-      <ul>
-        {of.map((entry, index) => (
-          <li key={index}>
-            <Value of={entry} />
-          </li>
-        ))}
-      </ul>
-    );
-  return (
-    <dl class="fields">
-      {Object.entries(of).map(([name, value]) => (
-        <div key={name}>
-          <dt>{heading(name)}</dt>
-          <dd>
-            <Value of={value} />
-          </dd>
-        </div>
-      ))}
-    </dl>
   );
 }

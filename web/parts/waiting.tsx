@@ -4,7 +4,7 @@ import { useId, useState } from "preact/hooks";
 import { type Card, type Fate, path, post, type RunResult } from "../api.ts";
 import { useApi } from "../live.ts";
 import { useMay, useSession } from "../session.ts";
-import { gistOf, heading, nameOf, titleOf, when } from "../words.ts";
+import { gistOf, heading, titleOf, when } from "../words.ts";
 import { Badge, Fault, submitted, useAction } from "./basics.tsx";
 import { CardText } from "./card-text.tsx";
 import { choicesOf } from "./choices.ts";
@@ -29,7 +29,7 @@ interface Props {
 export function subjectOf({ runKind: kind, name, key, about }: Card): string {
   return key === null
     ? titleOf({ kind, name, key, about })
-    : [heading(name), nameOf(key), about].filter(Boolean).join(" · ");
+    : [heading(name), key, about].filter(Boolean).join(" · ");
 }
 
 /** A person needs the document to give a verdict, so a blind check is decided on its result's page. */

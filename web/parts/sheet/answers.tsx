@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { heading } from "../../words.ts";
 import { List } from "../basics.tsx";
-import { Value } from "../text.tsx";
+import { Output } from "../output.tsx";
 import { Fields, fieldsByStage } from "./fields.tsx";
 import type { Showing } from "./quote.tsx";
 import { Scores } from "./scores.tsx";
@@ -33,7 +33,7 @@ export function Answers(props: SheetProps & Showing): JSX.Element {
       {isOutputShown && output !== null && (
         <section class="card">
           <h2>Result</h2>
-          <Value of={output} />
+          <Output of={output} run={props.sheet.run} />
         </section>
       )}
       {scorecards

@@ -1,12 +1,11 @@
 // Leads from one result to the next, in the order of the table from which it was opened.
 import type { JSX } from "preact";
-import { type Neighbours, path, type Sheet } from "../../api.ts";
+import { type Neighbours, path, queryOf, type Sheet } from "../../api.ts";
 import { useApi } from "../../live.ts";
 import { useMay } from "../../session.ts";
 import { choicesToDecide } from "../../values.ts";
 import { resultAddress, selectionOf, tableAddress, type View } from "../../view.ts";
 import { heading } from "../../words.ts";
-import { queryOf } from "../pager.tsx";
 import { Shortcuts, useShortcuts } from "../shortcuts.tsx";
 
 export function Stepper({ sheet: { job, run, verdicts }, view }: { sheet: Sheet; view: View }): JSX.Element {

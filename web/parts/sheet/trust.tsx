@@ -16,7 +16,7 @@ export function Trust({ sheet }: { sheet: Sheet }): JSX.Element | null {
   const sentences = [
     sure !== null && (sure ? "This verdict is sure." : "This verdict is not sure, so it is one to read."),
     confidence !== null && `Its confidence is ${percent(confidence)}.`,
-    verdictBy && `It is from ${verdictBy.model}, at the stage ${verdictBy.stage}.`,
+    verdictBy && `The verdict is from ${verdictBy.model}, at the stage ${verdictBy.stage}.`,
     verdictBy?.person && `${verdictBy.person} approved it.`,
   ].filter(Boolean);
   return (

@@ -1,9 +1,9 @@
 // An item's documents, with the quotes that its scores and fields rest on marked where they stand.
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Quote } from "../../src/documents/document.ts";
-import { path } from "../api.ts";
-import { Viewer } from "./source/viewer.tsx";
+import type { Quote } from "../../../src/documents/document.ts";
+import { path } from "../../api.ts";
+import { Viewer } from "./viewer.tsx";
 
 /** `shown` is a new object for each click, so that a second click comes back to it. */
 export function Source({ run, quotes, shown }: { run: string; quotes: Quote[]; shown?: Quote }): JSX.Element {
