@@ -8,7 +8,7 @@ export function Output({ of, run }: { of: unknown; run: string }): JSX.Element {
   return typeof of === "string" ? <Markdown text={of} run={run} /> : <Value of={of} />;
 }
 
-function Value({ of }: { of: unknown }): JSX.Element {
+export function Value({ of }: { of: unknown }): JSX.Element {
   if (typeof of !== "object" || of === null) return <p class="prose">{String(of ?? "–")}</p>;
   if (Array.isArray(of))
     return of.length === 0 ? (

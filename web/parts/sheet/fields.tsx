@@ -4,7 +4,7 @@ import type { Sheet } from "../../api.ts";
 import { labelOf, valueAsText } from "../../values.ts";
 import { heading } from "../../words.ts";
 import { Badge, Scroller } from "../basics.tsx";
-import { Value } from "../text.tsx";
+import { Value } from "../output.tsx";
 import { Correction } from "./correction.tsx";
 import { QuoteButton, type Showing } from "./quote.tsx";
 import type { SheetProps } from "./use-sheet.ts";
