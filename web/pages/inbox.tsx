@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Card, Miss } from "../api.ts";
+import { type Card, type Miss, queryOf } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Empty, Title } from "../parts/basics.tsx";
 import { Pager, usePaging } from "../parts/pager.tsx";
