@@ -7,6 +7,7 @@ const FENCE = "```";
 export function skillText(where: { command: string; manual: string; harness: string }): string {
   const { command, manual, harness } = where;
   const pitwall = harness === "." ? command : `${command} -C ${JSON.stringify(harness)}`;
+  const alias = pitwall === "pitwall" ? "" : ` Below, \`pitwall\` stands for \`${pitwall}\`.`;
   return `---
 name: pitwall
 description: Write, check and measure a Pitwall harness, a folder of Markdown that has a model score, sort or extract from many documents with quoted evidence. Use it to screen, triage or review items again and again, and before editing HARNESS.md, jobs/, agents/, evals/ or a rubric.
@@ -15,7 +16,7 @@ ${SKILL_MARK}
 ---
 # Write a Pitwall harness
 
-The harness is in \`${harness}\`. Below, \`pitwall\` stands for \`${pitwall}\`.
+The harness is in \`${harness}\`.${alias}
 The manual is in \`${manual}\`. Read the page on a key before you use it, and do not guess keys.
 
 ## 1. Write

@@ -6,6 +6,7 @@ import { register } from "../claude-code/register.ts";
 import { EXAMPLES } from "../drafting/examples.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { messageOf } from "../journal/stops.ts";
+import { EMBEDDED_MODEL } from "../models/local/embedded.ts";
 import { init } from "./init.ts";
 import { answerCall, projectFolder } from "./quick-hook.ts";
 import { type Flags, findHarness, print } from "./session.ts";
@@ -25,8 +26,10 @@ export async function initClaude(flags: Flags, example?: string, dir?: string): 
   const folder = resolve(dir ?? flags.C ?? example ?? findHarness());
   const isNew = example !== undefined || !hasBriefing(folder);
   let started: { result: object; text: string } | undefined;
+  // Rules need no model. So a harness that is started only to hold them names the default one, which its first call downloads.
+  const model = flags.model || process.env.PITWALL_MODEL || (example ? undefined : EMBEDDED_MODEL);
   if (isNew)
-    await init({ ...flags, C: folder }, example, dir, (_, result, describe) => {
+    await init({ ...flags, model, C: folder }, example, dir, (_, result, describe) => {
       started = { result: result as object, text: describe() };
     });
   // With rules that cannot be read, the hook would deny each call.

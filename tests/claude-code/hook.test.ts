@@ -9,6 +9,7 @@ import { decisionIn, hookInput, hookOf } from "../support/claude-code.ts";
 import { PROJECT, pitwall, start, startPitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
 import { front, open } from "../support/harness.ts";
+import { loopback } from "../support/wire.ts";
 
 const PAYROLL = "- Never touch the payroll. `deny: Edit(payroll/**)`\n";
 const SETTINGS = ".claude/settings.json";
@@ -190,6 +191,18 @@ describe("init --claude", () => {
         permissionDecisionReason,
       },
     });
+  });
+
+  test("starts a harness in an empty folder, and does not try to download a model", async () => {
+    const asked = [];
+    const hub = await loopback((request, response) => {
+      asked.push(request.url);
+      response.writeHead(404).end();
+    });
+    const env = { HF_ENDPOINT: hub, XDG_CACHE_HOME: folder() };
+    const { json } = await startPitwall(folder(), ["init", "--claude", "--json"], { env }).ended;
+    expect(json.model).toMatch(/^local\/hf:/);
+    expect(asked).toEqual([]);
   });
 
   test("starts an example too, and registers in the workspace that holds it", async () => {
