@@ -6,6 +6,7 @@ import { recorded } from "./recorded.mjs";
 import { mean, percent, source } from "./source.mjs";
 
 const { fitFavour, fitRegrade, gainOfScores } = await source("agreement/fit");
+const { isGain } = await source("agreement/propose-correction");
 const { corrected } = await source("stages/scoring/corrections");
 const { withConfidence } = await source("stages/scoring/confidence");
 const { totalled } = await source("checks/scorecard");
@@ -24,15 +25,16 @@ console.log(
   `${decided.length} decided contracts, and ${others.length} others with ${errors(({ given }) => given)} errors`,
 );
 console.log(
-  "fit | errors among the decided | with a fit to the other decided | errors among the others with the fit",
+  "fit | errors among the decided | with a fit to the other decided | it gains | errors among the others with the fit",
 );
 for (const [name, fitTo] of Object.entries({ favour: fitFavour, regrade: fitRegrade })) {
-  const [{ before, after }, corrections] = [gainOfScores(decided, criteria, fitTo), fitTo(decided, criteria)];
+  const [gain, corrections] = [gainOfScores(decided, criteria, fitTo), fitTo(decided, criteria)];
   console.log(
     [
       name,
-      before,
-      after,
+      gain.before,
+      gain.after,
+      isGain(gain) ? "yes" : "no",
       errors((answer, id) => corrected(criteria[id], answer, corrections[id]).given),
     ].join(" | "),
   );
@@ -40,7 +42,7 @@ for (const [name, fitTo] of Object.entries({ favour: fitFavour, regrade: fitRegr
 const count = (id, level) => decided.filter((item) => item[id].theirs === level).length;
 const commonest = (id) =>
   [0, 1, 2].reduce((most, level) => (count(id, level) > count(id, most) ? level : most));
-console.log(`no model, each criterion's commonest level | | | ${errors((_, id) => commonest(id))}`);
+console.log(`no model, each criterion's commonest level | | | | ${errors((_, id) => commonest(id))}`);
 
 /** The chance that a right verdict has a higher signal than a wrong one. */
 function ranking(cases, signal) {

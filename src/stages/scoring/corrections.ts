@@ -4,7 +4,7 @@ import type { Correction, Criterion, Rubric } from "../../harness/harness.ts";
 import type { Levels } from "./levels.ts";
 
 /** A small model's probabilities are far too extreme, so `favour` is weighed against this power of them. */
-export const SOFTENING = 0.25;
+const SOFTENING = 0.25;
 const LEAST_SHARE = 1e-6;
 
 /** What a model answered for one criterion, before any correction. It is stored with the run, for fitting one. */
