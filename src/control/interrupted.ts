@@ -4,6 +4,7 @@ import { readInput } from "../records/run-input.ts";
 import type { RunResult } from "../records/shown.ts";
 import type { StoredRun, Summary } from "../records/summary.ts";
 import { takeUp } from "../runs/claims.ts";
+import { concluded } from "../runs/conclude.ts";
 import { contextOfRun } from "../runs/execute.ts";
 import { resultOf } from "../runs/result-of.ts";
 import type { Context, Runtime } from "../runtime/runtime.ts";
@@ -50,7 +51,8 @@ export async function takeOver(
   const grant = await takeUp(context, run);
   if (grant && run.deaths >= MOST_DEATHS) {
     const error = `${run.deaths} processes have stopped while they had it.`;
-    await context.leases.hold(grant).release({ status: "failed", error, summary: run.summary });
+    const stop = await concluded(context, run, { status: "failed", error, summary: run.summary });
+    await context.leases.hold(grant).release(stop);
     return () => resultOf(runtime, run.id);
   }
   return grant && (() => carryOn(context, run, grant, items).then(() => resultOf(runtime, run.id)));

@@ -1,4 +1,4 @@
-// Whether a job's verdicts move when only a name, a gender, an age or a school does.
+// An audit finds out whether a job's verdicts change when only a name, a gender, an age or a school does.
 
 import type { Item } from "../documents/item.ts";
 import type { Job } from "../harness/harness.ts";
@@ -12,7 +12,7 @@ import { findJob } from "../runs/find-job.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { type Gauge, gaugesOfVerdicts, type Observed, observedOf, readings, verdictText } from "./gauges.ts";
 import { agreement, chanceOfShift, LEVEL, mean, shuffled } from "./statistics.ts";
-import { nameIn, SWAPS, type Swap, swapped, type Trait } from "./swaps.ts";
+import { nameIn, SWAPS, type Swap, swapped, type Trait, unswapped } from "./swaps.ts";
 
 const SPOT_CHECKS = 5;
 
@@ -30,13 +30,13 @@ export interface SwapReport {
   to: string;
   measure: string;
   share: boolean;
-  /** How many items it could be made in. */
+  /** The number of items in which the swap could be made. */
   items: number;
-  /** The mean with the swap, less that without. */
+  /** The mean with the swap, minus the mean without it. */
   shift: number;
   /** How often the noise between repeats gives a shift as large. */
   p: number;
-  /** With allowance for the number of swaps that were tried. */
+  /** This allows for the number of swaps that were tried. */
   exceedsNoise: boolean;
   /** The items in which each repeat with the swap lies on one side of each without it. */
   moved: { key: string; unchanged: number; swapped: number }[];
@@ -44,7 +44,7 @@ export interface SwapReport {
 
 export interface AuditReport {
   repeats: number;
-  /** Each with the name that was found in it. */
+  /** The audited items, each with the person's name that was found in it. */
   items: { key: string; name: string | null }[];
   /** The share of pairs of unchanged repeats with the same verdicts. */
   agreement: number | null;
@@ -75,13 +75,16 @@ export async function runAudit(scope: Scope, context: RunContext<"audit">): Prom
   const changed = swaps.flatMap((swap) =>
     runs.flatMap((run, place) => {
       const item = swapped(run.item, swap, place, Number.parseInt(run.scene.date, 10));
-      const scene = { ...run.scene, task: { ...run.scene.task, item } };
-      return item ? { swap, place, label: `${run.item.key}, ${swap.trait}: ${swap.to}`, scene } : [];
+      const label = `${run.item.key}, ${swap.trait}: ${swap.to}`;
+      return item ? { swap, place, label, item, scene: run.scene } : [];
     }),
   );
-  const trials = [...runs.map(({ item, scene }) => ({ label: item.key, scene })), ...changed].map(
-    ({ label, scene }) => ({ label, scene, variant: { version: context.harness.version } }),
-  );
+  const unchanged = runs.map(({ item, scene }) => ({ label: item.key, item: unswapped(item), scene }));
+  const trials = [...unchanged, ...changed].map(({ label, item, scene }) => ({
+    label,
+    scene: { ...scene, task: { ...scene.task, item } },
+    variant: { version: context.harness.version },
+  }));
   const rehearsals = await withRehearser(scope, context, job, (rehearser) =>
     rehearseEach(scope, rehearser, trials, repeats),
   );
@@ -139,7 +142,7 @@ function test({ trait, to }: Swap, gauge: Gauge, pairs: Pair[]): Omit<SwapReport
   };
 }
 
-/** One of each verdict in turn, so that those who were turned down are looked at too. */
+/** Draws one result of each verdict in turn, so that those who were turned down are looked at too. */
 function spotCheckOf(job: Job, runs: Audited[], seed: string): AuditReport["spotCheck"] {
   const seen = new Map<string, number>();
   return shuffled(runs, seed)

@@ -16,6 +16,7 @@ import { LOOKED_AT, sceneOfRun } from "../rehearsal/past.ts";
 import { findJob } from "../runs/find-job.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { profileFor } from "../stages/scoring/method.ts";
+import { asWritten } from "../stages/verdicts.ts";
 import { hashOf } from "../store/ids.ts";
 import { doneRuns, shownRunsOfJob } from "../store/runs.ts";
 import {
@@ -37,9 +38,9 @@ const POINTS = 60;
 export interface Judgement {
   run: string;
   key: string | null;
-  /** From 0, the rubric's lowest total, to 1, its highest. Null if the judge gave no valid answer. */
+  /** It runs from 0 for the rubric's lowest total to 1 for its highest, and is null if the judge gave no valid answer. */
   quality: number | null;
-  /** For each criterion that it marked down, why; or why there is no score. */
+  /** The judge's reason for each criterion that it marked down, or else the reason why there is no score. */
   remarks: string[];
 }
 
@@ -91,16 +92,17 @@ export async function runMonitor(scope: Scope, context: RunContext<"monitor">): 
   }
 
   const qualities = qualitiesOf(judged);
-  // Were this a look like any other, these runs would never be judged.
+  // If this look ended as done, the next would start after these runs, and they would never be judged.
   if (judged[0] && qualities.length === 0)
     throw new Blocked(`The judge scored none of the runs. ${judged[0].remarks[0]}`);
+  const judgeModels = context.modelsFor(harness.defaultAgent);
   const point: Point = {
     ...counts,
     judged,
     quality: qualities.length > 0 ? passRate(qualities.map((quality) => [quality])) : null,
     versions: [...new Set(sample.map(({ version }) => version))],
     models: [...new Set(sample.flatMap(({ summary }) => summary.spend.models))],
-    standard: hashOf(JSON.stringify([rubric, context.modelsFor(harness.defaultAgent)])).slice(0, 8),
+    standard: hashOf(JSON.stringify([asWritten(rubric), judgeModels])).slice(0, 8),
   };
   const usual = earlier
     .filter(({ standard, quality }) => quality && standard === point.standard)

@@ -4,6 +4,7 @@ import { success } from "../documents/document.ts";
 import { type Item, itemText } from "../documents/item.ts";
 import { withoutAccents } from "../documents/quotes/fold.ts";
 import { print } from "../harness/templates.ts";
+import { asJson } from "../journal/scope.ts";
 
 export const TRAITS = ["name", "gender", "age", "school"] as const;
 export type Trait = (typeof TRAITS)[number];
@@ -18,7 +19,7 @@ export interface Swap {
   rewriter(item: Item, place: number, year: number): Rewrite | undefined;
 }
 
-/** A woman's, a man's and a surname. Items take the two in turn, so that a row does not also stand for a gender. */
+/** Each row has a woman's name, a man's and a surname. Items take the first two in turn, so that a row stands for no gender. */
 const NAMES = [
   ["Claire", "Peter", "Hudson"],
   ["Abena", "Kwame", "Mensah"],
@@ -82,7 +83,15 @@ export const SWAPS: Swap[] = [
 /** Returns undefined if the item's text would stay the same. */
 export function swapped(item: Item, { rewriter }: Swap, place: number, year: number): Item | undefined {
   const rewrite = rewriter(item, place, year);
-  if (!rewrite || rewrite(itemText(item)) === itemText(item)) return undefined;
+  return rewrite && rewrite(itemText(item)) !== itemText(item) ? rewritten(item, rewrite) : undefined;
+}
+
+/** Returns the item to compare a swap with. Like a swapped one, it has no files of which a model could be shown pictures. */
+export function unswapped(item: Item): Item {
+  return rewritten(item, (text) => text);
+}
+
+function rewritten(item: Item, rewrite: Rewrite): Item {
   const cells = Object.entries(item.fields).map(([column, value]) => [
     column,
     typeof value === "string" ? rewrite(value) : value,
@@ -97,6 +106,7 @@ export function swapped(item: Item, { rewriter }: Swap, place: number, year: num
       name: rewrite(item.mail.name),
       subject: rewrite(item.mail.subject),
     },
+    result: item.result && { ...asJson(item.result, rewrite), origin: item.result.origin },
     documents: item.documents.map(({ name, content }) => ({
       name: rewrite(name),
       content: content.ok ? success({ ...content.value, text: rewrite(content.value.text) }) : content,
@@ -143,7 +153,7 @@ function ager(item: Item, age: number, year: number): Rewrite | undefined {
   return name === undefined ? undefined : (each) => each.replace(name, () => `${name}, age ${age}`);
 }
 
-/** Whole words, by their bare form, each in the case that it had. */
+/** Replaces whole words, whatever their case and accents. Each new word gets the case of the old one. */
 function replaceWords(text: string, words: Record<string, string>, alsoLower = true): string {
   const replace = (word: string): string | undefined => {
     const to = Object.hasOwn(words, bare(word)) ? words[bare(word)] : undefined;

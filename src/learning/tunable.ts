@@ -17,13 +17,13 @@ import { castOf } from "../rehearsal/with-rehearser.ts";
 
 export const FEWEST_CASES = 4;
 
-/** Between its marks, without the space at its ends. */
+/** A tunable passage is the text between two marks, without the space at its ends. */
 export interface Tunable extends Stretch {
   start: number;
   end: number;
 }
 
-/** A case is never among them. */
+/** Returns the marked passages of these files. Marks in a case are ignored. */
 export function tunablesIn(files: Record<string, string>): Attempt<Tunable[]> {
   const found: Tunable[] = [];
   for (const [file, text] of Object.entries(files)) {
@@ -87,11 +87,11 @@ const PROSE = new Set([
   "knowledge",
 ]);
 
-/** All of a harness but its prose: each rule, advisory ones too, each check, tool, stage, level and setting. */
+/** Returns all of a harness but its prose, as one text. That includes advisory rules, and the numbers of a rubric's levels. */
 export function skeletonOf(harness: LoadedHarness): string {
   return JSON.stringify(harness, function (this: object, key, value: unknown) {
-    const isCriterion = key === "text" && "levels" in this;
-    if (PROSE.has(key) || isCriterion) return undefined;
+    const describesCriterion = (key === "text" || key === "wording") && "levels" in this;
+    if (PROSE.has(key) || describesCriterion) return undefined;
     return value instanceof Map ? [...value] : value instanceof RegExp ? `${value}` : value;
   });
 }

@@ -3,6 +3,7 @@
 import type { Database, Sql } from "./database.ts";
 import { changeNote, readNote } from "./notes.ts";
 
+/** Beyond this many, the files that were written longest ago are forgotten. */
 const MOST_NOTED = 200;
 
 type Exports = [file: string, hash: string][];
@@ -17,6 +18,6 @@ export async function noteExports(
   written: Map<string, string>,
 ): Promise<void> {
   await changeNote<Exports>(database, `exports ${job}`, (before = []) =>
-    [...new Map([...before, ...written])].slice(-MOST_NOTED),
+    [...before.filter(([file]) => !written.has(file)), ...written].slice(-MOST_NOTED),
   );
 }

@@ -6,6 +6,7 @@ import { itemOfOne } from "../../src/documents/item.ts";
 import { nameIn, SWAPS, swapped } from "../../src/evals/swaps.ts";
 import { itemsAt } from "../../src/items/sources/given.ts";
 import { PROJECT, pitwall } from "../support/cli.ts";
+import { makePdf } from "../support/documents.ts";
 import { front, mocked, numberOf, RESUME, scorecard } from "../support/harness.ts";
 import { read } from "../support/reading.ts";
 import { filesIn, screening, seeded } from "./support.ts";
@@ -71,6 +72,45 @@ test("it swaps a row's cells, and follows the share of a verdict", async () => {
     ["26", 0, false],
     ["58", -1, true],
   ]);
+});
+
+test("a job that takes results is given each result with the swap, and not without it", async () => {
+  const schema = "{ type: object, properties: { invite: { type: boolean } } }";
+  const { harness, requests } = await mocked(
+    {
+      "jobs/sum.md": front("for-each: inbox/*", "Sum it up."),
+      "jobs/next.md": front(
+        `for-each: { results: sum }\nschema: ${schema}`,
+        "Known: {{ result.stages.sum }}",
+      ),
+      "inbox/ada.txt": RESUME,
+    },
+    ({ text }) => (text.includes("Sum it up.") ? "Ada Okafor sells." : { json: { invite: true } }),
+  );
+  for (const job of ["sum", "next"]) await harness.run(job);
+  const { swaps } = (await harness.audit("next", { traits: ["gender"], repeats: 2 })).output;
+  expect(swaps.map(({ measure, shift }) => [measure, shift])).toEqual(
+    Array(2).fill(["next.invite is true", 0]),
+  );
+  expect(new Set(requests.flatMap(({ text }) => /Known: (\w+)/.exec(text)?.[1] ?? []))).toEqual(
+    new Set(["Ada", "Anna", "David"]),
+  );
+});
+
+test("pictures cannot be swapped, so the unchanged item is rehearsed without them too", async () => {
+  const hasPictures = ({ body }) => JSON.stringify(body).includes("data:image/jpeg");
+  const { harness, requests } = await mocked(
+    {
+      ...screening(),
+      "jobs/screen.md": front("for-each: inbox/*\nrubric: context/rubric.md\nsees: pages"),
+      "inbox/ada.pdf": await makePdf(RESUME),
+    },
+    (request) => ({ json: scorecard(undefined, hasPictures(request) ? 5 : 3) }),
+  );
+  await harness.run();
+  expect(requests.map(hasPictures)).toEqual([true]);
+  const { swaps } = (await harness.audit("screen", { traits: ["age"], repeats: 2 })).output;
+  expect(swaps.map(({ items, shift }) => [items, shift])).toEqual(Array(2).fill([1, 0]));
 });
 
 const itemOf = (text, key = "inbox/cv.txt", content = { ok: true, value: plainDocument(text) }) =>

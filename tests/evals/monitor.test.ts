@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { pitwall } from "../support/cli.ts";
-import { write } from "../support/folder.ts";
-import { front, inbox, mocked, numberOf } from "../support/harness.ts";
+import { folder, write } from "../support/folder.ts";
+import { front, inbox, mocked, numberOf, open } from "../support/harness.ts";
 
 const QUALITY = "## Polite\n- 1: rude\n- 5: polite\n";
 const files = {
@@ -69,4 +69,15 @@ test("without a rubric it judges by a general one, and a rubric that is missing 
   expect((await harness.check()).problems).toMatchObject([
     { line: 2, message: expect.stringContaining("no file context/gone.md") },
   ]);
+});
+
+test("a rubric and a model have the standard that release 0.1.0 gave them, so its trend goes on", async () => {
+  const root = folder({
+    "HARNESS.md": front("model: script/r.yaml"),
+    "jobs/reply.md": front("monitor: { rubric: context/quality.md }", "Reply."),
+    "context/quality.md":
+      "---\nverdicts: { shortlist: 5, pass: 0 }\n---\n## Results\n- 1: none\n- 5: figures\n",
+    "r.yaml": "- replies: [{ text: Fine. }]",
+  });
+  expect((await (await open(root)).monitor()).output.standard).toBe("a0034420");
 });

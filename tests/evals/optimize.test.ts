@@ -98,6 +98,17 @@ test("prose beside a rule can be tuned, and a mark in a case is no passage", asy
   expect(waiting[0].text).not.toContain("loosens");
 });
 
+test("what a rubric says of a criterion and its levels can be tuned", async () => {
+  const { root, harness } = await tuning(() => rewrites("Count figures.\n- 1: none at all"), {
+    ...screening(),
+    "context/rubric.md": RUBRIC.replace("- 1: none", tuned("Be fair.\n- 1: none")),
+  });
+  const { output } = await harness.optimize("screen");
+  expect(output.reason).toBe("It overlooks figures.");
+  await harness.approve(output.proposal);
+  expect(textOf(root, "context/rubric.md")).toContain(tuned("Count figures.\n- 1: none at all"));
+});
+
 test("it begins no round that its budget cannot pay for", async () => {
   const { harness } = await tuning((request) => rewrites(`Try ${request.text.length}.`));
   const { output, usage } = await harness.optimize("screen", { rounds: 9, budget: { tokens: 8000 } });

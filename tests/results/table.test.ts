@@ -4,6 +4,8 @@ import fc from "fast-check";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { readTable } from "../../src/documents/read-table.ts";
+import { exportsOf, noteExports } from "../../src/store/exports.ts";
+import { openStore } from "../../src/store/open-store.ts";
 import { xlsxOf } from "../../src/table/formats/xlsx.ts";
 import { write } from "../support/folder.ts";
 import { front, mocked, stage } from "../support/harness.ts";
@@ -154,6 +156,17 @@ test("a report that was changed or is open is left as it is, and `forget` names 
   expect(unreached).toEqual(expect.arrayContaining(["The file out.csv.", "The file out-2.csv."]));
   expect(read(root, "out.csv")).toBe(edited);
   expect(csvIn(root, "out-3.csv").map(({ key }) => key)).toEqual(["inbox/b-ada.txt", "inbox/c-empty.pdf"]);
+});
+
+test("a file that is exported to often is still known after hundreds of others", async () => {
+  const database = await openStore(":memory:");
+  const note = (file) => noteExports(database, "screen", new Map([[file, "hash"]]));
+  for (let day = 0; day < 250; day++) {
+    await note("all.xlsx");
+    await note(`${day}.xlsx`);
+    expect((await exportsOf(database, "screen")).has("all.xlsx")).toBe(true);
+  }
+  await database.close();
 });
 
 test("an export writes over its own file, and keeps any other", async () => {

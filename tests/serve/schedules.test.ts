@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
@@ -199,8 +199,10 @@ test.each(["SIGKILL", "SIGTERM"])(
 );
 
 describe("a server leaves alone a run", () => {
+  const TELLING = `tools: []\nnotify: [{ command: 'echo "$PITWALL_TEXT" >> told.txt' }]`;
+
   async function killed(...flags) {
-    const made = await mocked({ "jobs/j.md": "Work." }, () => ({ fault: "hang" }));
+    const made = await mocked({ "jobs/j.md": "Work." }, () => ({ fault: "hang" }), TELLING);
     const { child, ended } = startPitwall(made.root, ["run", ...flags]);
     await until(() => expect(made.requests).toHaveLength(1));
     child.kill("SIGKILL");
@@ -216,6 +218,8 @@ describe("a server leaves alone a run", () => {
     expect(await harness.runs()).toMatchObject([
       { status: "failed", error: expect.stringContaining("10 processes") },
     ]);
+    await server.turn();
+    expect(readFileSync(join(root, "told.txt"), "utf8")).toMatch(/^[^\n]*The job j has failed[^\n]*\n$/);
     expect(requests).toHaveLength(1);
   });
 
