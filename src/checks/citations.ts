@@ -8,7 +8,7 @@ import { quoteFinder } from "../documents/find-quote.ts";
 import { tooLarge } from "../documents/limits.ts";
 import { readDocument } from "../documents/read-document.ts";
 import type { QuotesCheck } from "../harness/checks.ts";
-import { pathVerdict } from "../policy/decide.ts";
+import { mayRead } from "../policy/decide.ts";
 import type { Policy } from "../policy/policy.ts";
 import { placeInWorkspace, within } from "../policy/workspace.ts";
 import { hashOf } from "../store/ids.ts";
@@ -124,11 +124,7 @@ async function finderOf(
     if (!placed.ok || within(root, placed.absolute) === undefined) continue;
     const stats = statSync(placed.absolute, { throwIfNoEntry: false });
     // A refusal names the nearest passage, which would give away a denied file.
-    if (
-      !stats?.isFile() ||
-      (pathVerdict(policy, "read", join(policy.workspace, placed.relative)) ?? "allow") !== "allow"
-    )
-      continue;
+    if (!stats?.isFile() || !mayRead(policy, join(policy.workspace, placed.relative))) continue;
     const problem = tooLarge(stats.size);
     if (problem) return failure(problem);
     const bytes = readFileSync(placed.absolute);

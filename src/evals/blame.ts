@@ -1,4 +1,4 @@
-// Where a job's results shifted, and why. The record gives suspects; rehearsing the same items tells them apart.
+// `blame` finds where a job's results shifted, and why. The record gives the suspects, and rehearsals tell them apart.
 import type { Scope } from "../journal/scope.ts";
 import { requireRun } from "../records/results.ts";
 import type { Summary } from "../records/summary.ts";
@@ -28,7 +28,7 @@ export interface BlameReport {
   shift: {
     measure: string;
     share: boolean;
-    /** Means. */
+    /** `before` and `after` are the measure's means on the two sides. */
     before: number;
     after: number;
     p: number;
@@ -38,7 +38,7 @@ export interface BlameReport {
   } | null;
   /** All that changed there. */
   changes: Finding[];
-  /** Each one's mean, on the same items. */
+  /** The measure's mean for each variant that was rehearsed, all on the same items. */
   reruns: { name: string; value: number }[];
   /** The list is empty if the cause cannot be told. */
   causes: Finding[];
@@ -47,7 +47,7 @@ export interface BlameReport {
   reason: string;
 }
 
-type Verdict = Pick<BlameReport, "reruns" | "causes" | "confirmed" | "reason">;
+type Explanation = Pick<BlameReport, "reruns" | "causes" | "confirmed" | "reason">;
 
 export async function runBlame(scope: Scope, context: RunContext<"blame">): Promise<BlameReport> {
   const { database, input } = context;
@@ -89,7 +89,7 @@ export async function runBlame(scope: Scope, context: RunContext<"blame">): Prom
   const suspects = suspectsOf(old, now);
   const [was, is] = [mean(readings(gauge, before)), mean(readings(gauge, after))];
   const { run, started } = after[0] as PastRun;
-  const trial = {
+  const inquiry = {
     gauge,
     sign: Math.sign(is - was),
     suspects,
@@ -103,7 +103,7 @@ export async function runBlame(scope: Scope, context: RunContext<"blame">): Prom
     shift: { measure: gauge.name, share: gauge.share, before: was, after: is, p: shift.p, run, started },
     changes: suspects.map(findingOf),
     ...(await withRehearser(scope, context, job, (rehearser) =>
-      tryOut(scope, context, rehearser, trial),
+      tryOut(scope, context, rehearser, inquiry),
     ).catch((error) => {
       if (error instanceof Unmeasured) return byRecord(suspects, error.message);
       throw error;
@@ -115,7 +115,7 @@ function answererOf({ setUp: { version: _version, ...rest } }: PastRun): string 
   return JSON.stringify(rest);
 }
 
-/** The runs on each side that have its usual set-up. A change of set-up close to the shift is taken for its place. */
+/** Returns the runs on each side that have that side's usual set-up. If the set-up changed near the shift, the sides part there. */
 function sidesOf(runs: PastRun[], shift: Shift, groups: boolean[][]): [PastRun[], PastRun[]] {
   const keyOf = ({ setUp }: PastRun): string => JSON.stringify(setUp);
   const like = (own: PastRun[], key: string): PastRun[] => own.filter((run) => keyOf(run) === key);
@@ -132,7 +132,7 @@ function sidesOf(runs: PastRun[], shift: Shift, groups: boolean[][]): [PastRun[]
     : [like(runs.slice(0, to), old), like(runs.slice(from), now)];
 }
 
-interface Case {
+interface Inquiry {
   gauge: Gauge;
   /** The shift's direction. */
   sign: number;
@@ -143,8 +143,13 @@ interface Case {
   after: PastRun[];
 }
 
-async function tryOut(scope: Scope, context: Context, rehearser: Rehearser, trial: Case): Promise<Verdict> {
-  const { gauge, sign, suspects, old, now, before, after } = trial;
+async function tryOut(
+  scope: Scope,
+  context: Context,
+  rehearser: Rehearser,
+  inquiry: Inquiry,
+): Promise<Explanation> {
+  const { gauge, sign, suspects, old, now, before, after } = inquiry;
   const remade = suspects.filter(({ variant }) => variant);
   const alone: { suspect: Suspect; variant: Variant }[] = [];
   for (const suspect of remade.length > 1 && remade.length <= MOST_SUSPECTS ? remade : [])
@@ -166,15 +171,15 @@ async function tryOut(scope: Scope, context: Context, rehearser: Rehearser, tria
     rehearser,
     variants.flatMap(({ variant }) => items.map((item) => ({ ...item, variant }))),
   );
-  const takesOf = (at: number): Rehearsal[] => all.slice(at * items.length, (at + 1) * items.length);
-  const reruns = variants.map(({ name }, at) => ({ name, value: mean(readings(gauge, takesOf(at))) }));
-  const borneOut = (causes: Finding[], reason: string): Verdict => ({
+  const rehearsalsOf = (at: number): Rehearsal[] => all.slice(at * items.length, (at + 1) * items.length);
+  const reruns = variants.map(({ name }, at) => ({ name, value: mean(readings(gauge, rehearsalsOf(at))) }));
+  const borneOut = (causes: Finding[], reason: string): Explanation => ({
     reruns,
     causes: causes.map(findingOf),
     confirmed: true,
     reason,
   });
-  /** Each item's change, in the shift's direction. */
+  /** Returns each item's change, which is positive in the shift's direction. */
   const movesOf = (from: Observed[], to: Observed[]): number[] =>
     from.flatMap((one, at) => {
       const [a, b] = [gauge.of(one), to[at] && gauge.of(to[at])];
@@ -185,12 +190,12 @@ async function tryOut(scope: Scope, context: Context, rehearser: Rehearser, tria
     return p < LEVEL && value > 0;
   };
 
-  const base = takesOf(0);
-  if (remade.length > 0 && moves(base, takesOf(1))) {
+  const base = rehearsalsOf(0);
+  if (remade.length > 0 && moves(base, rehearsalsOf(1))) {
     const causes =
       remade.length === 1
         ? remade
-        : alone.flatMap(({ suspect }, at) => (moves(base, takesOf(at + 2)) ? suspect : []));
+        : alone.flatMap(({ suspect }, at) => (moves(base, rehearsalsOf(at + 2)) ? suspect : []));
     return causes.length > 0
       ? borneOut(causes, "On the same items, that change alone brings the shift.")
       : cannotTell(
@@ -209,14 +214,14 @@ async function tryOut(scope: Scope, context: Context, rehearser: Rehearser, tria
   const signed = (rehearsals: Rehearsal[]): number[][] => [
     readings(gauge, rehearsals).map((value) => value * sign),
   ];
-  // The later items were picked out by the shift itself, so noise of their own is told from them by rehearsing anew.
+  // The real results of the later items may differ by mere chance, so the two groups are compared by their rehearsals.
   if (chanceOfGain(signed(earlier), signed(later)) < LEVEL / 2) {
     return borneOut(
       [{ kind: "inputs", file: null, text: "the later items differ from the earlier ones" }],
       "With one harness and one model for both, the two groups of items still differ.",
     );
   }
-  const moved = remade.length > 0 ? movesOf(base, takesOf(1)) : [];
+  const moved = remade.length > 0 ? movesOf(base, rehearsalsOf(1)) : [];
   if (mean(moved) <= 0) return cannotTell("Rehearsing the same items did not bring the shift again.", reruns);
   const counts = `${moved.filter((by) => by > 0).length} of the same items move that way, and ${moved.filter((by) => by < 0).length} the other`;
   return cannotTell(
@@ -225,13 +230,13 @@ async function tryOut(scope: Scope, context: Context, rehearser: Rehearser, tria
   );
 }
 
-function byRecord(suspects: Suspect[], why: string): Verdict {
+function byRecord(suspects: Suspect[], why: string): Explanation {
   if (suspects.length !== 1) return cannotTell(`The items could not be rehearsed. ${why}`, []);
   const reason = `It is the only change on record there, but the inputs may have changed too: the items could not be rehearsed. ${why}`;
   return { reruns: [], causes: suspects.map(findingOf), confirmed: false, reason };
 }
 
-function cannotTell(reason: string, reruns: Verdict["reruns"]): Verdict {
+function cannotTell(reason: string, reruns: Explanation["reruns"]): Explanation {
   return { reruns, causes: [], confirmed: false, reason };
 }
 

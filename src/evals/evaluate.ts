@@ -1,4 +1,4 @@
-// Cases with repeats: how often they pass, and how that compares with another harness or model.
+// An eval rehearses each case several times, says how often they pass, and can compare that with another harness or model.
 
 import type { LoadedHarness } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
@@ -15,7 +15,7 @@ import { verdictText } from "./gauges.ts";
 import type { Case } from "./read-cases.ts";
 import { agreement, comparePasses, type Difference, type Estimate, mean, passRate } from "./statistics.ts";
 
-/** Means, for one rehearsal, without its judge. */
+/** The mean cost of one rehearsal. It leaves out what the judge spent. */
 export interface Cost {
   tokens: number;
   /** The cost in dollars, or null if a model has no known price. */
@@ -25,21 +25,21 @@ export interface Cost {
 
 export interface CaseReport {
   name: string;
-  /** How many of its repeats. */
+  /** How many of the case's repeats passed. */
   passed: number;
-  /** Each once. */
+  /** A problem that came up in several repeats is listed once. */
   problems: string[];
   /** The tools whose calls had no recorded result. */
   refused: string[];
   seconds: number;
 }
 
-/** Each difference is today's harness, less the other. */
+/** This describes the other harness. Each difference is today's harness minus that one. */
 export interface Comparison {
   passRate: Estimate;
   difference: Difference;
   cost: Cost;
-  /** Today's, on the same cases. */
+  /** The cost of today's harness on the same cases. */
   ownCost: Cost;
   /** The cases that one side passes more often than the other. */
   cases: { name: string; passed: number; otherPassed: number }[];
@@ -96,7 +96,7 @@ export async function runEval(scope: Scope, context: RunContext<"eval">): Promis
     cost: costOf(own),
     cases: own.map(reportOf),
     min,
-    // A mean of thirds leaves binary dust.
+    // The margin allows for rounding, as in a mean of thirds.
     belowMin: min !== null && rate.value < min - 1e-9,
     against: first ? { version: against.version, model: against.model ?? null, ...first } : null,
     ablation: parts?.map(({ part }, at) => ({ ...part, ...(compared[at] as Comparison) })) ?? null,
@@ -118,7 +118,7 @@ function partsMet(harness: LoadedHarness, all: StagedCase[]): { part: Ablation; 
   return [...met.values()];
 }
 
-/** One batch for all, so that its cost is told once and a drift in time hits all alike. */
+/** All variants are rehearsed in one batch, so that the cost is announced once and drift over time affects all alike. */
 export async function testAll(
   scope: Scope,
   rehearser: Rehearser,

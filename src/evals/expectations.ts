@@ -16,6 +16,7 @@ export type Expectation = { path: string } & (
 
 const bounds = z.strictObject({ min: z.number(), max: z.number(), matches: pattern }).partial();
 const BOUNDS = Object.keys(bounds.shape);
+
 /** A map that holds no bound is read as more of the path. Unless the case says otherwise, the run must end as done. */
 export function readExpectations(
   written: Record<string, unknown>,
@@ -53,7 +54,7 @@ export function readExpectations(
   return Object.entries({ status: "done", ...written }).flatMap(([key, value]) => read(value, [key]));
 }
 
-/** A sentence for each expectation that the rehearsal misses. */
+/** Returns a sentence for each expectation that the rehearsal misses. */
 export function unmet(expectations: Expectation[], rehearsal: Rehearsal): string[] {
   return expectations.flatMap((expected) => {
     const got = valueAt(rehearsal, expected.path);
@@ -94,7 +95,7 @@ function wanted(expected: Expectation): string {
     .join(" and ");
 }
 
-/** Or why there is nothing at that path. */
+/** Returns the shape at a path, or else a sentence that says why nothing is there. */
 function shapeAt(shape: PathShape, [key, ...rest]: string[]): PathShape | string {
   if (key === undefined) return shape;
   if (shape.values) return `it is one value, with no "${key}". Give a value, or "min", "max" or "matches".`;

@@ -1,4 +1,4 @@
-// A result as numbers, so that two groups of results can be compared.
+// A gauge reads one number from a result, so that two groups of results can be compared.
 import type { Job } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { StoredRun } from "../records/summary.ts";
@@ -43,7 +43,7 @@ export function gaugesOfVerdicts(job: Job): Gauge[] {
   ];
 }
 
-/** With how the run ended. A job that gives no verdict is left with the length of what it writes. */
+/** Adds gauges for how a run ended. For a job that gives no verdict, the length of its output is measured instead. */
 export function gaugesOfRuns(job: Job): Gauge[] {
   const verdicts = gaugesOfVerdicts(job);
   const length: Gauge = {
@@ -62,7 +62,7 @@ export function readings(gauge: Gauge, results: Observed[]): number[] {
   return results.flatMap((result) => gauge.of(result) ?? []);
 }
 
-/** All its verdicts, in a few words. Empty if it has none. */
+/** Returns all of a result's verdicts as one text, which is empty if it has none. */
 export function verdictText(job: Job | undefined, result: Pick<Rehearsal, "stages">): string {
   const values = [...(job ? verdictsOf(job).keys() : [])].map((path) => valueAt(result, path));
   return values.flatMap((value) => (value === undefined ? [] : print(value))).join(" / ");

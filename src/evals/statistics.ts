@@ -53,7 +53,7 @@ export function agreement(cases: (string | boolean)[][]): number | null {
 }
 
 /**
- * From each case's own difference: after, less before. `step` is a large one: 1 for rates.
+ * Each of `differences` is one case's value after, minus its value before. `step` is a large difference, such as 1 for rates.
  * The test is exact, and flips the signs of the differences, so it needs six cases that differ.
  */
 export function pairedDifference(differences: number[], step = 1): Difference {
@@ -82,7 +82,7 @@ export function chanceOfGain(before: Samples, after: Samples): number {
   const levels = [...new Set([before, after].flat(2).map(Number))];
   const [lowest, highest] = [Math.min(...levels), Math.max(...levels)];
   if (!(highest > lowest)) return 1;
-  // On a grid, which bounds the work. The test is exact for what is on the grid.
+  // The values are rounded to a grid, which bounds the work. The test is exact for the rounded values.
   const onGrid = (values: Samples[number] = []): number[] =>
     values.map((value) => Math.round(((Number(value) - lowest) / (highest - lowest)) * 60));
   const deals = after.map((own, at) => sumsOf([...onGrid(own), ...onGrid(before[at])], own.length));
@@ -109,14 +109,14 @@ type Chances = [number, number][];
 function signFlips(differences: number[]): number {
   const largest = Math.max(0, ...differences.map(Math.abs));
   if (largest < 1e-9) return 1;
-  // On a grid, so that equal sums are equal. Each of 1 to 8 divides 840.
+  // The differences become whole numbers, so that equal sums are exactly equal. Each of 1 to 8 divides 840.
   const whole = differences.map((each) => Math.round((each / largest) * 840));
   const flips = whole.map((each): Chances => [each, -each].map((signed) => [signed, 0.5]));
   const seen = Math.abs(sum(whole));
   return chanceOf(flips, (total) => Math.abs(total) >= seen);
 }
 
-/** That the sum of independent draws is extreme. */
+/** Returns the chance that the sum of independent draws is extreme. */
 function chanceOf(draws: Chances[], isExtreme: (total: number) => boolean): number {
   let totals = new Map([[0, 1]]);
   for (const draw of draws) {
@@ -128,7 +128,7 @@ function chanceOf(draws: Chances[], isExtreme: (total: number) => boolean): numb
   return Math.min(1, sum([...totals].map(([total, chance]) => (isExtreme(total) ? chance : 0))));
 }
 
-/** The sums of `count` of these values, drawn at random. */
+/** Returns the possible sums of `count` of these values, drawn at random, each with its chance. */
 function sumsOf(values: number[], count: number): Chances {
   const ways = Array.from(
     { length: count + 1 },

@@ -40,7 +40,7 @@ export class Journal {
       await appendEntry(sql, this.lease, position, this.#echoes.shortened(entry));
       await also?.(sql);
     };
-    // Once one has failed so does each later one, since a gap would put the next process's entries in taken places.
+    // Once one write has failed, each later one fails too. After a gap, the next process would reuse a position.
     this.#appended = this.#appended.then(() => this.lease.write(write, { durable, repeatable: !also }));
     await this.#appended.catch((error) => this.halt(error));
     this.#echoes.remember(entry, position);

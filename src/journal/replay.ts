@@ -21,7 +21,7 @@ export async function replay(
   try {
     while (!(await lease.release(await stop(await runOnce(lease, body).catch(endingOf)))));
   } catch (error) {
-    // Its new writer speaks for the run now.
+    // Another process has taken the run over, and will record how it ends.
     if (!(error instanceof LeaseLost)) throw error;
   }
 }

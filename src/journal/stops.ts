@@ -25,7 +25,7 @@ export class Halted extends Blocked {}
 /** This process lacks something that the run needs. Another may go on from the same place. */
 export class Unready extends Error {}
 
-/** Such a fault is no outcome of a tool or a sub-agent, so no caller is told of it and left to go on. */
+/** Whether this error must stop the whole run. Any other error of a tool or a sub-agent is only reported to its caller. */
 export function stopsRun(error: unknown): boolean {
   return error instanceof Misconfigured || error instanceof Halted || error instanceof Unready;
 }

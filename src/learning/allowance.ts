@@ -21,7 +21,7 @@ export class Allowance {
     this.#rehearsals += rehearsals.length;
   }
 
-  /** Why so many more rehearsals would not fit, going by those so far; or null. `other` was spent outside them. */
+  /** Returns why `ahead` more rehearsals would exceed the limits, or null if they fit. `other` was spent outside rehearsals. */
   shortOf(ahead: number, other: Spend): string | null {
     if (this.#limits.usd !== undefined && this.#spend.unpriced.length > 0)
       return `A budget in usd cannot hold, since ${this.#spend.unpriced.join(", ")} has no known price. Give one in tokens.`;

@@ -5,6 +5,7 @@ import type { Job, LoadedHarness } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scene } from "../rehearsal/rehearsal.ts";
 import { taskText } from "../rehearsal/words.ts";
+import { agentsOf } from "../runs/cast.ts";
 
 export const CALIBRATING = `A person disagrees with a verdict that an agent harness gave. You are shown what its agents were told, the item, their result and the feedback. Give:
 - "cause": why the agents judged otherwise than the person, in one or two sentences.
@@ -19,7 +20,6 @@ export function calibration(
   feedback: string,
   notes: string[],
 ): string {
-  const agents = job.stages.flatMap(({ doer }) => (doer.kind === "agent" ? doer.agent : []));
   const told = job.stages.flatMap(({ name, doer, instructions, owes }) => {
     if (doer.kind !== "agent") return [];
     const rubric = owes.kind === "scorecard" ? describeRubric(owes.rubric) : "";
@@ -28,7 +28,7 @@ export function calibration(
   });
   return [
     fenced("briefing", undefined, harness.briefing),
-    ...contextBlocks([...[harness, ...agents].flatMap(({ context }) => context), ...job.knowledge]),
+    ...contextBlocks([...[harness, ...agentsOf(job)].flatMap(({ context }) => context), ...job.knowledge]),
     ...told,
     fenced("item", undefined, taskText(scene)),
     fenced("result", undefined, print(stages)),

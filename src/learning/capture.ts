@@ -104,7 +104,7 @@ export async function capture(scope: Scope, setting: RunContext, exchange: Captu
 
 const REASON = 'It came up in a conversation, and is of a kind that "capture" names.';
 
-/** No quote, no note. Who said it matters: an assistant's own words are weaker ground. */
+/** A note needs a quote. The evidence names the speaker, since an assistant's own words prove less than a person's. */
 function evidenceOf(quote: string, { prompt, reply }: CapturedTurn): string | undefined {
   for (const [speaker, said] of Object.entries({ "The person": prompt, "The assistant": reply })) {
     const found = quoteFinder(plainDocument(said))(quote);

@@ -1,4 +1,4 @@
-// A tag for each advisory rule. A model chooses it; code tries it, and puts it in its place.
+// This file proposes a tag for each advisory rule. A model chooses the tag, and code tries it and writes it in.
 
 import { askAside } from "../agent/aside.ts";
 import { objectSchema, refused, SOME_TEXT } from "../checks/contract.ts";
@@ -44,7 +44,7 @@ const SCHEMA = objectSchema({
   keeps: TEXT,
 });
 
-/** One proposal for each file, since a second would be stale once the first is accepted. Gives a line for each rule. */
+/** Returns a line for each rule. A file gets one proposal, since a second would be stale once the first is accepted. */
 export async function hardenRules(scope: Scope, hardening: Hardening): Promise<string[]> {
   const { setting, proposer } = hardening;
   const { harness } = setting;

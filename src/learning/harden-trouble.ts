@@ -1,4 +1,4 @@
-// A rule or a check against something that has gone wrong in several runs.
+// This file proposes a rule or a check against something that has gone wrong in several runs.
 
 import { askAside } from "../agent/aside.ts";
 import type { Setting } from "../agent/setting.ts";
@@ -11,7 +11,7 @@ import { type Draft, type Proposer, titleOf } from "../proposals/proposal.ts";
 import type { Trouble } from "./troubles.ts";
 import * as words from "./words.ts";
 
-/** Gives a line on what came of it. */
+/** Returns a line that says what was proposed, or why nothing was. */
 export async function hardenTrouble(
   scope: Scope,
   setting: Setting,

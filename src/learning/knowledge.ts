@@ -1,9 +1,7 @@
 // The accepted knowledge that one agent may be shown.
-import { join } from "node:path";
 import type { Setting } from "../agent/setting.ts";
 import type { Agent } from "../harness/harness.ts";
-import { pathVerdict } from "../policy/decide.ts";
-import { within } from "../policy/workspace.ts";
+import { mayReadHarnessFile } from "../policy/decide.ts";
 import type { Note } from "./recall.ts";
 
 const RECALLED = 5;
@@ -26,10 +24,7 @@ export async function notesOpenTo(agent: Agent, { harness, policy }: Setting): P
   );
   if (paths.length === 0) return [];
   const rules = await policy([agent]);
-  return paths.flatMap((path) => {
-    const file = join(rules.harness, path);
-    const verdict =
-      within(rules.workspace, file) === undefined ? undefined : pathVerdict(rules, "read", file);
-    return (verdict ?? "allow") === "allow" ? { path, text: harness.files[path] ?? "" } : [];
-  });
+  return paths.flatMap((path) =>
+    mayReadHarnessFile(rules, path) ? { path, text: harness.files[path] ?? "" } : [],
+  );
 }

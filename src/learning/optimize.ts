@@ -1,4 +1,4 @@
-// Rewrites marked text from the failures on half of the cases, and chooses on the other half.
+// `optimize` rewrites marked text from the failures on half of the cases, and chooses on the other half.
 import { askAside } from "../agent/aside.ts";
 import { objectSchema, refused, SOME_TEXT } from "../checks/contract.ts";
 import type { StagedCase } from "../evals/cases.ts";
@@ -7,6 +7,7 @@ import { passesOf, problemsOf, type Tested, testAll } from "../evals/evaluate.ts
 import { chanceOfGain, comparePasses, type Difference, LEVEL, mean, shuffled } from "../evals/statistics.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
+import { inMannerOf } from "../proposals/lines.ts";
 import { type Draft, titleOf } from "../proposals/proposal.ts";
 import type { RunInput } from "../records/run-input.ts";
 import type { Summary } from "../records/summary.ts";
@@ -16,6 +17,7 @@ import { withRehearser } from "../rehearsal/with-rehearser.ts";
 import { proposerFor } from "../runs/proposer-for.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import { doneRuns } from "../store/runs.ts";
+import { plain } from "../tools/files/rewrite.ts";
 import { Allowance } from "./allowance.ts";
 import * as words from "./optimize-words.ts";
 import { FEWEST_CASES, passagesFor, reachesOut, rewritten, skeletonOf, type Tunable } from "./tunable.ts";
@@ -114,7 +116,7 @@ async function choose(
     seen: scores(first.tested, chosen.tested),
     unseen: { ...scores(before, after), difference: comparePasses(old, now) },
   };
-  // The best of several has had several chances.
+  // The best of several rewritings has had several chances to gain by luck, so the test is that much stricter.
   if (chanceOfGain(old, now) >= LEVEL / better.length) {
     const reason =
       "A rewriting gained on the cases that it saw, but on the others by no more than the noise between repeats.";
@@ -123,7 +125,7 @@ async function choose(
   return { proposal: await propose(scope, optimization, chosen, found), reason: chosen.cause, ...found };
 }
 
-/** `better` are those that each beat all before them, on the cases that are seen. */
+/** Tries rewritings on the cases that the model may see. `better` has each one that beat all before it. */
 async function search(
   scope: Scope,
   optimization: Optimization,
@@ -228,10 +230,9 @@ async function propose(
   const changes = await scope.step("files", { effect: "none" }, () =>
     (variant.changes ?? []).map(({ path, text }) => {
       const before = proposer.read(path) ?? "";
-      if (before.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n") !== setting.harness.files[path])
+      if (plain(before) !== setting.harness.files[path])
         throw new Blocked(`${path} was changed while it was being tuned. Run optimize again.`);
-      const ended = before.includes("\r\n") ? text?.replaceAll("\n", "\r\n") : text;
-      return { path, before, text: (before.startsWith("\ufeff") ? "\ufeff" : "") + ended };
+      return { path, before, text: inMannerOf(before, text ?? "") };
     }),
   );
   const line = ({ cases, before, after }: Scores): string =>

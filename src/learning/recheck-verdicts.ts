@@ -21,7 +21,7 @@ export interface JudgedRun {
 
 export interface Rechecked {
   name: string;
-  /** The real run's. */
+  /** The verdict of the real run. */
   was: string;
   before: string[];
   after: string[];
@@ -45,7 +45,7 @@ export function verdictIn(run: Pick<Rehearsal, "stages">, paths: string[]): stri
   return paths.map((path) => print(valueAt(run, path)) || "no verdict").join(" / ");
 }
 
-/** Each item once without the change and once with it. Those that then differ in any way are repeated. */
+/** Rehearses each item once without the change and once with it. Those that then differ in any way are repeated. */
 export async function recheck(
   scope: Scope,
   rehearser: Rehearser,

@@ -10,7 +10,7 @@ import { proposerFor } from "../runs/proposer-for.ts";
 import type { RunContext } from "../runtime/runtime.ts";
 import * as words from "./words.ts";
 
-/** Gives the new proposal's id. */
+/** Returns the new proposal's id. */
 export async function revise(
   scope: Scope,
   setting: RunContext,

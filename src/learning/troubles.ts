@@ -23,7 +23,7 @@ export interface Trouble {
   cases: string[];
 }
 
-/** The most frequent first. */
+/** Returns the troubles, the most frequent first. */
 export function troublesIn(past: Past[], harness: LoadedHarness): Trouble[] {
   const troubles = new Map<string, Trouble>();
   for (const run of past) {

@@ -4,7 +4,7 @@ import type { ModelSettings, Try } from "./backend.ts";
 import { coolestFor } from "./catalogue.ts";
 import { apiOf, isOllama, isOnThisMachine } from "./http/endpoint.ts";
 import type { Profile, Sampling } from "./model.ts";
-import { statedWindow } from "./reliability/window.ts";
+import { GUESSED_WINDOW, statedWindow } from "./reliability/window.ts";
 import { splitName } from "./split-name.ts";
 
 const [TINY_BELOW, SMALL_BELOW] = [1e9, 10e9];
@@ -45,7 +45,7 @@ export function profileOf(
     dialect,
     isLocal,
     concurrency: setting.engines.providers[provider]?.concurrency ?? (isSerial ? 1 : undefined),
-    window: statedWindow(choice, setting.engines) ?? usualWindow ?? 128_000,
+    window: statedWindow(choice, setting.engines) ?? usualWindow ?? GUESSED_WINDOW,
     size,
     // Ollama may drop a picture without an error, so its model gets one only if it is known to take them.
     pictures: facts.pictures ?? !["local", "script", "ollama"].includes(provider),

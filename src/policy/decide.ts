@@ -1,10 +1,12 @@
 // A call is judged first by what is protected, then by the deny, ask and allow rules, and last by the default.
+import { join } from "node:path";
 import { coversHost, domainOf, hostOf } from "./hosts.ts";
 import { judgeCommand } from "./judge-command.ts";
 import { type ActVerdict, pathJudge } from "./judge-path.ts";
 import { namesTool } from "./parse-pattern.ts";
 import type { Act, Permission, Policy, PolicyDecision, Verdict } from "./policy.ts";
 import { matchesWildcard } from "./wildcard.ts";
+import { within } from "./workspace.ts";
 
 export interface PlannedCall {
   tool: string;
@@ -36,6 +38,17 @@ export async function decide(policy: Policy, call: PlannedCall): Promise<PolicyD
 /** Undefined where no rule speaks. A protected path is denied, as is one outside the workspace that no rule names. */
 export function pathVerdict(policy: Policy, access: "read" | "write", path: string): Verdict | undefined {
   return pathJudge(policy, access)(path)?.verdict;
+}
+
+/** Whether the rules let this path be read without asking a person. */
+export function mayRead(policy: Policy, path: string): boolean {
+  return (pathVerdict(policy, "read", path) ?? "allow") === "allow";
+}
+
+/** Rules are about the workspace, so a harness file that lies outside it may always be read. `path` is from the harness. */
+export function mayReadHarnessFile(policy: Policy, path: string): boolean {
+  const file = join(policy.harness, path);
+  return within(policy.workspace, file) === undefined || mayRead(policy, file);
 }
 
 /** A tool that is denied by its bare name is not offered to the model. */

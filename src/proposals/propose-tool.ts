@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import { pathVerdict } from "../policy/decide.ts";
+import { mayReadHarnessFile } from "../policy/decide.ts";
 import type { Policy } from "../policy/policy.ts";
 import { within } from "../policy/workspace.ts";
 import type { ScopedTool } from "../tools/scoped-tool.ts";
@@ -31,12 +31,15 @@ export function proposeTool(paths: string[], proposer: () => Promise<Proposer>):
     async enter({ reason = "", evidence = "", changes: edits = [] }, { scope, context }) {
       const { policy } = await context();
       if (edits.length === 0)
-        return { text: words.formats(paths.filter((path) => mayRead(policy, path))), failed: false };
+        return {
+          text: words.formats(paths.filter((path) => mayReadHarnessFile(policy, path))),
+          failed: false,
+        };
       if (reason.trim() === "") return { text: words.NO_REASON, failed: true };
       const { read, offer } = await proposer();
       // An edit's error quotes the file, so an edit must not become a way round a rule against reading it.
       const readIfAllowed = (path: string): string | null => {
-        if (mayRead(policy, path)) return read(path);
+        if (mayReadHarnessFile(policy, path)) return read(path);
         throw new Error("A rule keeps you from reading this file, so you cannot change it.");
       };
       const own = edits.map((edit) => ({ ...edit, file_path: fromHarness(policy, edit.file_path) }));
@@ -61,11 +64,4 @@ export function proposeTool(paths: string[], proposer: () => Promise<Proposer>):
 function fromHarness({ harness, workspace }: Policy, path: string): string {
   const isBelow = isAbsolute(path) || within(workspace, harness);
   return (isBelow && within(harness, isAbsolute(path) ? path : join(workspace, path))) || path;
-}
-
-function mayRead(policy: Policy, path: string): boolean {
-  const file = join(policy.harness, path);
-  return (
-    within(policy.workspace, file) === undefined || (pathVerdict(policy, "read", file) ?? "allow") === "allow"
-  );
 }

@@ -1,5 +1,5 @@
 // While an item waits for a blind check, a person is shown nothing that a model said of it, nor anything that follows
-// from that, such as which stages ran. Each face passes what it shows through this file.
+// from that, such as which stages ran. The CLI, the API and the reports all pass what they show through this file.
 import { NO_SPEND } from "../agent/meter.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import { noProgress } from "../stages/progress.ts";

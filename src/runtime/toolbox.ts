@@ -35,7 +35,7 @@ export function toolboxOf(
   async function open(today: LoadedFolder): Promise<Servers> {
     const { openServers } = await import("../tools/mcp/servers.ts");
     const servers = openServers({ ...settingsIn(today), folder, signIn });
-    // Nobody asks again for a server that was taken out of the harness, so only a look at the files can end it.
+    // A server that was taken out of the harness is never asked for again, so the files are checked on a timer to stop it.
     const look = () => validToday(harnesses).then((valid) => servers.update(settingsIn(valid)));
     watch = setInterval(() => look().catch(() => {}), LOOK_MS).unref();
     return servers;

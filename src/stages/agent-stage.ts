@@ -3,18 +3,16 @@ import { TooLong } from "../agent/call-model.ts";
 import { runAgent } from "../agent/loop.ts";
 import type { Setting } from "../agent/setting.ts";
 import type { Task } from "../agent/task.ts";
-import { refused } from "../checks/contract.ts";
 import { findingsContract, type Review } from "../checks/findings.ts";
 import { jsonContract } from "../checks/json.ts";
-import { checkText } from "../checks/run-checks.ts";
-import type { Scorecard } from "../checks/scorecard.ts";
-import { describeRubric } from "../checks/scorecard.ts";
+import { describeRubric, type Scorecard } from "../checks/scorecard.ts";
 import { partsOf } from "../documents/parts.ts";
 import type { Owed, Stage } from "../harness/harness.ts";
 import { render } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { type Artifact, saveReply, takeArtifact, writingShownFile } from "./artifact.ts";
+import type { Artifact } from "./artifact.ts";
+import { saveReply, savingReply, takingFile } from "./deliver.ts";
 import type { StageAnswer } from "./judgement.ts";
 import { pagesFor } from "./pages.ts";
 import { adviceOn } from "./read-tables.ts";
@@ -23,6 +21,7 @@ import { gatherReads } from "./reads.ts";
 import { quotedIfLong } from "./scoring/long-review.ts";
 import { runScoreStage } from "./scoring/score-stage.ts";
 import { shortReview } from "./scoring/short-review.ts";
+import { writingShownFile } from "./shown-file.ts";
 import {
   handedOn,
   instructionsOf,
@@ -61,7 +60,6 @@ async function runOnReadings(
   artifact?: Artifact,
 ): Promise<StageAnswer> {
   const { owes } = stage;
-  const author = authorOf(stage, setting);
   if (owes.kind === "scorecard") return runScoreStage(scope, stage, owes, work, setting, readings);
   if (owes.kind === "fields")
     return (await import("./fields/fields-stage.ts")).runFieldsStage(
@@ -108,26 +106,6 @@ async function runOnReadings(
   const prompt = joinParagraphs([...before, ...material, pages.note, ...after]);
 
   const checking = checkingOf(stage, work, setting);
-  const deliver: Task["deliver"] = async (inner, answer) => {
-    if (!artifact) throw new Error("There is no artifact to deliver.");
-    const isReview = stage.owes.kind === "findings";
-    if (canWrite) {
-      const taken = await takeArtifact(inner, artifact, setting.workspace);
-      return taken.ok
-        ? { ok: true, value: { output: isReview ? answer : taken.value, text: taken.value } }
-        : taken;
-    }
-    const text = isReview ? words.findingsAsFile(answer as Review) : String(answer);
-    if (text === "") return refused(words.leftEmpty(artifact.path));
-    if (returned && !artifact.append && text === artifact.before?.trim())
-      return refused(words.notChanged(artifact.path));
-    // Appended text cannot be taken back, so it is written only after all checks have passed.
-    if (artifact.append) return { ok: true, value: { output: answer, text } };
-    // The text is checked before it is saved, so that nobody is asked to approve a file that will then fail.
-    const flaws = await checkText(inner, [...agent.checks, ...stage.checks], text, checking);
-    const refusal = flaws.length > 0 ? flaws : await saveReply(inner, artifact, text, author);
-    return refusal ? refused(...[refusal].flat()) : { ok: true, value: { output: answer, text } };
-  };
   const task: Task = {
     contract,
     temperature: rubric || owes.kind === "json" ? 0 : undefined,
@@ -136,7 +114,11 @@ async function runOnReadings(
     goesOnUnresolved: stage.goesOnUnresolved,
     checks: stage.checks,
     checking,
-    deliver: artifact && deliver,
+    deliver:
+      artifact &&
+      (canWrite
+        ? takingFile(stage, artifact, setting)
+        : savingReply(stage, artifact, setting, { checking, isSentBack: !!returned })),
     respond:
       artifact && isTested && has("Write") && !contract
         ? writingShownFile(artifact, setting.workspace)
@@ -148,7 +130,7 @@ async function runOnReadings(
   const output = await runAgent(scope, task, setting);
   if (artifact?.append && !canWrite) {
     const text = typeof output === "string" ? output : words.findingsAsFile(output as Review);
-    const refusal = await saveReply(scope, artifact, text, author);
+    const refusal = await saveReply(scope, artifact, text, authorOf(stage, setting));
     if (refusal) throw new Blocked(refusal);
   }
   return { output };

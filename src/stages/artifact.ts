@@ -1,26 +1,18 @@
 // An artifact is the file that a stage must write. It is judged by what is on disk, never by what a model claims.
-import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { askModel, type Respond } from "../agent/respond.ts";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import type { Setting } from "../agent/setting.ts";
 import type { Checked } from "../checks/contract.ts";
 import { refused } from "../checks/contract.ts";
-import { textOfParts } from "../documents/parts.ts";
 import { decodeText } from "../documents/text.ts";
 import type { Stage } from "../harness/harness.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import type { ToolCall } from "../models/model.ts";
 import { asPattern } from "../policy/path-pattern.ts";
 import type { Permission } from "../policy/policy.ts";
 import { placeInWorkspace } from "../policy/workspace.ts";
-import { callTool } from "../tools/call-tool.ts";
-import { write } from "../tools/files/write.ts";
-import type { AnyTool } from "../tools/scoped-tool.ts";
-import type { Caller } from "../tools/vet-call.ts";
 import { isNameFor, releaseName, reserveName } from "./free-name.ts";
 import type { Progress } from "./progress.ts";
-import { codeBlocks, wholeFileAmong } from "./shown-file.ts";
 import * as words from "./words.ts";
 import { pathOf, type Work } from "./work.ts";
 
@@ -143,69 +135,3 @@ export async function takeArtifact(
     ? { ok: true, value: now.slice(kept.length).trimStart() }
     : refused(words.notAppended(path));
 }
-
-/** Treats a reply that shows the whole changed file in a code block as a call of Write. */
-export function writingShownFile(artifact: Artifact, workspace: string): Respond {
-  return async (scope, dialogue, objections) => {
-    const turn = await askModel(scope, dialogue, objections);
-    const { reply } = turn;
-    const call = reply.calls.length === 0 && (await callToWriteShown(scope, artifact, reply.text, workspace));
-    if (!call) return turn;
-    const [made] = await dialogue.use(scope, [call]);
-    return { reply, fault: made?.failed ? textOfParts(made.content) : undefined };
-  };
-}
-
-async function callToWriteShown(
-  scope: Scope,
-  { path, append }: Artifact,
-  reply: string,
-  workspace: string,
-): Promise<ToolCall | undefined> {
-  const blocks = append ? [] : codeBlocks(reply);
-  if (blocks.length === 0) return undefined;
-  const shown = await scope.step(
-    "shown",
-    { effect: "none" },
-    () => wholeFileAmong(blocks, readArtifact(workspace, path) ?? "") ?? null,
-  );
-  if (shown === null) return undefined;
-  return { id: "shown", tool: write.name, args: JSON.stringify({ file_path: path, content: `${shown}\n` }) };
-}
-
-/** Saves the reply of an agent that has no tool to write. Returns the reason if a rule or a person refuses that. */
-export async function saveReply(
-  scope: Scope,
-  { path, append }: Artifact,
-  text: string,
-  author: Caller,
-): Promise<string | undefined> {
-  const call = { tool: write.name, args: JSON.stringify({ file_path: path, content: `${text.trim()}\n` }) };
-  const context: Caller["context"] = async () => ({ ...(await author.context()), bound: {} });
-  const saved = await callTool(scope, call, {
-    ...author,
-    context,
-    guards: [],
-    tools: [append ? appender : write],
-  });
-  return saved.failed ? words.notSaved(path, saved.text) : undefined;
-}
-
-/** This tool appends in a single write, so that parallel runs do not lose each other's text. */
-const appender: AnyTool = {
-  ...write,
-  effect: "once",
-  plan: ({ file_path, content }: { file_path: string; content: string }, { policy }) => ({
-    acts: [{ kind: "write", path: join(policy.workspace, file_path) }],
-    show: async () => `Add to the end of ${file_path}:\n${content}`,
-  }),
-  async run({ file_path, content }: { file_path: string; content: string }, { policy }) {
-    const file = join(policy.workspace, file_path);
-    mkdirSync(dirname(file), { recursive: true });
-    appendFileSync(
-      file,
-      /[^\n]$/.test(readArtifact(policy.workspace, file_path) ?? "") ? `\n${content}` : content,
-    );
-    return `Added to ${file_path}.`;
-  },
-};

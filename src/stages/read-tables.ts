@@ -4,7 +4,7 @@ import { partsOf } from "../documents/parts.ts";
 import type { Stage } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import { Blocked } from "../journal/stops.ts";
-import { statedWindow } from "../models/reliability/window.ts";
+import { GUESSED_WINDOW, statedWindow } from "../models/reliability/window.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import type { TypedTable } from "../tools/sql/typed-table.ts";
 import { roomsFor } from "./long/room.ts";
@@ -14,8 +14,6 @@ import { agentOf, type Work } from "./work.ts";
 
 /** These columns say how a result was made, and would take more tokens than all that it found. */
 const BOOKKEEPING = ["run", "models"];
-/** A model whose window is unknown is given this one or more, unless it runs on this machine. */
-const GUESSED_WINDOW = 128_000;
 
 export function asCsv(columns: string[], rows: unknown[][]): string {
   const cell = (value: unknown): string =>

@@ -10,7 +10,7 @@ import type { Stage } from "../harness/harness.ts";
 import { print } from "../harness/templates.ts";
 import type { Scope } from "../journal/scope.ts";
 import { Blocked } from "../journal/stops.ts";
-import { pathVerdict } from "../policy/decide.ts";
+import { mayRead } from "../policy/decide.ts";
 import { findFiles } from "../policy/find-files.ts";
 import { pathPattern, pathTest } from "../policy/path-pattern.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -81,8 +81,7 @@ async function readFiles(policy: Policy, path: string, stage: Stage): Promise<Re
   const { workspace } = policy;
   const refuse = (cause: string): Blocked =>
     new Blocked(`The stage ${stage.name} reads ${path}, but ${cause}`);
-  const isOpen = (file: string): boolean =>
-    (pathVerdict(policy, "read", join(workspace, file)) ?? "allow") === "allow";
+  const isOpen = (file: string): boolean => mayRead(policy, join(workspace, file));
   const stats = statSync(join(workspace, path), { throwIfNoEntry: false });
   if (stats?.isFile() && !isOpen(path))
     throw refuse("a rule denies that, or wants a person asked. Change one of the two.");

@@ -8,7 +8,7 @@ export interface PostgresAddress {
   /** The address without its parameter `schema`, which only Pitwall reads. */
   url: string;
   schema: string;
-  /** Safe to show. */
+  /** The name holds no password, so it is safe to show. */
   name: string;
 }
 
@@ -16,7 +16,7 @@ export function serverAt(address: string): PostgresAddress {
   // A socket's URL has a user and no host, which the URL standard does not allow.
   const standard = address.replace("@/", "@localhost/");
   const url = URL.canParse(standard) ? new URL(standard) : undefined;
-  // Where a password has a bare / ? or #, its start is taken for a port and its end for something to show.
+  // A bare / ? or # in a password would make its start pass for a port, and its end would be shown as part of the path.
   if (!url || `${url.pathname}${url.hash}${[...url.searchParams.keys()]}`.includes("@"))
     throw new Error(
       "The database is not a valid URL. In a password, write / ? # and % as %2F %3F %23 and %25.",

@@ -25,7 +25,7 @@ export async function readBlob(sql: Sql, hash: string): Promise<Uint8Array | und
   return (await sql.query<{ bytes: Uint8Array }>("SELECT bytes FROM blobs WHERE hash = ?", hash))[0]?.bytes;
 }
 
-/** Newest first. */
+/** Returns the runs that own a blob, newest first. */
 export function ownersOfBlob(sql: Sql, hash: string, most: number = 2 ** 31 - 1): Promise<string[]> {
   return textsOf(sql, "SELECT run FROM blob_owners WHERE hash = ? ORDER BY run DESC LIMIT ?", hash, most);
 }

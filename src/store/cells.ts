@@ -1,7 +1,7 @@
 // What is kept of a result for sorting and filtering by a column, and for searching. All of it is worked out from the
 // item's run and its corrections, and goes with its row.
 import type { Sql } from "./database.ts";
-import { type Listed, selectResults } from "./results.ts";
+import type { Listed } from "./results.ts";
 
 export interface Cell {
   /** The column's name. */
@@ -19,14 +19,6 @@ export interface Indexed {
   name: string;
   /** The item's different words, folded, each after a space. */
   words: string;
-}
-
-/** Returns some of the rows that have not been indexed by this method. */
-export async function unindexed(sql: Sql, job: string, method: string, limit: number): Promise<Listed[]> {
-  const beyond = (sign: string): Promise<Listed[]> =>
-    selectResults(sql, `job = ? AND indexed ${sign} ? ORDER BY indexed, run LIMIT ?`, job, method, limit);
-  const before = await beyond("<");
-  return before.length > 0 ? before : beyond(">");
 }
 
 /** Call this in the transaction that read the row, so that nothing is kept of an item that has been forgotten. */

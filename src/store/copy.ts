@@ -45,7 +45,7 @@ export async function* pagesOf(sql: Sql, table: string): AsyncGenerator<Row[]> {
   }
 }
 
-/** Gives the rows of each table. Throws if the copy differs. */
+/** Returns how many rows each table has. Throws if the copy differs from the original. */
 export async function copyStore(from: Sql, to: Sql): Promise<Record<string, number>> {
   const counts: Record<string, number> = {};
   for (const table of Object.keys(TABLES)) {

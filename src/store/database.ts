@@ -16,14 +16,14 @@ export interface TransactionOptions {
 
 export interface Database extends Sql {
   readonly dialect: "sqlite" | "postgres";
-  /** Safe to show. */
+  /** The name holds no password, so it is safe to show. */
   readonly name: string;
   /**
    * Transactions take turns: claims and leases read and then write, and rely on that.
    * `work` must use the `sql` that it is given, and wait for nothing else. It runs again if its connection is lost.
    */
   transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
-  /** A text that differs once any process has written. */
+  /** Returns a text that changes whenever any process writes to the store. */
   stamp(): Promise<string>;
   /** Rewrites the store, so that no byte of what was deleted stays in it. */
   compact(): Promise<void>;
@@ -40,7 +40,7 @@ const REMEDIES: [RegExp, string][] = [
   ],
 ];
 
-/** The fault of the store, and not of a run, which can go on once that is mended. */
+/** The store itself cannot be used. A run that meets this error can go on once the store has been mended. */
 export class StoreFault extends Error {
   constructor(name: string, cause: unknown) {
     const text = (cause as Error).message || String((cause as NodeJS.ErrnoException).code);

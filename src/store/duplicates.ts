@@ -4,7 +4,7 @@ import { type Sql, textsOf } from "./database.ts";
 import { newId } from "./ids.ts";
 import { IS_SUPERSEDED, type Listed, selectResults } from "./results.ts";
 
-/** Thousands of items may share a sign, so an item is compared with only the earliest of them. */
+/** A sign is a hash of some of an item's words. Thousands of items may share one, so an item is compared with only the earliest of them. */
 const TRIED_BY_SIGN = 3;
 
 export interface Compared {
@@ -15,13 +15,6 @@ export interface Compared {
   layout: string | null;
   /** The origins of the rows whose words are nearly the same. */
   alike: string[];
-}
-
-/** Returns some of the rows that have not been compared by this method. */
-export async function uncompared(sql: Sql, job: string, method: string, limit: number): Promise<Listed[]> {
-  const beyond = (sign: string): Promise<Listed[]> =>
-    selectResults(sql, `job = ? AND compared ${sign} ? ORDER BY compared, run LIMIT ?`, job, method, limit);
-  return [...(await beyond("<")), ...(await beyond(">"))].slice(0, limit);
 }
 
 export async function setSigns(sql: Sql, origin: string, signs: number[]): Promise<void> {

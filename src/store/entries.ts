@@ -20,11 +20,11 @@ type Stored = { value?: { text?: unknown }; textAt?: number };
 const SHORTEST_ECHO = 200;
 const MOST_REMEMBERED = 64;
 
-/** The positions of a journal's newest texts. */
+/** An echo is a text that an earlier entry has too. This class keeps the positions of a journal's newest texts. */
 export class Echoes {
   readonly #positions = new Map<unknown, number>();
 
-  /** Once the entry has been committed. */
+  /** Call this only after the entry has been committed. */
   remember({ data }: StoredEntry, position: number): void {
     const text = (data as Stored).value?.text;
     if (typeof text !== "string" || text.length < SHORTEST_ECHO) return;

@@ -1,4 +1,4 @@
-// One writer a run. Each write checks the lease's fencing token in its own transaction.
+// A lease makes one process the only writer of a run. Each write checks the lease's fencing token in its own transaction.
 
 import { whyCancelled } from "./cancellations.ts";
 import type { Database, Sql, TransactionOptions } from "./database.ts";
@@ -6,7 +6,7 @@ import { readQuestions } from "./questions.ts";
 import type { Status } from "./runs.ts";
 import { pack } from "./texts.ts";
 
-/** The share of its term that is left when a write also renews it. */
+/** A write also renews the lease if less than this share of its term is left. */
 const RENEWED_BELOW = 0.9;
 
 export class Cancelled extends Error {
@@ -128,7 +128,7 @@ export class Lease {
     });
   }
 
-  /** Gives it up for a worker to take. */
+  /** Gives the lease up and queues the run, so that a worker can take it. */
   async handOver(enqueue: (sql: Sql) => Promise<unknown>): Promise<void> {
     await this.#end(async (sql) => {
       await enqueue(sql);
@@ -139,12 +139,12 @@ export class Lease {
     });
   }
 
-  /** Lets go of it with nothing written, so that its run is seen as interrupted. */
+  /** Lets go of the lease without recording a stop, so that its run is seen as interrupted. */
   drop(): void {
     this.#forget(false);
   }
 
-  /** A second commit finds the lease gone, and so does nothing. */
+  /** The write is safe to repeat, because a second try finds the lease gone and does nothing. */
   async #end(work: (sql: Sql, state: { cancelled: boolean }) => Promise<boolean>): Promise<boolean> {
     const isGivenUp = await this.write(work, { repeatable: true }).catch((error) => {
       this.#forget(error instanceof LeaseLost);
@@ -154,7 +154,7 @@ export class Lease {
     return isGivenUp;
   }
 
-  /** With `expires`, it also renews it. */
+  /** Throws if the lease has been lost. With `expires`, this also renews the lease. */
   async #check(sql: Sql, expires: number | undefined): Promise<{ cancelled: boolean }> {
     const where = "WHERE id = ? AND fence = ?";
     const [row] = await (expires === undefined

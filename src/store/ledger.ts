@@ -1,4 +1,4 @@
-// Which run has each item of a job. An item whose run has been erased stays taken.
+// The ledger says which run has each item of a job. An item whose run has been erased stays taken.
 
 import { WITH_ITS_JOB } from "./cancellations.ts";
 import type { Sql } from "./database.ts";
@@ -41,7 +41,7 @@ export function identitiesFrom(sql: Sql, job: string, word: string): Promise<str
   return textsOf(sql, statement, job, `${word}:`, `${word};`);
 }
 
-/** Its item is then new again. */
+/** Takes a run out of the ledger, so that its item is new again. */
 export async function strikeItem(sql: Sql, run: string): Promise<void> {
   await sql.query("DELETE FROM ledger WHERE run = ?", run);
 }

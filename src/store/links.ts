@@ -1,4 +1,5 @@
-// The notes by which one job's runs lead to another's. A note whose name starts with a run's id is erased with that run.
+// These notes link one job to another: the runs that are owed, the stamps that tell a reader of a change, and which
+// run has read what. A note whose name starts with a run's id is erased with that run.
 import { type Sql, textsOf } from "./database.ts";
 import { hashOf, newId } from "./ids.ts";
 import { readNote, writeNote } from "./notes.ts";

@@ -1,4 +1,4 @@
-// The outbox. A notice enters it in the transaction that stops its run, so a crash loses none.
+// This table is an outbox. A notice enters it in the transaction that stops its run, so a crash loses none.
 import type { Sql } from "./database.ts";
 
 export interface Queued<Notice> {
@@ -22,7 +22,7 @@ export async function hasDueNotice(sql: Sql): Promise<boolean> {
   return (await sql.query("SELECT 1 FROM notices WHERE due <= ? LIMIT 1", Date.now())).length > 0;
 }
 
-/** The one that has been due longest, which no other process gets before `until`. */
+/** Returns the notice that has been due longest. No other process gets that notice before `until`. */
 export async function takeNotice<N>(sql: Sql, until: number): Promise<Queued<N> | undefined> {
   const [row] = await sql.query<Queued<string>>(
     `UPDATE notices SET due = ?, attempts = attempts + 1

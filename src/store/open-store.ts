@@ -9,7 +9,7 @@ export function storeFile(harnessFolder: string): string {
   return join(harnessFolder, ".pitwall", "pitwall.db");
 }
 
-/** It holds the text of items, so it is for its owner alone. */
+/** Makes .pitwall/. That folder holds the text of items, so only its owner may open it, and git ignores it. */
 export function makeOwnFolder(folder: string): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), "*\n");
@@ -31,7 +31,7 @@ async function isMade(database: Database): Promise<boolean> {
   return (await database.query("SELECT 1 WHERE to_regclass('formats') IS NOT NULL")).length > 0;
 }
 
-/** Makes it, if it is not there. */
+/** Creates the store if there is none, and brings an older one up to today's format. */
 export async function openStore(address: string): Promise<Database> {
   const database = await connect(address);
   const formats = "CREATE TABLE IF NOT EXISTS formats (format INTEGER PRIMARY KEY)";

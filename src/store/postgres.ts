@@ -1,4 +1,5 @@
-// The same tables in Postgres. Advisory locks make transactions take turns as SQLite's do, but for those of other keys.
+// This is the store in Postgres. Advisory locks make its transactions take turns as SQLite's do, except that two with
+// different keys in `within` go side by side.
 import { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool, PoolClient } from "pg";
@@ -15,7 +16,7 @@ const PATIENCE_MS = 30_000;
 const [IDLE_WITHIN, IDLE_OVER_ALL] = [5, 20];
 const LOCK_SECONDS = 30;
 
-/** By SQLSTATE: a lost connection, a server that stops, starts or is full, an idle transaction ended, a deadlock. */
+/** These SQLSTATEs are worth another try: a lost connection, a server that stops, starts or is full, a timeout, a deadlock. */
 const PASSING = /^(08|57P|53300|25P03|40P01)/;
 
 /** This is the connection that is given to a library which writes its own SQL. */
@@ -131,7 +132,7 @@ export class Postgres implements Database {
     );
   }
 
-  /** With a connection of its own, and again with another if that one is lost. */
+  /** Calls `use` with a connection of its own, and again with another connection if that one is lost. */
   async #persisting<T>(use: (sql: RawSql) => Promise<T>, mayRepeat = (): boolean => true): Promise<T> {
     let deadline: number | undefined;
     for (let pause = 20; ; pause = Math.min(pause * 2, 1000)) {

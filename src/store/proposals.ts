@@ -35,7 +35,7 @@ async function select<P>(sql: Sql, where: string, ...values: SqlValue[]): Promis
   return found;
 }
 
-/** Gives its id. `step` is an idempotency key: a step that runs again adds no second one. */
+/** Returns the proposal's id. `step` is an idempotency key: a step that runs again adds no second one. */
 export async function addProposal(
   sql: Sql,
   { run, step, id = newId() }: { run: string; step: string; id?: string },

@@ -5,10 +5,10 @@ import type { Lease } from "./lease.ts";
 import type { Postgres, RawSql } from "./postgres.ts";
 
 const DAY = 24 * 60 * 60;
-/** The least that pg-boss takes. After it, what a silent worker had goes to another. */
+/** After this much silence, a worker's tickets go to another. pg-boss allows no shorter time. */
 const HEARTBEAT_SECONDS = 10;
 
-/** The second is for jobs that need the workspace. */
+/** Only a worker that has the workspace takes from `items-with-files`. */
 export type QueueName = "items" | "items-with-files";
 
 export interface Handed {

@@ -114,6 +114,20 @@ export async function selectResults(sql: Sql, where: string, ...values: SqlValue
   return (await sql.query<ListedRow>(`SELECT ${LISTED} FROM results WHERE ${where}`, ...values)).map(listed);
 }
 
+/** Returns up to `limit` of the job's rows that have not been compared, or not been indexed, by this method. */
+export async function rowsNotYet(
+  sql: Sql,
+  column: "compared" | "indexed",
+  job: string,
+  method: string,
+  limit: number,
+): Promise<Listed[]> {
+  // An index serves "<" and ">", but not "<>".
+  const beyond = (sign: string): Promise<Listed[]> =>
+    selectResults(sql, `job = ? AND ${column} ${sign} ? ORDER BY ${column}, run LIMIT ?`, job, method, limit);
+  return [...(await beyond("<")), ...(await beyond(">"))].slice(0, limit);
+}
+
 /** Namesakes have the same key, but for case and accents. The later one arrived, or came back, more recently. */
 const IS_LATER_NAMESAKE = `later.job = own.job AND later.folded = own.folded
   AND COALESCE(later.restored, later.origin) > COALESCE(own.restored, own.origin)`;

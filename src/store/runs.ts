@@ -151,7 +151,7 @@ export function runsOfJob<S>(sql: Sql, job: string, limit: number): Promise<Run<
   return selectRuns(sql, "WHERE kind IN ('job', 'item') AND name = ? ORDER BY id DESC LIMIT ?", job, limit);
 }
 
-/** Newest first. */
+/** Returns the runs of this kind and name that are done, newest first. */
 export function doneRuns<S>(sql: Sql, kind: RunKind, name: string, limit: number): Promise<Run<S>[]> {
   const where = "WHERE kind <> 'item' AND kind = ? AND name = ? AND status = 'done' ORDER BY id DESC LIMIT ?";
   return selectRuns(sql, where, kind, name, limit);

@@ -3,7 +3,7 @@ import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructur
 import { type Database, type Sql, type SqlValue, StoreFault, type TransactionOptions } from "./database.ts";
 
 const BUSY_MS = 15_000;
-/** With the usual half of this, texts of a kilobyte leave a quarter of each page unused. */
+/** With SQLite's usual page of half this size, texts of a kilobyte leave a quarter of each page unused. */
 const PAGE_BYTES = 8192;
 
 /**

@@ -4,7 +4,7 @@ import type { Sql } from "./database.ts";
 import { hashOf } from "./ids.ts";
 import { isAlive } from "./owner.ts";
 
-/** Each may do what those before it may. */
+/** Each role may do all that the roles before it may. */
 export const ROLES = ["read", "run", "decide", "edit"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -17,7 +17,7 @@ type Row = Bearer & { made: number; owner: string | null; expires: number | null
 
 export const OWNED_TERM_MS = 300_000;
 
-/** One with an `owner` lasts as long as that process, which must renew it within each term. */
+/** Returns the new token. One with an `owner` lasts as long as that process, which must renew it within each term. */
 export async function addToken(sql: Sql, { name, role }: Bearer, owner: string | null): Promise<string> {
   const token = `pw_${randomBytes(24).toString("base64url")}`;
   await sql.query(

@@ -54,7 +54,7 @@ export function conversationsOf(
   );
 }
 
-/** The last few before the run `before`, oldest first. */
+/** Returns the runs of a conversation's last turns before the run `before`, oldest first. */
 export async function turnsBefore(
   sql: Sql,
   conversation: string,

@@ -13,7 +13,7 @@ export async function enterWorker(sql: Sql, owner: string, hasFiles: boolean): P
   );
 }
 
-/** And any other that has long been silent. */
+/** Removes this worker, and also any other that has long been silent. */
 export async function removeWorker(sql: Sql, owner: string): Promise<void> {
   await sql.query("DELETE FROM workers WHERE owner = ? OR seen < ?", owner, Date.now() - SILENT_MS);
 }

@@ -8,9 +8,9 @@ import { type RunInput, readInput, readItem } from "../records/run-input.ts";
 import type { StoredRun } from "../records/summary.ts";
 import { variablesOf } from "../stages/work.ts";
 import type { Database } from "../store/database.ts";
-import { type Compared, rowsWithSigns, setCompared, setSigns, uncompared } from "../store/duplicates.ts";
+import { type Compared, rowsWithSigns, setCompared, setSigns } from "../store/duplicates.ts";
 import { hashOf } from "../store/ids.ts";
-import type { Listed } from "../store/results.ts";
+import { type Listed, rowsNotYet } from "../store/results.ts";
 import { findRun } from "../store/runs.ts";
 import { areAlike, signsOf, type Wording, wordingOf } from "./wording.ts";
 
@@ -32,7 +32,7 @@ export async function compareResults(database: Database, job: Job): Promise<void
 
   // A job that is running adds rows all the time. Those that come after the last full page wait for the next reader.
   for (let count = PAGE; count === PAGE; ) {
-    const rows = await uncompared(database, job.name, method, PAGE);
+    const rows = await rowsNotYet(database, "compared", job.name, method, PAGE);
     count = rows.length;
     if (count === 0) return;
     if (kept.size > MOST_KEPT) kept.clear();

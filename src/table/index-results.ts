@@ -5,10 +5,10 @@ import { textsIn } from "../harness/templates.ts";
 import { runOfRow } from "../records/results.ts";
 import { itemIn, readInput, valuesIn } from "../records/run-input.ts";
 import { asConcluded } from "../stages/cascade.ts";
-import { type Cell, type Indexed, setIndexed, unindexed } from "../store/cells.ts";
+import { type Cell, type Indexed, setIndexed } from "../store/cells.ts";
 import type { Sql } from "../store/database.ts";
 import { hashOf } from "../store/ids.ts";
-import { fold, type Listed } from "../store/results.ts";
+import { fold, type Listed, rowsNotYet } from "../store/results.ts";
 import { asText, type Column, valuesOf } from "./columns.ts";
 import { correctedValues } from "./corrections.ts";
 import { folderOf, nameIn } from "./names.ts";
@@ -30,10 +30,10 @@ export async function indexResults(table: Table): Promise<void> {
   const { database, job, columns } = table;
   const shapes = columns.map(({ name, source, stage, key, choices }) => [name, source, stage, key, choices]);
   const method = hashOf(JSON.stringify([METHOD, shapes, folderOf(job)])).slice(0, 8);
-  while ((await unindexed(database, job.name, method, 1)).length > 0)
+  while ((await rowsNotYet(database, "indexed", job.name, method, 1)).length > 0)
     await database.transaction(
       async (sql) => {
-        for (const row of await unindexed(sql, job.name, method, PAGE))
+        for (const row of await rowsNotYet(sql, "indexed", job.name, method, PAGE))
           await setIndexed(sql, row, method, await indexOf(sql, table, row));
       },
       { repeatable: true },

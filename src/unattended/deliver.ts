@@ -56,19 +56,26 @@ async function tell(
   queued: Queued<Notice>,
   address: string | undefined,
 ): Promise<string | undefined> {
-  const { folder, signal, env, workspace } = context;
   const [{ kind, to }, { notice }] = [recipient, queued];
   const link = address ? `${address}/#/${notice.run ? `runs/${notice.run}` : "inbox"}` : "";
   const text = `${notice.text} ${link || (notice.run ? `pitwall show ${notice.run}` : "")}`.trim();
   if (kind === "mail") return (await import("./mail-notice.ts")).mailNotice(context, recipient, queued, text);
-  if (kind === "command") {
-    const told = { ...notice, text, link };
-    const variables = Object.entries(told).map(([name, value]) => [`PITWALL_${name.toUpperCase()}`, value]);
-    const site = { workspace, project: folder, env: { ...env, ...Object.fromEntries(variables) } };
-    const ran = await runHook({ command: to, args: undefined, seconds: SECONDS }, told, site, signal);
-    if (ran.code === 0) return undefined;
-    return `it ${ran.fault ?? `exited with ${ran.code}`}${ran.stderr.trim() && ` (${ran.stderr.trim().slice(-300)})`}`;
-  }
+  return kind === "command" ? runCommand(context, to, { ...notice, text, link }) : post(context, to, text);
+}
+
+async function runCommand(
+  { folder, signal, env, workspace }: Context,
+  command: string,
+  told: Notice & { link: string },
+): Promise<string | undefined> {
+  const variables = Object.entries(told).map(([name, value]) => [`PITWALL_${name.toUpperCase()}`, value]);
+  const site = { workspace, project: folder, env: { ...env, ...Object.fromEntries(variables) } };
+  const ran = await runHook({ command, args: undefined, seconds: SECONDS }, told, site, signal);
+  if (ran.code === 0) return undefined;
+  return `it ${ran.fault ?? `exited with ${ran.code}`}${ran.stderr.trim() && ` (${ran.stderr.trim().slice(-300)})`}`;
+}
+
+async function post({ signal, env }: Context, to: string, text: string): Promise<string | undefined> {
   const unset = firstUnset(to, env);
   if (unset) return notSet(unset);
   const silence = watchSilence(SECONDS, signal);

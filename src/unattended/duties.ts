@@ -1,4 +1,5 @@
-// A duty is a schedule, a watch, or a run that is owed after another job's. It fires in the transaction that creates its run, so only one process can fire it.
+// A duty is a schedule, a watch, or a run that is owed after another job's. It fires in the transaction that creates
+// its run, so only one process can fire it.
 
 import { carryOut, kindOf, prepare, startJobIn } from "../control/start-job.ts";
 import { measuringInput } from "../evals/measure.ts";

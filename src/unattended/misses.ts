@@ -42,7 +42,7 @@ export async function notingMiss<T>(
 export async function missesOf(runtime: Runtime): Promise<Miss[]> {
   const [{ database }, { harness }] = [await runtime.store.open(), await runtime.harnesses.today()];
   const context = { database, today: harness, overrides: {} };
-  // Without a workspace, for one, no duty is even tried.
+  // If the setup itself fails, as when the workspace is missing, no duty is tried and so none has noted a miss.
   const error = await anySetup(runtime).then(() => undefined, messageOf);
   const misses: Miss[] = [];
   for (const duty of [...dutiesOf(context), ...(await followersOwed(context))]) {

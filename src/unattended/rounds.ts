@@ -92,7 +92,7 @@ export class Rounds {
   async #attend(context: Context, duty: Duty): Promise<void> {
     const { job, kind, schedule } = duty;
     const name = `${kind === "monitor" ? "Monitoring" : "The job"} ${job.name}`;
-    const [task, lead] = [`${name} ${!schedule}`, `${name} could not start. `];
+    const [task, lead] = [`${name} ${schedule ? "schedule" : "watch"}`, `${name} could not start. `];
     const watch = !schedule && sourceOf(job)?.watch;
     if (!watch)
       return this.#guarded(task, () => notingMiss(context, duty, () => this.#fire(context, duty)), lead);
@@ -112,6 +112,7 @@ export class Rounds {
     if (firing.kind === "fired") this.#carry(firing.carryOut);
   }
 
+  /** Carries a run on in the background, and tells how it ended. */
   #carry(work: (() => Promise<RunResult>) | undefined): void {
     if (!work) return;
     this.#aside(newId(), async () => {
@@ -123,6 +124,7 @@ export class Rounds {
     });
   }
 
+  /** Starts the work without waiting for it, unless the same task is still at work. */
   #aside(task: string, work: () => Promise<void>, lead = ""): void {
     if (this.#atWork.has(task)) return;
     this.#atWork.set(
@@ -131,6 +133,7 @@ export class Rounds {
     );
   }
 
+  /** Never throws. An error is reported after `lead`, but only once for as long as the task keeps failing with it. */
   async #guarded(task: string, work: () => Promise<void>, lead = ""): Promise<void> {
     const runtime = this.#runtime;
     try {

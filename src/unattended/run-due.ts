@@ -33,10 +33,7 @@ export async function runDue(runtime: Runtime, mayCreate: boolean): Promise<DueR
   const context = await withStore(setup);
   await writeNote(context.database, BEGUN, true);
   const result: DueResult = { runs: [], problems: [] };
-  async function attempt(
-    job: string,
-    work: () => Promise<DueResult["runs"][number] | undefined>,
-  ): Promise<void> {
+  async function attempt(job: string, work: () => Promise<RunResult | undefined>): Promise<void> {
     if (runtime.signal.aborted) return;
     await work().then(
       (run) => run && result.runs.push(run),

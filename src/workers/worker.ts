@@ -100,6 +100,7 @@ export class Worker {
       const woken = new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
+      // The queues take turns to go first, so that neither can fill every slot for good.
       for (const name of queues.reverse()) await this.#fetch(name).catch((error) => this.#tell(error));
       await Promise.race([woken, sleep(IDLE_MS)]);
     }

@@ -59,3 +59,6 @@ export function checkTruncation(reported: number, estimated: number): Failure | 
       "(for Ollama, raise OLLAMA_CONTEXT_LENGTH)",
   );
 }
+
+/** A model whose window is unknown is given this one or more, unless it runs on this machine. */
+export const GUESSED_WINDOW = 128_000;

@@ -1,4 +1,4 @@
-import { pathVerdict } from "../../policy/decide.ts";
+import { mayRead } from "../../policy/decide.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import { applyEdit, nameLines, type Replacement } from "./apply-edit.ts";
 import { replaceFile, sourceOf } from "./contents.ts";
@@ -48,5 +48,5 @@ export const edit: Tool<Args> = {
 
 /** An error's nearest passage would be a way to read a file that needs approval to be read. */
 function mayQuote(file: WorkspaceFile, { policy }: ToolContext): boolean {
-  return (pathVerdict(policy, "read", file.named) ?? "allow") === "allow";
+  return mayRead(policy, file.named);
 }

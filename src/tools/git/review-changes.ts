@@ -1,6 +1,6 @@
 // What a run has changed, for a reader.
 import { join } from "node:path";
-import { pathVerdict } from "../../policy/decide.ts";
+import { mayRead } from "../../policy/decide.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { type Baseline, changedSince, diffSince } from "./changes.ts";
 import { findRepository } from "./repository.ts";
@@ -13,8 +13,7 @@ export async function diffFor(
   isWanted: (path: string) => boolean,
 ): Promise<string> {
   const changed = await changedSince(policy, baseline as Baseline);
-  const isOpen = (path: string): boolean =>
-    (pathVerdict(policy, "read", join(policy.workspace, path)) ?? "allow") === "allow";
+  const isOpen = (path: string): boolean => mayRead(policy, join(policy.workspace, path));
   const withheld = changed.flatMap((path) =>
     !isOpen(path)
       ? `${path} has changed, and may not be read.`

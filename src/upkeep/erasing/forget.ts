@@ -26,6 +26,7 @@ import { listVersions, readVersion } from "../../store/versions.ts";
 import { compareResults } from "../../table/compare.ts";
 import { eraseCopies, isErasingOwed, lastingCopies, oweErasing } from "./copies.ts";
 import { type ErasingPlan, isCase, planOf, runsNamed } from "./plan.ts";
+import { NAMED } from "./prints.ts";
 
 const EMPTIED = "Its record was erased, since it held an item that has been forgotten.";
 const OUTSIDE =
@@ -81,7 +82,7 @@ export async function forget(
 
 function speaksOf({ prints }: ErasingPlan, [path, text]: [string, string]): boolean {
   const found = prints.in(`${path}\n${text}`);
-  return found.includes("") || prints.areTelling(found);
+  return found.includes(NAMED) || prints.areTelling(found);
 }
 
 async function carryOut(sql: Sql, plan: ErasingPlan): Promise<void> {

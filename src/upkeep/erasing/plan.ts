@@ -16,7 +16,7 @@ import { runsThatTook } from "../../store/links.ts";
 import { takersOf } from "../../store/run-items.ts";
 import { findRun, runsOfJob } from "../../store/runs.ts";
 import { listVersions, readVersion } from "../../store/versions.ts";
-import { Prints, printsIn } from "./prints.ts";
+import { NAMED, Prints, printsIn } from "./prints.ts";
 import { tableReaders } from "./table-readers.ts";
 
 export interface ErasingPlan {
@@ -108,7 +108,7 @@ export async function planOf(context: Context, named: StoredRun[]): Promise<Eras
   for (const text of common) prints.dismiss(text);
   for (const [run, found] of others) {
     if (await hasRead(sql, run, found, prints)) plan.readers.push(run);
-    else if ([...found].some((print) => print === "" || prints.own.has(print))) plan.doubtful.push(run);
+    else if ([...found].some((print) => print === NAMED || prints.own.has(print))) plan.doubtful.push(run);
   }
   // A picture has no words to search for, but each run that was given the picture owns its blob.
   const files = new Set(items.flatMap(originalsOf));
@@ -118,10 +118,9 @@ export async function planOf(context: Context, named: StoredRun[]): Promise<Eras
       const run = await requireRun(sql, id);
       const theirs = originalsOf(await readItem(sql, run));
       if (!theirs.includes(hash)) plan.readers.push(run);
-      else
-        plan[
-          items.some((item) => isDeepStrictEqual(originalsOf(item).sort(), theirs.sort())) ? "own" : "sharing"
-        ].push(run);
+      else if (items.some((item) => isDeepStrictEqual(originalsOf(item).sort(), theirs.sort())))
+        plan.own.push(run);
+      else plan.sharing.push(run);
     }
   }
   for (const run of await tableReaders(context, plan.own))
@@ -157,7 +156,7 @@ function originalsOf(item: Item | undefined): string[] {
 
 /** A result counts only if its run was given the item, since a listing or a model may mention the item by chance. */
 async function hasRead(sql: Sql, run: StoredRun, found: Set<string>, prints: Prints): Promise<boolean> {
-  if (!hasStages(run)) return found.has("") || prints.areTelling(found);
+  if (!hasStages(run)) return found.has(NAMED) || prints.areTelling(found);
   if (!prints.areTelling(found)) return false;
   const given = (await recordOf(sql, run)).steps.filter(({ kind }) => kind === "tool" || kind === "prompt");
   const input = valuesIn(await readInput(sql, run));

@@ -6,6 +6,9 @@ const TELLING_PASSAGES = 3;
 const SHORTEST = 8;
 const LONGEST_ADDRESS = 254;
 
+/** This stands among the prints that were found in a text, if the text names the item. */
+export const NAMED = "";
+
 const ADDRESS = /[\p{L}\p{N}.+_-]+@[\p{L}\p{N}.-]*\p{L}/gu;
 
 /** Bare numbers are left out, because every run holds a date and a copy may have line numbers added. */
@@ -52,10 +55,10 @@ export class Prints {
     this.#names = new RegExp(`(?<=^|\\W|\\\\[nt])(?:${literals.join("|")})(?!\\w)`);
   }
 
-  /** Returns the item's prints that occur in a text, plus an empty string if the text names the item. */
+  /** Returns the item's prints that occur in a text, plus `NAMED` if the text names the item. */
   in(text: string): string[] {
     const found = printsIn(text, this.#known).filter((print) => this.own.has(print));
-    return this.#names.test(text) ? [...found, ""] : found;
+    return this.#names.test(text) ? [...found, NAMED] : found;
   }
 
   /** Drops the prints that also occur in this unrelated text, because they do not identify the item. */
