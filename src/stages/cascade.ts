@@ -2,9 +2,11 @@
 // stages those are, and what each of them is told.
 
 import { isMap } from "../documents/json.ts";
-import type { Job, Stage } from "../harness/harness.ts";
+import type { Job } from "../harness/loaded/job.ts";
+import type { Stage } from "../harness/loaded/stage.ts";
 import { asksIfSure, CONFIDENCE } from "../harness/trust.ts";
 import { hashOf } from "../store/ids.ts";
+import { byPrecedence } from "./paths.ts";
 import { asWritten, choicesOfJob, chosenIn } from "./verdicts.ts";
 
 /** Raise this when a release asks models in other words, since what was learned of the old ones then no longer holds. */
@@ -17,7 +19,7 @@ const bases = new WeakMap<Stage, string>();
 export function cascadeOf(job: Job): { stages: Stage[]; key: string } {
   const known = cascades.get(job);
   if (known) return known;
-  const [choice] = job.stages.flatMap((stage) =>
+  const [choice] = byPrecedence(job).flatMap((stage) =>
     choicesOfJob({ ...job, stages: [stage] }).map(([path, values]) => ({
       stage,
       key: path.split(".").at(-1),

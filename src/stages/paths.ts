@@ -2,7 +2,9 @@
 
 import { isMap } from "../documents/json.ts";
 import { EVIDENCE } from "../harness/fields.ts";
-import type { Field, Job, Owed } from "../harness/harness.ts";
+import type { Job } from "../harness/loaded/job.ts";
+import type { Owed } from "../harness/loaded/owed.ts";
+import type { Stage } from "../harness/loaded/stage.ts";
 import { CONFIDENCE, SURE } from "../harness/trust.ts";
 
 /** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */
@@ -36,9 +38,9 @@ export function pathOfStage(name: string): string {
 }
 
 /** Returns the paths of a job's verdicts, and of JSON fields with a fixed set of values, each with its values. */
-export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> {
+export function verdictsOf(job: Job): Map<string, unknown[] | undefined> {
   return new Map(
-    stages.flatMap(({ name, owes }): [string, unknown[] | undefined][] => {
+    byPrecedence(job).flatMap(({ name, owes }): [string, unknown[] | undefined][] => {
       const start = pathOfStage(name);
       if (owes.kind === "scorecard" && owes.rubric.verdicts.length === 0)
         return [[`${start}.total`, undefined]];
@@ -48,6 +50,13 @@ export function verdictsOf({ stages }: Job): Map<string, unknown[] | undefined> 
       );
     }),
   );
+}
+
+/** The first stage that has a choice gives the verdict. Beside a rubric's verdict, a choice in `fields` is only a fact. */
+export function byPrecedence({ stages }: Job): Stage[] {
+  const isJudged = stages.some(({ owes }) => owes.kind === "scorecard" && owes.rubric.verdicts.length > 0);
+  const rank = ({ owes }: Stage): number => Number(isJudged && owes.kind === "fields");
+  return stages.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function shapeOf(owes: Owed): PathShape {

@@ -248,6 +248,54 @@ test("a small model on this machine gives bare values, and code finds where the 
   });
 });
 
+test("where a small model quotes too little for a choice, the words around that are the evidence", async () => {
+  const answers = [
+    { area: said("office"), hurt: said("no one was injured", false) },
+    { area: said("office"), hurt: said("was", false) },
+    { area: said("office"), hurt: said("No one was hurt", false) },
+  ];
+  const { harness, requests } = await mocked(
+    {
+      ...jobOf("agent: small\nfields: { area: [yard, office], hurt: boolean }", ""),
+      "agents/small.md": front("model: lab/granite-2b\ntools: []", "You read."),
+      "in/a.txt": "A shelf fell in the office.\nNo one was hurt by the falling boxes.",
+    },
+    (_, number) => ({ json: answers[number] }),
+  );
+  const [{ output }] = (await harness.run()).items;
+  expect(requests[1].messages.at(-1).text).toContain('hurt: The item does not have "no one was injured".');
+  expect(requests[2].messages.at(-1).text).toContain("hurt: This quote is too short");
+  expect(output.evidence).toMatchObject({
+    area: { text: "A shelf fell in the office.", line: 1 },
+    hurt: { text: "No one was hurt by the falling boxes.", line: 2 },
+  });
+});
+
+test("a rubric gives the job's verdict, even after a stage that reads a choice", async () => {
+  const stages = [
+    stage("extract", "fields: { hurt: boolean }", "Read it."),
+    stage("score", "rubric: rubric.md", "Score it."),
+  ];
+  const quote = "A shelf fell on a driver";
+  const answers = [
+    { hurt: said(quote, true) },
+    { scores: { harm: { quotes: [quote], reason: "It fell.", score: 5 } } },
+  ];
+  const { harness } = await mocked(
+    {
+      "jobs/read.md": front("for-each: in/*\ntrust: { check: 0% }", stages.join("\n")),
+      "rubric.md": front("verdicts: { urgent: 5, file: 0 }", "## Harm\n- 1: none\n- 5: some"),
+      "in/a.txt": `${quote}.`,
+    },
+    (_, number) => ({ json: answers[number] }),
+  );
+  await harness.run();
+  expect((await harness.results("read")).results).toMatchObject([
+    { verdict: "urgent", verdictBy: { stage: "score" } },
+  ]);
+  expect((await harness.agreement("read")).output.stages).toMatchObject([{ stage: "score" }]);
+});
+
 test("a spelling that the item leaves open is marked as ambiguous", async () => {
   const { item } = await read("fields: { due: date }", [{ due: said("03/04/2026", "2026-04-03") }], {
     "in/a.pdf": await makePdf("Due 03/04/2026"),

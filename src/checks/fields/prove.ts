@@ -3,9 +3,10 @@ import { type Attempt, type Document, failure, type Quote, success } from "../..
 import { quoteFinder } from "../../documents/find-quote.ts";
 import { isMap } from "../../documents/json.ts";
 import type { Span } from "../../documents/quotes/blocks.ts";
+import { meaningfulWords } from "../../documents/quotes/evidence.ts";
 import { countSharedWords } from "../../documents/rank-by-words.ts";
 import { type Claim, type Place, valueFinder } from "../../documents/values/find-value.ts";
-import type { ValueField } from "../../harness/harness.ts";
+import type { ValueField } from "../../harness/loaded/owed.ts";
 import type { Form } from "./form.ts";
 
 export type Value = string | number | boolean;
@@ -61,6 +62,15 @@ export function proverOf(document: Document, form: Form): Prover {
     return success(ranked.sort((a, b) => b.words - a.words).map(({ place }) => place));
   }
 
+  /** A small model often quotes a single word for a choice. The words around it are then the evidence, if they say enough. */
+  function evidenceAt(quote: string, shown: Span[] | undefined): Attempt<Quote> {
+    findEvidence ??= quoteFinder(document);
+    const evidence = findEvidence(quote, shown);
+    if (evidence.ok || form !== "bare" || meaningfulWords(quote).length === 0) return evidence;
+    const places = values.anywhere({ type: "text", value: quote }, shown);
+    return places.ok ? findEvidence(values.quoteOf(places.value[0] as Place).text, shown) : places;
+  }
+
   function prove(field: ValueField, answer: unknown, shown?: Span[]): Attempt<Proof[]> {
     const { type } = field;
     const isChoice = type === "boolean" || Array.isArray(type);
@@ -73,8 +83,7 @@ export function proverOf(document: Document, form: Form): Prover {
     const [{ value }, quote] = [typed, typeof given.quote === "string" ? given.quote.trim() : ""];
     if (!isBare && quote === "") return failure(`It needs a quote. ${SHAPE}`);
     if (isChoice) {
-      findEvidence ??= quoteFinder(document);
-      const evidence = findEvidence(quote, shown);
+      const evidence = evidenceAt(quote, shown);
       return evidence.ok ? success([{ proven: () => ({ value, evidence: evidence.value }) }]) : evidence;
     }
     const claim = { type, value, quote } as Claim;
