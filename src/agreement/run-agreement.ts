@@ -1,6 +1,6 @@
 // The verb `agreement` is a run. It calls a model only to rehearse the decided items, and may propose a correction.
 import { type Measured, measure, setupToMeasure } from "../evals/measure.ts";
-import type { Job } from "../harness/harness.ts";
+import type { Job } from "../harness/loaded/job.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Scope } from "../journal/scope.ts";
 import { requireRun } from "../records/results.ts";
@@ -9,6 +9,7 @@ import type { Trial } from "../rehearsal/rehearsal.ts";
 import { rehearseAll } from "../rehearsal/trials.ts";
 import { withRehearser } from "../rehearsal/with-rehearser.ts";
 import { findJob } from "../runs/find-job.ts";
+import { requirePerson } from "../runtime/person.ts";
 import type { RunContext, Runtime } from "../runtime/runtime.ts";
 import { overridingModels, validSetup } from "../runtime/setup.ts";
 import { basisOf, judgingStages } from "../stages/cascade.ts";
@@ -31,6 +32,7 @@ export async function startAgreement(
   name: string | undefined,
   { rehearse = false, fit = false }: AgreementOptions,
 ): Promise<Measured<AgreementReport>> {
+  if (fit) requirePerson(runtime.folder, "fit a correction");
   const setup = await (rehearse ? setupToMeasure(runtime, "a rehearsal") : validSetup(runtime));
   const job = findJob(setup.today, name);
   if (judgingStages(job).length === 0)

@@ -8,6 +8,7 @@ import type { Environment } from "../harness/variables.ts";
 import { CURRENT_MODELS } from "../models/catalogue.ts";
 import { keyVariablesOf, resolveEndpoint } from "../models/http/endpoint.ts";
 import { EMBEDDED_MODEL, prepareLocalModel } from "../models/local/embedded.ts";
+import { ignoreKeys } from "../upkeep/keys.ts";
 import { ProgressDisplay } from "./progress.ts";
 import { note } from "./terminal.ts";
 
@@ -47,6 +48,7 @@ export async function chooseModel(folder: string, isInteractive: boolean): Promi
 
 export function saveSecret(folder: string, { secret }: ChosenModel): void {
   if (!secret) return;
+  ignoreKeys(folder);
   appendFileSync(join(folder, ".env"), `\n${secret}\n`, { mode: 0o600 });
   note(`The key is saved in ${join(folder, ".env")}. Keep that file to yourself.`);
 }

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync } from "node:fs";
 import { startFromNearest } from "../drafting/examples.ts";
 import { samplesAt } from "../drafting/samples.ts";
 import { type NewJob, startNew } from "../drafting/start-new.ts";
-import { ignoreKeys } from "../upkeep/keys.ts";
 import { chooseModel, saveSecret } from "./choose-model.ts";
 import { finish } from "./finish.ts";
 import { type Flags, type Session, withHarness } from "./session.ts";
@@ -34,7 +33,6 @@ export async function draftNew(
 
 async function chosenModel({ runtime, isAttended }: Session): Promise<{ name: string } | undefined> {
   const chosen = await chooseModel(runtime.folder, isAttended);
-  if (chosen?.secret) ignoreKeys(runtime.folder);
   if (chosen) saveSecret(runtime.folder, chosen);
   return chosen && { name: chosen.model };
 }

@@ -108,5 +108,5 @@ export function copyExample(
     join(folder, "HARNESS.md"),
     briefing.replace("---\n", () => `---\n${model ? modelLines(model) : ""}`),
   );
-  ignoreKeys(folder);
+  if (!existsSync(join(folder, ".gitignore"))) ignoreKeys(folder);
 }

@@ -1,5 +1,5 @@
 // A key is a secret in the harness's .env. This file sets one and tells which are set, and never returns a value.
-import { existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, lstatSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual, parseEnv } from "node:util";
 import { decodeText } from "../documents/text.ts";
@@ -55,9 +55,11 @@ export function setKey(folder: string, name: string, given: string): void {
   replaceFile({ absolute, named: absolute, relative: ".env" }, text);
 }
 
-/** Keeps .env out of git, unless the folder has a .gitignore of its own. */
+/** Keeps .env out of git. */
 export function ignoreKeys(folder: string): void {
-  if (!existsSync(join(folder, ".gitignore"))) writeFileSync(join(folder, ".gitignore"), ".env\n");
+  const file = join(folder, ".gitignore");
+  const listed = existsSync(file) ? readFileSync(file, "utf8") : "";
+  if (!/^\/?\.env\*?\s*$/m.test(listed)) appendFileSync(file, /[^\n]$/.test(listed) ? "\n.env\n" : ".env\n");
 }
 
 function readEnvFile(folder: string): string {

@@ -44,6 +44,7 @@ test("one decision is recorded once, by any of the item's names, and never by an
   onTestFinished(() => void vi.unstubAllEnvs());
   await expect(harness.decide("screen", BOB, "pass")).rejects.toThrow("A person must.");
   await expect(harness.decide("screen", { from: "in.csv" })).rejects.toThrow("A person must.");
+  await expect(harness.agreement("screen", { fit: true })).rejects.toThrow("A person must.");
 });
 
 test("a table gives blind decisions with the person's own values, as a spreadsheet saves it", async () => {

@@ -36,6 +36,12 @@ test("a key is used by the next call of a model, even while a file has an error,
   }
 });
 
+test("a .gitignore that is there already gets a line for .env, once", () => {
+  const root = folder({ ".gitignore": "reports/" });
+  for (const value of ["sk-1", "sk-2"]) setKey(root, "OPENAI_API_KEY", value);
+  expect(readFileSync(join(root, ".gitignore"), "utf8")).toBe("reports/\n.env\n");
+});
+
 test("a folder with no harness takes a key, which only its owner may read and git ignores", async () => {
   const root = folder({});
   setKey(root, "OPENAI_API_KEY", "sk-1");
