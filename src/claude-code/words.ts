@@ -36,7 +36,7 @@ ${FENCE}
 ${FENCE}\`markdown
 ---
 for-each: inbox/*
-report: reports/{{ date }}.html
+report: reports/{{ date }}.xlsx
 ---
 ## extract
 ${FENCE}yaml
@@ -53,6 +53,9 @@ ${FENCE}
 Score this application.
 ${FENCE}\`
 
+The report's name sets its format: xlsx, csv, html or md. For the rows of a table, write \`for-each: { rows: export.csv, key: id }\`.
+A job has one source of items, so files and rows need two jobs, which can share a rubric. The rubric gives the job's verdict.
+
 \`context/rubric.md\` has a heading for each criterion. Each level above the lowest must be something that a quote can show.
 ${FENCE}markdown
 ---
@@ -64,8 +67,10 @@ verdicts: { fund: 5, discuss: 3, decline: 0 }
 - 5: steps with dates
 ${FENCE}
 
-A rule is only advice unless its list item ends in a tag, such as \`deny: Read(payroll/**)\` or \`ask: Edit(outbox/**)\`.
-A hook holds you to these rules too. Never weaken a rule to get past it, and ask the person instead.
+Code adds up the levels, and the numbers in \`verdicts\` are the lowest totals. With \`must\` or \`weights\`, one criterion can settle the verdict.
+
+A rule is only advice unless its list item ends in a tag, such as \`deny: Edit(originals/**)\` or \`ask: Read(payroll/**)\`.
+A hook holds you to these rules too, as far as \`pitwall check\` says. Never weaken a rule to get past it, and ask the person instead.
 
 ## 2. Check
 Run \`pitwall check\` after each edit, and mend each error and warning. It calls no model.
@@ -76,6 +81,7 @@ Exit code 3 means that the run waits for a person. With 4 it is blocked, and \`p
 ## 3. Measure
 \`pitwall eval --add <run>\` keeps a run's items as cases in \`evals/\`. Have the person correct what each expects.
 \`pitwall eval\` gives the pass rate, and \`pitwall eval --against <run>\` says whether your change helped.
+Each case runs three times, unless you give \`--repeats\`. A comparison shows nothing until at least six cases differ, so collect twenty or more.
 \`pitwall agreement\` says how often verdicts match the person's blind decisions, which \`trust\` in a job collects.
 Report the interval with the rate. Runs and evals call the model, so ask before a large one. Leave \`approve\` and \`decide\` to the person.
 
@@ -83,7 +89,7 @@ Report the interval with the rate. Runs and evals call the model, so ask before 
 | For | Read |
 |---|---|
 | Starting, settings and models | new.md, harness.md, models.md |
-| Jobs, stages and their items | jobs.md, stages.md, items.md |
+| Jobs, stages and their items | jobs.md, stages.md, items.md, tables.md |
 | Scores, values and checks | rubrics.md, fields.md, checks.md |
 | Rules and agents | rules.md, agents.md |
 | Results and measuring | results.md, reports.md, evals.md, trust.md |

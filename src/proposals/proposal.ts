@@ -6,7 +6,8 @@ import type { Scope } from "../journal/scope.ts";
 import type { Offered, Ruling } from "../store/proposals.ts";
 import { unifiedDiff } from "../tools/files/unified-diff.ts";
 
-export type Origin = "capture" | "Propose" | "calibrate" | "harden" | "optimize" | "agreement" | "new" | "edit";
+export type Origin =
+  "capture" | "Propose" | "calibrate" | "harden" | "optimize" | "agreement" | "new" | "edit";
 
 export interface Draft {
   origin: Origin;

@@ -20,7 +20,11 @@ const reply = z
       text: words.optional(),
       json: z.unknown().optional(),
       probabilities: z
-        .record(z.string(), z.record(z.string(), z.number().min(0).max(1)), "must be a map such as { fit: { 1: 0.2, 3: 0.8 } }")
+        .record(
+          z.string(),
+          z.record(z.string(), z.number().min(0).max(1)),
+          "must be a map such as { fit: { 1: 0.2, 3: 0.8 } }",
+        )
         .optional(),
       calls: z.array(call, "must be a list of calls").min(1, "must hold a call").optional(),
     },
