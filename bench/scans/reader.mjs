@@ -1,4 +1,5 @@
 // Reading a document is no part of the library's interface, so these benchmarks load it from the source.
+import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { createJiti } from "jiti";
 
@@ -15,3 +16,11 @@ const recognition = {
 
 /** Reads a file as a job reads its items. */
 export const read = (name, bytes) => readDocument(name, bytes, { recognition });
+
+/** Returns each line of four words or more that Poppler finds in a PDF, so that Pitwall does not choose the passages. */
+export function linesOf(file) {
+  const lines = execFileSync("pdftotext", [file, "-"], { encoding: "utf8" })
+    .split("\n")
+    .map((line) => line.replace(/^[\s•◦●–-]+/, "").trim());
+  return [...new Set(lines)].filter((line) => line.match(/\p{L}{2,}/gu)?.length >= 4);
+}

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import PdfKit from "pdfkit";
-import { quoteFinder, read } from "./reader.mjs";
+import { linesOf, quoteFinder, read } from "./reader.mjs";
 
 const DPI = 200;
 const TURNS = [90, 180, 270, 0];
@@ -31,13 +31,10 @@ async function scanOf(file) {
   return buffer(pdf);
 }
 
-/** The lines of four words or more, by pdftotext, that can be quoted from the PDF itself. */
+/** Returns the lines that can be quoted from the PDF itself. */
 async function passagesOf(file) {
   const find = quoteFinder((await read(file, readFileSync(file))).value);
-  const lines = execFileSync("pdftotext", [file, "-"], { encoding: "utf8" })
-    .split("\n")
-    .map((line) => line.replace(/^[\s•◦●–-]+/, "").trim());
-  return [...new Set(lines)].filter((line) => line.match(/\p{L}{2,}/gu)?.length >= 4 && find(line).ok);
+  return linesOf(file).filter((line) => find(line).ok);
 }
 
 const total = { found: 0, passages: 0 };

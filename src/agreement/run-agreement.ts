@@ -1,6 +1,6 @@
 // The verb `agreement` is a run. It calls a model only to rehearse the decided items, and may propose a correction.
 import { type Measured, measure, setupToMeasure } from "../evals/measure.ts";
-import type { Job } from "../harness/loaded/job.ts";
+import type { Job } from "../harness/harness.ts";
 import { PitwallError } from "../harness/pitwall-error.ts";
 import type { Scope } from "../journal/scope.ts";
 import { requireRun } from "../records/results.ts";

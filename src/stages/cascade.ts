@@ -2,8 +2,7 @@
 // stages those are, and what each of them is told.
 
 import { isMap } from "../documents/json.ts";
-import type { Job } from "../harness/loaded/job.ts";
-import type { Stage } from "../harness/loaded/stage.ts";
+import type { Job, Stage } from "../harness/harness.ts";
 import { asksIfSure, CONFIDENCE } from "../harness/trust.ts";
 import { hashOf } from "../store/ids.ts";
 import { byPrecedence } from "./paths.ts";

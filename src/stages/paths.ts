@@ -2,9 +2,7 @@
 
 import { isMap } from "../documents/json.ts";
 import { EVIDENCE } from "../harness/fields.ts";
-import type { Job } from "../harness/loaded/job.ts";
-import type { Owed } from "../harness/loaded/owed.ts";
-import type { Stage } from "../harness/loaded/stage.ts";
+import type { Field, Job, Owed, Stage } from "../harness/harness.ts";
 import { CONFIDENCE, SURE } from "../harness/trust.ts";
 
 /** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */

@@ -6,7 +6,7 @@ import type { Span } from "../../documents/quotes/blocks.ts";
 import { meaningfulWords } from "../../documents/quotes/evidence.ts";
 import { countSharedWords } from "../../documents/rank-by-words.ts";
 import { type Claim, type Place, valueFinder } from "../../documents/values/find-value.ts";
-import type { ValueField } from "../../harness/loaded/owed.ts";
+import type { ValueField } from "../../harness/harness.ts";
 import type { Form } from "./form.ts";
 
 export type Value = string | number | boolean;
