@@ -42,7 +42,7 @@ report: reports/{{ date }}.xlsx
 ${FENCE}yaml
 fields:
   amount: { type: number, description: The sum that is asked for }
-  area: [health, education, other]
+  area: { type: [health, education, other], description: Whom the grant would help }
 ${FENCE}
 Read this application.
 
@@ -60,6 +60,7 @@ A job has one source of items, so files and rows need two jobs, which can share 
 ${FENCE}markdown
 ---
 verdicts: { fund: 5, discuss: 3, decline: 0 }
+must: { plan: 3 }   # a lower level gives the lowest verdict, whatever the total
 ---
 ## Plan
 - 1: no steps are named
@@ -67,20 +68,20 @@ verdicts: { fund: 5, discuss: 3, decline: 0 }
 - 5: steps with dates
 ${FENCE}
 
-Code adds up the levels, and the numbers in \`verdicts\` are the lowest totals. With \`must\` or \`weights\`, one criterion can settle the verdict.
+Code adds up the levels, and the numbers in \`verdicts\` are the lowest totals. With \`weights\`, a criterion counts for more.
 
 A rule is only advice unless its list item ends in a tag, such as \`deny: Edit(originals/**)\` or \`ask: Read(payroll/**)\`.
 A hook holds you to these rules too, as far as \`pitwall check\` says. Never weaken a rule to get past it, and ask the person instead.
 
 ## 2. Check
 Run \`pitwall check\` after each edit, and mend each error and warning. It calls no model.
-Then try one item with \`pitwall run assess --item inbox/<file> --json\`, and read its reasons and quotes.
+Then try one item with \`pitwall run assess --item inbox/<file> --json\`, and read its reasons and quotes. For rows, start with a short table.
 \`pitwall run assess\` takes all new items, \`--again\` takes all anew, and \`pitwall results assess\` prints the table.
 Exit code 3 means that the run waits for a person. With 4 it is blocked, and \`pitwall show <run>\` says why.
 
 ## 3. Measure
 \`pitwall eval --add <run>\` keeps a run's items as cases in \`evals/\`. Have the person correct what each expects.
-\`pitwall eval\` gives the pass rate, and \`pitwall eval --against <run>\` says whether your change helped.
+\`pitwall eval\` gives the pass rate, and \`pitwall eval --against <run>\` runs the old version too, and says whether your change helped.
 Each case runs three times, unless you give \`--repeats\`. A comparison shows nothing until at least six cases differ, so collect twenty or more.
 \`pitwall agreement\` says how often verdicts match the person's blind decisions, which \`trust\` in a job collects.
 Report the interval with the rate. Runs and evals call the model, so ask before a large one. Leave \`approve\` and \`decide\` to the person.

@@ -263,7 +263,9 @@ test("where a small model quotes too little for a choice, the words around that 
     (_, number) => ({ json: answers[number] }),
   );
   const [{ output }] = (await harness.run()).items;
-  expect(requests[1].messages.at(-1).text).toContain('hurt: The item does not have "no one was injured".');
+  expect(requests[1].messages.at(-1).text).toContain(
+    'hurt: Its quote "no one was injured" is not in the item.',
+  );
   expect(requests[2].messages.at(-1).text).toContain("hurt: This quote is too short");
   expect(output.evidence).toMatchObject({
     area: { text: "A shelf fell in the office.", line: 1 },

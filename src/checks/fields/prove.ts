@@ -35,6 +35,7 @@ export interface Prover {
 
 /** A value's label is looked for this many characters before it. */
 const LABEL_REACH = 30;
+const QUOTE_THE_ITEM = "The value may be right. Copy the item's own words that show it.";
 const SHAPE = 'Give it as {"quote": "…", "value": …}, or as null if the item does not have it.';
 
 export function proverOf(document: Document, form: Form): Prover {
@@ -68,7 +69,8 @@ export function proverOf(document: Document, form: Form): Prover {
     const evidence = findEvidence(quote, shown);
     if (evidence.ok || form !== "bare" || meaningfulWords(quote).length === 0) return evidence;
     const places = values.anywhere({ type: "text", value: quote }, shown);
-    return places.ok ? findEvidence(values.quoteOf(places.value[0] as Place).text, shown) : places;
+    if (places.ok) return findEvidence(values.quoteOf(places.value[0] as Place).text, shown);
+    return failure(`Its quote ${JSON.stringify(quote)} is not in the item. ${QUOTE_THE_ITEM}`);
   }
 
   function prove(field: ValueField, answer: unknown, shown?: Span[]): Attempt<Proof[]> {
