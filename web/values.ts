@@ -37,7 +37,7 @@ export function verdictLabel({ choices: [first] }: JobOutline): string {
 }
 
 /** A page on which all answers are scripted says so once, and not in each row. */
-export function areScripted(rows: ResultRow[]): boolean {
+export function areScripted(rows: { models: string[] }[]): boolean {
   const models = rows.flatMap((row) => row.models);
   return models.length > 0 && models.every((model) => model.startsWith("script/"));
 }

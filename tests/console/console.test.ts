@@ -118,7 +118,10 @@ describe.skipIf(needs("chromium"))("the console", () => {
     const { page, asked } = await visit(link);
     await seen(page, name);
     await page.goto(`${url}/#/results/${run}`);
-    await expect.poll(() => page.getByText(markup).count(), { timeout: 20_000 }).toBe(2);
+    await seen(page, markup);
+    // A document's text is set with the words of its links, and without their addresses.
+    await seen(page.getByRole("region", { name: "Source" }), markup.replace("[x](loaded.png)", "x"));
+    expect(await page.locator("main img, main script").count()).toBe(0);
     await page.goto(`${url}/#/chat`);
     await page.getByLabel("Message").fill("Hello.");
     await page.keyboard.press("Enter");

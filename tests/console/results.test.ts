@@ -161,6 +161,14 @@ describe.skipIf(needs("chromium"))("working through results", () => {
       const { x, y, width, height } = await locator.boundingBox();
       return x >= 0 && x + width <= 375 && y >= 0 && Math.floor(y + height) <= 740;
     };
+    const decision = page.getByRole("combobox", { name: "Decision" });
+    await button(page, "Filters").waitFor();
+    expect(await decision.isVisible()).toBe(false);
+    await button(page, "Filters").click();
+    await decision.selectOption("not yet");
+    await button(page, "Filters").click();
+    // A filter that is on is never put away.
+    await poll(() => page.locator(".filters select:visible").count()).toBe(1);
     await button(page, "Decision").scrollIntoViewIfNeeded();
     expect([
       await page.locator(".results").evaluate((own) => own.scrollWidth - own.clientWidth),

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { spend } from "../../web/words.ts";
-import { served, setClock } from "../serve/support.ts";
+import { scoring, screening, served, setClock } from "../serve/support.ts";
 import { write } from "../support/folder.ts";
 import { front, inbox, mocked, stage } from "../support/harness.ts";
 import { needs } from "../support/programs.ts";
@@ -92,6 +92,34 @@ describe.skipIf(needs("chromium"))("runs, the inbox and chat", { timeout: 120_00
     await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Research" }).click();
     const row = page.getByRole("row", { name: /Is TX-101 toxic\?/ });
     await row.getByRole("cell", { name: "It is unsafe." }).waitFor();
+  });
+
+  test("a card shows scores and a new file in words, and no receipt stands above the next approval", async () => {
+    const stages =
+      stage("score", "rubric: context/rubric.md", "Score it.") +
+      stage("check", "approval: Is it right?") +
+      stage("letter", "writes: letter.md", "Write a letter.");
+    const { root, harness } = await mocked(
+      { ...screening(), "jobs/screen.md": front("for-each: inbox/*", stages) },
+      (request, number) => (request.schema ? scoring(request) : `Letter ${number}.`),
+      "tools: []\npermissions: { ask: [Edit(letter.md)] }",
+    );
+    await harness.run();
+    const { url, tokenFor } = await served(root);
+    const { page } = await visit(`${url}/#token=${await tokenFor("Mira", "decide")}`, PHONE);
+    await page.getByRole("link", { name: "Inbox" }).click();
+    const card = page.getByRole("article");
+    await seen(card, "Shortlist, 10 in all");
+    expect(await card.innerText()).not.toContain('"scores"');
+    await look(page);
+    await button(card, "Approve").click();
+    await seen(card, "New file: letter.md");
+    await seen(page, "Your last answer does not cover what it asks now.");
+    expect(await page.getByText("You approved").count()).toBe(0);
+    await button(card, "Reject").click();
+    await seen(card, "+Letter 2.");
+    await card.getByRole("link", { name: /ada\.txt/ }).click();
+    await seen(page, "Sent back by Mira");
   });
 
   test("a job's page has its report, its next time and why it cannot start, and a run's page keeps up", async () => {

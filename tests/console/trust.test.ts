@@ -56,7 +56,7 @@ describe.skipIf(needs("chromium"))("trust in the console", () => {
     expect([await page.locator("mark").count(), await faultsOf(page)]).toEqual([0, []]);
     await page.getByRole("button", { name: "Pass" }).click();
     await seen(page, "The blind decision was “pass”, and the model said “call”.");
-    await seen(page, "Its confidence is 75%.");
+    await seen(page, "The model was lab/m. Its confidence is 75%.");
     await link(page, "See the agreement").click();
     await seen(page, "Of 1 that you decided blind, it matched 0.");
     const telling = ["jobs/screen", `runs/${item.run}`];

@@ -58,7 +58,11 @@ function Shown({ sheet, update }: SheetProps): JSX.Element {
             {action.isBusy ? "Scoring again…" : "Score again"}
           </button>
         )}
-        {!sheet.withheld && <a href={path`#/runs/${run}`}>How it was made</a>}
+        {!sheet.withheld && (
+          <a class="small" href={path`#/runs/${run}`}>
+            How it was made
+          </a>
+        )}
       </Title>
       <Fault text={action.error ?? sheet.error} />
       {may && sheet.removable && (

@@ -46,7 +46,7 @@ export function Results({ job }: { job: JobOutline }): JSX.Element {
     return (
       <Empty title="No results yet">
         {job.items
-          ? `This job takes its items from ${job.items}.`
+          ? `This job takes its items from ${job.folder ? `the folder “${job.folder}”` : job.items}.${may ? " Press “Run what is new” to start." : ""}`
           : "Each run of this job will be listed here."}
       </Empty>
     );

@@ -3,15 +3,22 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { path, type ShownRun, type StageTotal } from "../api.ts";
 import { useApi } from "../live.ts";
+import { useSession } from "../session.ts";
+import { areScripted } from "../values.ts";
 import { count, duration, spend } from "../words.ts";
 import { Await, Badge, Marks, Scroller } from "./basics.tsx";
 import { Pager, usePaging } from "./pager.tsx";
 
 const ITEMS_A_PAGE = 50;
 
-export function Items({ shown: { items, remaining, status } }: { shown: ShownRun }): JSX.Element {
+export function Items({ shown: { name, items, remaining, status } }: { shown: ShownRun }): JSX.Element {
   const paging = usePaging();
+  // An item has the same name here as in the table of results, which leaves out the job's own folder.
+  const folder = useSession().harness.jobs.find((job) => job.name === name)?.folder;
+  const nameOf = (key: string): string =>
+    folder && key.startsWith(`${folder}/`) ? key.slice(folder.length + 1) : key;
   const from = Number(paging.after ?? 0);
+  const isDemo = areScripted(items);
   const ended = items.filter((item) => item.status !== "running").length;
   return (
     <>
@@ -35,8 +42,8 @@ export function Items({ shown: { items, remaining, status } }: { shown: ShownRun
               <tr key={item.run}>
                 <th scope="row">
                   <div class="row tight">
-                    <a href={path`#/results/${item.run}`}>{item.key}</a>
-                    <Marks of={item} />
+                    <a href={path`#/results/${item.run}`}>{nameOf(item.key)}</a>
+                    <Marks of={isDemo ? { ...item, models: [] } : item} />
                   </div>
                   {item.error && <p class="quiet small">{item.error}</p>}
                 </th>

@@ -113,7 +113,9 @@ function Field({ name, input }: { name: string; input: JobOutline["inputs"][stri
     <label>
       <span>
         {heading(name)}{" "}
-        <span class="quiet">{description ?? (type === "file" ? "A file's path in the workspace" : "")}</span>
+        <span class="quiet hint">
+          {description ?? (type === "file" ? "A file's path in the workspace" : "")}
+        </span>
       </span>
       {choices ? (
         <select {...shared}>

@@ -1,5 +1,6 @@
 // What items and models wrote. It is only ever text: no markup in it is read, and no address in it is a link.
 import type { JSX } from "preact";
+import { linesOfDiff } from "../diff-lines.ts";
 import { Scroller } from "./basics.tsx";
 
 /** Characters that would reorder or hide what a person is asked to approve. */
@@ -12,29 +13,18 @@ export const START_OF_DIFF = /^(diff --git |--- .*\n\+\+\+ )/m;
 export function WithDiff({ text, label = "Changes" }: { text: string; label?: string }): JSX.Element {
   const start = text.search(START_OF_DIFF);
   const words = (start < 0 ? text : text.slice(0, start)).trim();
-  const tone = (line: string): string =>
-    /^(--- |\+\+\+ |@@|diff )/.test(line)
-      ? "place"
-      : line.startsWith("+")
-        ? "added"
-        : line.startsWith("-")
-          ? "removed"
-          : "";
   return (
     <>
       {words && <p class="prose">{visible(words)}</p>}
       {start >= 0 && (
         <Scroller label={label} kind="diff">
           <pre>
-            {visible(text.slice(start))
-              .trimEnd()
-              .split("\n")
-              .map((line, index) => (
-                <span key={index} class={tone(line)}>
-                  {line}
-                  {"\n"}
-                </span>
-              ))}
+            {linesOfDiff(visible(text.slice(start))).map((line, index) => (
+              <span key={index} class={line.tone}>
+                {line.text}
+                {"\n"}
+              </span>
+            ))}
           </pre>
         </Scroller>
       )}

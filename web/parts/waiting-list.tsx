@@ -20,7 +20,10 @@ export function WaitingList({ cards, isFollowed = false }: Props): JSX.Element {
 
   const open = cards.filter(({ id }) => !answered.includes(id));
   const gone = kept.filter((card) => !open.some(({ id }) => id === card.id));
-  const asksAgain = open.some(({ id, run }) => run === last?.card.run && !last.known.includes(id));
+  // A proposal holds up no run, so one that follows an answer is no second request.
+  const asksAgain = open.some(
+    ({ id, run, kind }) => kind !== "proposal" && run === last?.card.run && !last.known.includes(id),
+  );
   return (
     <>
       {last && (

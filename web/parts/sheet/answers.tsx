@@ -6,7 +6,7 @@ import { Output } from "../output.tsx";
 import { Fields, fieldsByStage } from "./fields.tsx";
 import type { Showing } from "./quote.tsx";
 import { Scores } from "./scores.tsx";
-import { Trust } from "./trust.tsx";
+import { BlindCheck } from "./trust.tsx";
 import type { SheetProps } from "./use-sheet.ts";
 
 export function Answers(props: SheetProps & Showing): JSX.Element {
@@ -18,7 +18,7 @@ export function Answers(props: SheetProps & Showing): JSX.Element {
     (scorecards.length === 0 && (stages.length === 0 || outdated || typeof output === "string"));
   return (
     <>
-      <Trust sheet={props.sheet} />
+      <BlindCheck sheet={props.sheet} />
       {scorecards.map((each) => (
         <Scores key={each.stage} of={each} {...props} />
       ))}
@@ -26,6 +26,7 @@ export function Answers(props: SheetProps & Showing): JSX.Element {
         <Fields
           key={stage}
           title={stages.length > 1 ? heading(stage) : "What the model found"}
+          stage={stage}
           columns={own}
           {...props}
         />

@@ -7,6 +7,7 @@ import { Badge, Scroller } from "../basics.tsx";
 import { Value } from "../output.tsx";
 import { Correction } from "./correction.tsx";
 import { QuoteButton, type Showing } from "./quote.tsx";
+import { Basis } from "./trust.tsx";
 import type { SheetProps } from "./use-sheet.ts";
 
 type Column = Sheet["columns"][number];
@@ -22,9 +23,10 @@ export function fieldsByStage({ columns, values }: Sheet): [stage: string, colum
 
 export function Fields({
   title,
+  stage,
   columns,
   ...rest
-}: SheetProps & Showing & { title: string; columns: Column[] }): JSX.Element {
+}: SheetProps & Showing & { title: string; stage: string; columns: Column[] }): JSX.Element {
   return (
     <section class="card scores">
       <header class="row">
@@ -32,6 +34,7 @@ export function Fields({
         {Object.values(rest.sheet.evidence).some(({ recognised }) => recognised) && (
           <Badge text="read from a scan" />
         )}
+        <Basis sheet={rest.sheet} stage={stage} />
       </header>
       {columns.map((column) => (
         <div key={column.name} class="criterion">

@@ -3,6 +3,7 @@ import type { Sheet } from "../../api.ts";
 import { heading } from "../../words.ts";
 import { Correction } from "./correction.tsx";
 import { QuoteButton, type Showing } from "./quote.tsx";
+import { Basis } from "./trust.tsx";
 import type { SheetProps } from "./use-sheet.ts";
 
 /** One stage's scorecard, with the reason and the quotes for each score. */
@@ -19,12 +20,14 @@ export function Scores({
         <div class="row">
           <h2 class="grow">
             {isFinal ? "The model's verdict" : "Scores so far"}
+            {sheet.scorecards.length > 1 && ` at the stage “${stage}”`}
             {isFinal && card.verdict && `: ${card.verdict}`}
           </h2>
           <span class="total">
             {card.total} <span class="quiet small">in all</span>
           </span>
         </div>
+        <Basis sheet={sheet} stage={stage} />
         {corrected && (
           <p class="correction">
             With the corrections it has <ins>{corrected.total}</ins> in all

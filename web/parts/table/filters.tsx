@@ -38,6 +38,8 @@ const plain = (values: string[]): Option[] => values.map((value) => [value, valu
 export function Filters({ job, columns, view, change }: Props & { job: JobOutline }): JSX.Element {
   const own = useRef<HTMLDivElement>(null);
   useShortcuts({ "/": () => own.current?.querySelector("input")?.focus() });
+  // A phone shows only the filters that are on, until the person asks for the others.
+  const [isOpen, setOpen] = useState(false);
   const verdicts = verdictsOf(job);
   const filterable: Filtered[] = [
     ...(job.criteria.length > 0 ? [{ id: "total", label: "Total", type: "number" as const }] : []),
@@ -51,7 +53,7 @@ export function Filters({ job, columns, view, change }: Props & { job: JobOutlin
     <Choice {...{ label, options }} value={view[name]} set={(value) => change({ [name]: value })} />
   );
   return (
-    <div class="row filters" ref={own}>
+    <div class={`row filters ${isOpen ? "open" : ""}`} ref={own}>
       <div class="grow">
         <Typed
           label="Find"
@@ -61,6 +63,9 @@ export function Filters({ job, columns, view, change }: Props & { job: JobOutlin
           set={(search) => change({ search: search || undefined })}
         />
       </div>
+      <button type="button" class="opener" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        Filters
+      </button>
       {(verdicts.length > 0 || view.verdict !== undefined) &&
         choice("verdict", verdicts.length > 0 ? verdictLabel(job) : "Verdict", plain(verdicts))}
       {choice("decision", "Decision", [["", "not yet"], ...plain(choicesToDecide(verdicts))])}
@@ -108,7 +113,7 @@ function Choice({
   const isKnown = value === undefined || options.some(([each]) => each === value);
   const all: Option[] = [[ANY, "Any"], ...options, ...(isKnown ? [] : plain([value]))];
   return (
-    <label>
+    <label class={value === undefined ? "unset" : ""}>
       {label}
       <select
         value={value ?? ANY}

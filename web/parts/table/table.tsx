@@ -75,8 +75,10 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
   const shown = columns
     .filter((column) => !column.isVerdict && view[HIDE + column.name] === undefined && !repeatsName(column))
     .toSorted((a, b) => Number(a.source === "row") - Number(b.source === "row"));
-  // A phone has no room for the columns, so there the first one with words in it stands under the name.
-  const gist = shown.find(({ type, choices }) => type === "text" && !choices);
+  // A phone has no room for the columns, so there the first one with several words in it stands under the name.
+  const texts = shown.filter(({ type, choices }) => type === "text" && !choices);
+  const gist =
+    texts.find(({ name }) => rows.some(({ values }) => /\s/.test(valueAsText(values[name])))) ?? texts[0];
   const isDemo = areScripted(rows);
   const areAllChosen = rows.every(({ run }) => chosen.includes(run));
   return (
