@@ -30,6 +30,7 @@ import { RUNS } from "./routes/runs.ts";
 import { START } from "./routes/start.ts";
 import { TABLE } from "./routes/table.ts";
 import { TOKENS } from "./routes/tokens.ts";
+import { requireCasesShown } from "./withheld-cases.ts";
 
 const MAX_JSON_BYTES = 1024 * 1024;
 const STATUS = { wrong: 400, missing: 404, late: 409 } as const;
@@ -119,8 +120,12 @@ async function answer(
     });
   const isRun = gives === "Run" || gives === "ShownRun";
   const run = req.param("run");
-  if (run && !isBlindSafe && (await isWithheld((await site.runtime.store.open()).database, run)))
-    throw new HTTPException(409, { message: WITHHELD });
+  if (run) {
+    const { database } = await site.runtime.store.open();
+    if (!isBlindSafe && (await isWithheld(database, run)))
+      throw new HTTPException(409, { message: WITHHELD });
+    if (isRun) await requireCasesShown(database, run);
+  }
   const bytes = await bodyOf(context, body === "bytes" ? MAX_FILE_BYTES : MAX_JSON_BYTES);
   const given = await handle({
     ...site,

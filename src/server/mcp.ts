@@ -13,6 +13,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { validSetup } from "../runtime/setup.ts";
 import { hashOf } from "../store/ids.ts";
 import { LONGEST_PAGE } from "../table/pages.ts";
+import { requireCasesShown } from "./withheld-cases.ts";
 
 const INSTRUCTIONS =
   'Runs the jobs of one Pitwall harness. A run whose status is "waiting" needs a person, who decides in the console or with "pitwall inbox". No tool here can.';
@@ -34,7 +35,7 @@ export function mcpServerOf(runtime: Runtime, harness: Harness): Server {
     ...[...(await validToday(runtime.harnesses)).harness.jobs.values()].map((job) =>
       runnerOf(runtime, harness, job),
     ),
-    ...readersOf(harness),
+    ...readersOf(runtime, harness),
   ];
   server.setRequestHandler("tools/list", async () => ({
     tools: (await offers()).map(({ name, description, input, isReadOnly }) => ({
@@ -105,7 +106,7 @@ function typeOf({ type, description, default: fallback }: Input): z.ZodType {
   return fallback === undefined ? described : described.optional();
 }
 
-function readersOf(harness: Harness): Offer[] {
+function readersOf(runtime: Runtime, harness: Harness): Offer[] {
   const limit = RUN_QUERY.limit.max(LONGEST_PAGE);
   const readers: Omit<Offer, "isReadOnly">[] = [
     {
@@ -127,6 +128,7 @@ function readersOf(harness: Harness): Offer[] {
       input: z.strictObject({ run: z.string() }),
       async call({ run }) {
         const { steps: _steps, ...shown } = await harness.show(String(run));
+        await requireCasesShown((await runtime.store.open()).database, shown.run);
         return runAsShown(shown);
       },
     },
