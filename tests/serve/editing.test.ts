@@ -176,7 +176,9 @@ describe("saving", () => {
   });
 
   test("of two people who save at once, the second is refused, and is given the other's change and a text with both", async () => {
-    const { mira, noor, read } = await site();
+    const { root, mira, tokenFor, read } = await site();
+    // Each has a server of their own, so only the store can put the two in order.
+    const noor = (await served(root)).as(await tokenFor("Omar", "edit"));
     const texts = [STRICT, RUBRIC.replace("none", "nothing")];
     const answers = await Promise.all(
       [mira, noor].map((api, at) => api("POST", "/edits", change(texts[at]))),
@@ -323,6 +325,31 @@ describe("what may be changed, and by whom", () => {
     while (run.status === "waiting")
       run = (await api("POST", `/inbox/${run.waiting[0].id}/approve`, { wait: true })).json;
     expect(filesIn(root)).toEqual({ ...before, "notes.md": "Changed.\n" });
+  });
+
+  test("nor can it have a proposal revised into code, and accept that", async () => {
+    const proposal = (file_path, content) => ({ reason: "Asked for.", changes: [{ file_path, content }] });
+    const { root } = await mocked(
+      {},
+      ({ system, turn }) => {
+        if (system.includes("You revise")) return { json: proposal("tools/lib/own.js", "export {};\n") };
+        return turn === 0
+          ? { calls: [{ tool: "Propose", args: proposal("knowledge/a.md", "A.\n") }] }
+          : "Done.";
+      },
+      "tools: [Propose]",
+    );
+    const { as, tokenFor } = await served(root);
+    const [eve, mira] = [as(await tokenFor("Eve", "decide")), as(await tokenFor("Mira", "edit"))];
+    const waiting = async () => (await eve("GET", "/inbox")).json.waiting[0].id;
+    const before = filesIn(root);
+    await eve("POST", "/conversations/c/messages", { text: "Keep a note." });
+    await eve("POST", `/inbox/${await waiting()}/answer`, { text: "Make it a tool.", wait: true });
+    const accept = async (api) => api("POST", `/inbox/${await waiting()}/approve`, { wait: true });
+    const { status, json } = await accept(eve);
+    expect([status, json.error, filesIn(root)]).toEqual([403, expect.stringContaining("own.js"), before]);
+    await accept(mira);
+    expect(filesIn(root)).toEqual({ ...before, "tools/lib/own.js": "export {};\n" });
   });
 
   test("an undo does not write through a link that has taken its file's place", async () => {

@@ -1,10 +1,26 @@
+import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { cardsOf, fateOf } from "../../inbox/cards.ts";
+import type { Proposal } from "../../proposals/proposal.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { findProposal } from "../../store/proposals.ts";
 import { missesOf } from "../../unattended/misses.ts";
 import { type Route, route } from "../route.ts";
 import { after, carry, limit, pageOf, wait, words } from "./shared.ts";
 
 const note = words.optional();
+
+/**
+ * Whoever may decide can have a model revise a proposal into any files, such as a tool's code. A draft of `new` is
+ * exempt, since code writes its files and they grant nothing but the model that a person who may edit has chosen.
+ */
+async function refuseLoosening({ store }: Runtime, id: string): Promise<void> {
+  const proposal = (await findProposal<Proposal>((await store.open()).database, id))?.proposal;
+  if (proposal && proposal.origin !== "new" && proposal.loosens.length > 0)
+    throw new HTTPException(403, {
+      message: `This proposal loosens the harness, so accepting it needs the role "edit". ${proposal.loosens[0]}`,
+    });
+}
 
 export const INBOX: Route[] = [
   route({
@@ -35,12 +51,14 @@ export const INBOX: Route[] = [
     path: "/inbox/{id}/approve",
     role: "decide",
     gives: "Run",
-    summary: "Approve, or accept a proposal",
+    summary: 'Approve, or accept a proposal. One that loosens the harness needs the role "edit".',
     body: z.strictObject({ note, wait }),
-    handle: (call) =>
-      carry(call, () =>
+    async handle(call) {
+      if (call.bearer.role !== "edit") await refuseLoosening(call.runtime, call.part("id"));
+      return carry(call, () =>
         call.harness.approve(call.part("id"), { note: call.body.note, by: call.bearer.name }),
-      ),
+      );
+    },
   }),
   route({
     method: "post",
