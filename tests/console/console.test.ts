@@ -125,7 +125,7 @@ describe.skipIf(needs("chromium"))("the console", () => {
     await page.goto(`${url}/#/chat`);
     await page.getByLabel("Message").fill("Hello.");
     await page.keyboard.press("Enter");
-    await seen(page, markup);
+    await seen(page, markup.replace("![x](loaded.png)", "[picture: x]"));
     expect([
       await page.locator("main img, main script").count(),
       asked.filter((each) => each.includes("loaded.png")),
