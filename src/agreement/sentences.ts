@@ -18,7 +18,7 @@ export function headlineOf(report: AgreementReport): string {
 
 function promiseOf({ agree, sure, needed, stages, decided }: AgreementReport): string {
   if (agree === null)
-    return 'To have it learn which results are sure, add "trust: { agree: 90%, check: 10% }" to the job.';
+    return 'To have it learn which results are sure, turn on blind checks in the job\'s form, or add "trust: { agree: 90%, check: 10% }" to its file.';
   const promised = `${Number((agree * 100).toFixed(2))}%`;
   if (stages.some(({ threshold }) => threshold !== null))
     return `It is sure of ${percent(sure)} of results, and at least ${promised} of those should match.`;

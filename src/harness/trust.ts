@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Correction, Criterion, Job, Stage } from "./harness.ts";
 import { text } from "./keys.ts";
+import { byPrecedence } from "./precedence.ts";
 import { type At, type Problems, suggest } from "./problems.ts";
 
 /** The output of a rubric or of `fields` has these beside what the model answered. */
@@ -23,10 +24,11 @@ export const trustKey = z.strictObject({
   check: share.default(0.1),
 });
 
-export function checkTrust({ trust, stages, forEach, failIf }: Job, at: At, problems: Problems): void {
+export function checkTrust(job: Job, at: At, problems: Problems): void {
+  const { trust, stages, forEach, failIf } = job;
   if (!trust) return;
   if (!forEach) problems.error(at, '"trust" is learned over many items, so it needs "for-each".');
-  const first = stages.find(givesVerdict);
+  const first = byPrecedence(job).find(givesVerdict);
   if (first?.owes.kind !== "scorecard" && first?.owes.kind !== "fields")
     problems.error(
       at,

@@ -3,9 +3,9 @@
 
 import { isMap } from "../documents/json.ts";
 import type { Job, Stage } from "../harness/harness.ts";
+import { byPrecedence } from "../harness/precedence.ts";
 import { asksIfSure, CONFIDENCE } from "../harness/trust.ts";
 import { hashOf } from "../store/ids.ts";
-import { byPrecedence } from "./paths.ts";
 import { asWritten, choicesOfJob, chosenIn } from "./verdicts.ts";
 
 /** Raise this when a release asks models in other words, since what was learned of the old ones then no longer holds. */

@@ -2,7 +2,8 @@
 
 import { isMap } from "../documents/json.ts";
 import { EVIDENCE } from "../harness/fields.ts";
-import type { Field, Job, Owed, Stage } from "../harness/harness.ts";
+import type { Field, Job, Owed } from "../harness/harness.ts";
+import { byPrecedence } from "../harness/precedence.ts";
 import { CONFIDENCE, SURE } from "../harness/trust.ts";
 
 /** The value at a path has these keys, or is one of these values. If neither is given, it may be anything. */
@@ -48,13 +49,6 @@ export function verdictsOf(job: Job): Map<string, unknown[] | undefined> {
       );
     }),
   );
-}
-
-/** The first stage that has a choice gives the verdict. Beside a rubric's verdict, a choice in `fields` is only a fact. */
-export function byPrecedence({ stages }: Job): Stage[] {
-  const isJudged = stages.some(({ owes }) => owes.kind === "scorecard" && owes.rubric.verdicts.length > 0);
-  const rank = ({ owes }: Stage): number => Number(isJudged && owes.kind === "fields");
-  return stages.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function shapeOf(owes: Owed): PathShape {

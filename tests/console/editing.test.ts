@@ -94,6 +94,20 @@ describe.skipIf(needs("chromium"))("editing in the console", () => {
     expect(read("jobs/read.md")).toBe(job.replace("tax.\n", 'tax.\n  due: date\nschedule: "30 8 * * 1-5"\n'));
   });
 
+  test("a person turns on blind checks in a job's form", async () => {
+    const job = front("for-each: inbox/*\nfields:\n  urgent: boolean", "Read it.\n");
+    const { page, click, seen, read } = await editing({ "jobs/read.md": job }, "Edit");
+    await click("link", "jobs/read.md");
+    await page.getByLabel("Have me decide some results").check();
+    await page.getByLabel("Share of results to check").selectOption("25%");
+    expect(await faultsOf(page)).toEqual([]);
+    await click("button", "Save");
+    await seen("Saved, and in use");
+    expect(read("jobs/read.md")).toBe(
+      job.replace("boolean\n", 'boolean\ntrust: { agree: "90%", check: "25%" }\n'),
+    );
+  });
+
   test("a person sets a key, and invites and revokes a colleague, who is shown no way to edit", async () => {
     const { server, page, click, seen, read } = await editing({}, "Keys");
     await page.getByLabel("Name").fill("OPENAI_API_KEY");

@@ -1,4 +1,4 @@
-// This file reads a job's fields and schedule into a form, and writes the form back.
+// This file reads a job's fields, schedule and blind checks into a form, and writes the form back.
 import { type Layout, layoutOf, type Span, textOf, withSplices, yamlSplice } from "./layout.ts";
 import {
   type Entry,
@@ -34,6 +34,8 @@ export interface Timing {
 
 export interface JobForm extends Timing {
   hasItems: boolean;
+  /** The shares of `trust` as they are written, or null in a job without it. */
+  trust: { agree: string; check: string } | null;
   /** The stages that read fields. A job that is a single stage has no name for it. */
   stages: { name: string; fields: FieldForm[] }[];
 }
@@ -50,11 +52,15 @@ export function readJobForm(text: string): JobForm | undefined {
   const blocks = parse(text)?.blocks;
   if (!blocks) return undefined;
   const front = blocks[0]?.tree;
+  const trust = valueIn(front, "trust");
   return {
     schedule: wordsOf(valueIn(front, "schedule")),
     timezone: wordsOf(valueIn(front, "timezone")),
     watch: valueIn(front, "watch") === true,
     hasItems: valueIn(front, "for-each") !== undefined,
+    trust: isMapValue(trust)
+      ? { agree: wordsOf(valueIn(trust, "agree")), check: wordsOf(valueIn(trust, "check")) }
+      : null,
     stages: blocks
       .filter(hasFields)
       .map(({ name, tree }) => ({ name, fields: fieldsIn(valueIn(tree, "fields")) })),
@@ -71,7 +77,10 @@ export function writeJobForm(text: string, form: JobForm): string {
     let { tree } = block;
     if (stage) tree = withKey(tree, "fields", fieldsTree(stage.fields, valueIn(tree, "fields")));
     if (index === 0)
-      tree = withOptions(tree, { schedule: form.schedule, timezone: form.timezone, watch: form.watch });
+      tree = withTrust(
+        withOptions(tree, { schedule: form.schedule, timezone: form.timezone, watch: form.watch }),
+        form.trust,
+      );
     return yamlSplice(block.span, writeTree(textOf(layout, block.span), tree));
   });
   return withSplices(text, layout, splices);
@@ -102,6 +111,12 @@ function withOptions(tree: Tree, options: Record<string, string | boolean>): Tre
     const isSame = typeof value === "string" ? wordsOf(old) === value : (old === true) === value;
     return isSame ? next : withKey(next, key, value || undefined);
   }, tree);
+}
+
+function withTrust(tree: Tree, trust: JobForm["trust"]): Tree {
+  const old = valueIn(tree, "trust");
+  if (trust) return withKey(tree, "trust", withOptions(isMapValue(old) ? old : mapOf([]), trust));
+  return isMapValue(old) ? withKey(tree, "trust", undefined) : tree;
 }
 
 function fieldsIn(written: Value | undefined): FieldForm[] {

@@ -22,6 +22,9 @@ const DAYS: [string, string][] = [
   ...WEEK.map((day, index): [string, string] => [`* * ${(index + 1) % 7}`, `Every ${day}`]),
   ["1 * *", "On the first of each month"],
 ];
+const shares = (...percents: number[]): [string, string][] =>
+  percents.map((each) => [`${each}%`, `${each}%`]);
+const USUAL_TRUST = { agree: "90%", check: "10%" };
 const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone): [string, string] => [zone, zone]);
 
 export function Job(props: Editing<JobForm>): JSX.Element {
@@ -35,6 +38,7 @@ export function Job(props: Editing<JobForm>): JSX.Element {
         </section>
       ))}
       <Schedule {...props} />
+      {props.value.hasItems && <BlindChecks {...partsOf(props)("trust")} />}
     </div>
   );
 }
@@ -126,6 +130,34 @@ function Schedule(props: Editing<JobForm>): JSX.Element {
       </div>
       {props.value.hasItems && <Tick label="Run it when a new item arrives" {...part("watch")} />}
       <p class="quiet small">A job runs by itself only while Pitwall is running.</p>
+    </section>
+  );
+}
+
+function BlindChecks({ value, onChange }: Editing<JobForm["trust"]>): JSX.Element {
+  const select = (key: "agree" | "check", label: string, options: [string, string][]): JSX.Element | null =>
+    value && (
+      <Select
+        {...{ label, options }}
+        value={value[key] || USUAL_TRUST[key]}
+        onChange={(share) => onChange({ ...value, [key]: share })}
+      />
+    );
+  return (
+    <section class="card stack">
+      <h2>Blind checks</h2>
+      <Tick
+        label="Have me decide some results before I see their verdicts"
+        value={value !== null}
+        onChange={(isOn) => onChange(isOn ? USUAL_TRUST : null)}
+      />
+      {value && (
+        <div class="entries heading">
+          {select("check", "Share of results to check", shares(0, 5, 10, 25, 50, 100))}
+          {select("agree", "Sure results must match mine", shares(70, 80, 90, 95))}
+        </div>
+      )}
+      <p class="quiet small">From these decisions, Pitwall learns which results you need not read.</p>
     </section>
   );
 }
