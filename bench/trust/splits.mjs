@@ -7,6 +7,7 @@ import { mean, percent, source } from "./source.mjs";
 const { advance } = await source("trust/standing");
 const { confidenceIn } = await source("stages/scoring/confidence");
 const SPLITS = 1000;
+const AGREES = [0.6, 0.7, 0.8, 0.9];
 
 const casesIn = (...files) =>
   recorded("pubmedqa", process.argv[2], "agreement", ...files).map(
@@ -35,10 +36,15 @@ const tops = [0.25, 0.5, 0.75, 1].map((share) => percent(rate(falling.slice(0, s
 console.log(
   `${large.length} questions. Right in the most confident quarter, half, three quarters and all: ${tops.join(", ")}`,
 );
+for (const agree of AGREES) {
+  const sets = falling.map(({ confidence }) => reaching(large, confidence));
+  const most = sets.findLast((sure) => rate(sure) >= agree)?.length ?? 0;
+  console.log(`With hindsight, ${percent(most / large.length)} could be sure at ${percent(agree)}.`);
+}
 console.log(
   "agree | decided | splits with a threshold | share of new that is sure | their agreement | holds on the new | holds on all",
 );
-for (const agree of [0.8, 0.9])
+for (const agree of AGREES)
   for (const decided of [100, 200, 300].filter((count) => count < large.length)) {
     const outcomes = splitsOf(large, decided).map(([old, fresh]) => {
       const threshold = learn(old, agree, 0.1);
