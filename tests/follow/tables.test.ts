@@ -155,6 +155,14 @@ test("where the window is unknown, a long CSV file is sent whole, and the server
   expect(requests[0].text).toContain("the,end");
 });
 
+test("the screener's summary leaves out the text of a model that looked nothing up", async () => {
+  const { root, read, harness } = await example("resume-screener");
+  write(root, { "demo.yaml": "- when: You sum up\n  replies:\n    - text: There are 150 resumes." });
+  const summary = read((await harness.run("summary")).report);
+  expect(summary).toContain("The model looked nothing up");
+  expect(summary).not.toContain("150");
+});
+
 test("with the scripted demo, the screener drafts a reply to each decision and sums up the week", async () => {
   const { root, read, harness } = await example("resume-screener");
   const { items } = await harness.run();
@@ -166,6 +174,7 @@ test("with the scripted demo, the screener drafts a reply to each decision and s
   await decide(items[0]);
   const summary = read((await harness.run("summary")).report);
   expect(summary).toMatch(/^> \*\*Scripted demo.*\|---\|\n\| shortlist \| 4 \| 4 \| 1 \|/s);
+  expect(summary).toContain("This reply is scripted");
   expect(summary).not.toContain("ada-okafor");
 
   for (const item of items.slice(1)) await decide(item);
