@@ -1,6 +1,6 @@
 // A person's own value for one score or field, which is kept beside the model's.
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { post, path as route, type Sheet } from "../../api.ts";
 import { useMay } from "../../session.ts";
 import { type Column, valueAsText } from "../../values.ts";
@@ -59,7 +59,7 @@ function Editor(props: Props & { isOwn: boolean; close(): void }): JSX.Element {
   const action = useAction();
   const form = useRef<HTMLFormElement>(null);
   const [draft, setDraft] = useState(choices ? String(value ?? "") : valueAsText(value));
-  useEffect(() => form.current?.querySelector<HTMLElement>("select, input")?.focus(), []);
+  useLayoutEffect(() => form.current?.querySelector<HTMLElement>("select, input")?.focus(), []);
   const send = (change: object): void =>
     action.start(async () => {
       update(await post<Sheet>(route`/results/${sheet.run}/corrections`, { path, ...change }));
