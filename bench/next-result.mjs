@@ -40,7 +40,7 @@ export async function nextResult({ url }) {
     }
     return rows;
   } finally {
-    for (const { child } of servers) child.kill();
+    for (const { stop } of servers) stop();
   }
 }
 

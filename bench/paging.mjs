@@ -32,7 +32,7 @@ export async function paging({ url }) {
     }
     return rows;
   } finally {
-    for (const { child } of servers) child.kill();
+    for (const { stop } of servers) stop();
   }
 }
 

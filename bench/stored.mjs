@@ -55,5 +55,10 @@ export async function serverWith(url, count) {
     const [{ user, system }] = await once(child, "message");
     return user + system;
   }
-  return { child, get, cpu };
+  function stop() {
+    // The channel that asks for the CPU time would keep the server alive.
+    child.disconnect();
+    child.kill();
+  }
+  return { stop, get, cpu };
 }
