@@ -72,7 +72,7 @@ function runnerOf(runtime: Runtime, harness: Harness, job: Job): Offer {
     ? job.name
     : `${job.name.replace(/[^\w-]+/g, "_").slice(0, 43)}_${hashOf(job.name).slice(0, 6)}`;
   // An input that is called "item" keeps the name.
-  const takesItem = !!job.forEach && !job.inputs.item;
+  const takesItem = !!job.forEach && job.forEach.kind !== "results" && !job.inputs.item;
   const item = z
     .string()
     .optional()

@@ -6,7 +6,11 @@ import { front, mocked } from "../support/harness.ts";
 import { scoring, screening } from "./support.ts";
 
 test("the official client runs a job and reads its results, and can approve nothing", async () => {
-  const files = { ...screening(), "jobs/gate.md": front("approval: Ship it?\ninputs: { task: file }") };
+  const files = {
+    ...screening(),
+    "jobs/gate.md": front("approval: Ship it?\ninputs: { task: file }"),
+    "jobs/reply.md": front("for-each: { results: screen }", "Reply."),
+  };
   const { root, harness } = await mocked(files, scoring);
   const client = new Client({ name: "test", version: "1.0.0" });
   await client.connect(
@@ -18,8 +22,13 @@ test("the official client runs a job and reads its results, and can approve noth
   onTestFinished(() => client.close());
   const call = (name, args = {}) => client.callTool({ name, arguments: args });
 
-  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
+  const { tools } = await client.listTools();
+  expect(tools.filter(({ inputSchema }) => inputSchema.properties?.item).map(({ name }) => name)).toEqual([
+    "run_screen",
+  ]);
+  expect(tools.map(({ name }) => name)).toEqual([
     "run_gate",
+    "run_reply",
     "run_screen",
     "results",
     "runs",
