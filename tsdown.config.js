@@ -5,6 +5,9 @@ import { forLauncher, licences } from "./scripts/build-plugins.mjs";
 const BEFORE_THE_FIRST_REQUEST =
   /^(@ai-sdk\/|@exodus\/bytes|(ajv|ajv-formats|commander|croner|eventsource-parser|fastest-levenshtein|ignore|liquidjs|mdast-util-from-markdown|picomatch|tinyglobby|yaml|zod)(\/|$))/;
 
+/** Only the CLI uses these, and Pitwall needs a small part of their files, so bundling them keeps the installation small. */
+const SERVER = /^(hono|@hono\/node-server)(\/|$)/;
+
 /** Without this group, what an entry shares with later chunks is spread over dozens of small files. */
 const CORE = { name: "core", tags: ["$initial"], test: (id) => !/(launch|\.d)\.ts$/.test(id) };
 
@@ -52,7 +55,7 @@ export default defineConfig([
         groups: [{ name: "hook", test: /quick-hook\.ts$/, priority: 1 }, CORE],
       },
     },
-    deps: { alwaysBundle: [BEFORE_THE_FIRST_REQUEST, "unbash"], onlyBundle: false },
+    deps: { alwaysBundle: [BEFORE_THE_FIRST_REQUEST, SERVER, "unbash"], onlyBundle: false },
     inputOptions: { resolve: { mainFields: ["module", "main"] } },
     plugins: [forLauncher, licences],
   },

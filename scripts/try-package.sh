@@ -21,6 +21,11 @@ try() {
     await harness.close();
     if (items.filter(({ status }) => status === "done").length !== 12) process.exit(1);'
   node "$project/scripts/compile-samples.mjs"
+  exec 3< <(exec "${clean[@]}" pitwall -C resume-screener serve --port 0)
+  local server=$! url
+  url=$(grep -om1 'http://[^/]*' <&3)
+  "${clean[@]}" node -e 'fetch(process.argv[1]).then(({ ok }) => process.exit(ok ? 0 : 1))' "$url"
+  kill "$server"
   mkdir guarded && echo '- Keep out. `deny: Edit(payroll/**)`' >guarded/HARNESS.md
   "${clean[@]}" pitwall -C guarded init --claude
   echo '{ "tool_name": "Write", "tool_input": { "file_path": "payroll/a.csv" } }' |
