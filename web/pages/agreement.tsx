@@ -5,6 +5,7 @@ import { headlineOf, remarksOf, warningsOf } from "../../src/agreement/sentences
 import { type JobOutline, path, post, type RunResult } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Fault, Scroller, useAction } from "../parts/basics.tsx";
+import { GridLines } from "../parts/grid-lines.tsx";
 import { useMay } from "../session.ts";
 import { heading, percent } from "../words.ts";
 import "../styles/agreement.css";
@@ -119,14 +120,7 @@ function Curve({
         aria-label={[...new Set(summary)].join(" ")}
       >
         {sure && <rect class="sure" x={LEFT} y={TOP} width={x(sure.share) - LEFT} height={BOTTOM - TOP} />}
-        {[floor, (floor + 1) / 2, 1].map((value) => (
-          <g key={value}>
-            <line class="grid" x1={LEFT} x2={RIGHT} y1={y(value)} y2={y(value)} />
-            <text x={LEFT - 6} y={y(value) + 4} text-anchor="end">
-              {percent(value)}
-            </text>
-          </g>
-        ))}
+        <GridLines range={[floor, 1]} left={LEFT} right={RIGHT} y={y} show={percent} />
         {[0, 0.25, 0.5, 0.75, 1].map((share) => (
           <text key={share} x={x(share)} y={BOTTOM + 18} text-anchor="middle">
             {percent(share)}

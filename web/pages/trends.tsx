@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { type Day, type JobOutline, path, type Trend } from "../api.ts";
 import { useApi } from "../live.ts";
 import { Await, Empty, Scroller } from "../parts/basics.tsx";
+import { GridLines } from "../parts/grid-lines.tsx";
 import { day, dollars, duration, percent } from "../words.ts";
 
 interface Measure {
@@ -118,14 +119,7 @@ function Chart({ trend: { days, changes }, measure }: { trend: Trend; measure: M
         <strong>{show(values.at(-1) ?? 0)}</strong>
       </header>
       <svg class="chart" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`${title}, by day`}>
-        {[least, (least + most) / 2, most].map((value) => (
-          <g key={value}>
-            <line class="grid" x1={LEFT} x2={RIGHT} y1={y(value)} y2={y(value)} />
-            <text x={LEFT - 6} y={y(value) + 4} text-anchor="end">
-              {show(value)}
-            </text>
-          </g>
-        ))}
+        <GridLines range={[least, most]} left={LEFT} right={RIGHT} y={y} show={show} />
         {marked.map((date) => (
           <g key={date}>
             <line class="change" x1={x(date)} x2={x(date)} y1={TOP - 4} y2={BOTTOM} />
