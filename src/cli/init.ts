@@ -7,7 +7,7 @@ import { chooseModel, saveSecret } from "./choose-model.ts";
 import { type Flags, print } from "./session.ts";
 import { shellWord } from "./terminal.ts";
 
-/** Changes no file that exists. An example goes into a new folder of its name, unless one is given. */
+/** Overwrites no file. An example goes into a new folder of its name, unless one is given. */
 export async function init(
   flags: Flags,
   example: string | undefined,

@@ -55,9 +55,10 @@ export function setKey(folder: string, name: string, given: string): void {
   replaceFile({ absolute, named: absolute, relative: ".env" }, text);
 }
 
-/** Keeps .env out of git. */
+/** Keeps .env out of git. A .gitignore that is a link is left alone, since it may lead out of the harness. */
 export function ignoreKeys(folder: string): void {
   const file = join(folder, ".gitignore");
+  if (lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return;
   const listed = existsSync(file) ? readFileSync(file, "utf8") : "";
   if (!/^\/?\.env\*?\s*$/m.test(listed)) appendFileSync(file, /[^\n]$/.test(listed) ? "\n.env\n" : ".env\n");
 }

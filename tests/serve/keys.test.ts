@@ -42,6 +42,13 @@ test("a .gitignore that is there already gets a line for .env, once", () => {
   expect(readFileSync(join(root, ".gitignore"), "utf8")).toBe("reports/\n.env\n");
 });
 
+test("a .gitignore that is a link is not written through", () => {
+  const [root, other] = [folder({}), join(folder({ list: "kept\n" }), "list")];
+  symlinkSync(other, join(root, ".gitignore"));
+  setKey(root, "OPENAI_API_KEY", "sk-1");
+  expect(readFileSync(other, "utf8")).toBe("kept\n");
+});
+
 test("a folder with no harness takes a key, which only its owner may read and git ignores", async () => {
   const root = folder({});
   setKey(root, "OPENAI_API_KEY", "sk-1");
