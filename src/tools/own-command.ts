@@ -27,6 +27,8 @@ export async function runOwnCommand(
     stdin,
   }: { template: Template; variables: object; effect: Effect; seconds?: number; stdin?: string },
 ): Promise<Ran> {
+  // A stage's result is its stdout alone. All that a check prints is read as one text.
+  const keepsStdout = effect === "once";
   const tool: AnyTool = {
     name: "Bash",
     description: "",
@@ -42,7 +44,7 @@ export async function runOwnCommand(
     async run(command: Command, context) {
       const { runCommand } = await import("./shell/run-command.ts");
       const { code, stdout, output, timedOut, hint } = await runCommand(
-        { ...command, stdin, timeoutMs: seconds * 1000 },
+        { ...command, stdin, joinsStreams: !keepsStdout, timeoutMs: seconds * 1000 },
         context,
       );
       if (hint) context.notice(hint);
@@ -50,7 +52,7 @@ export async function runOwnCommand(
       const text = [keepEnds(output.trim(), context.room), ending, hint].filter(Boolean).join("\n");
       // The shell's codes for a program that is missing, or cannot be started.
       if (code === 126 || code === 127) return { text, failed: true };
-      return { text, failed: false, value: { code, timedOut, stdout: effect === "once" ? stdout : "" } };
+      return { text, failed: false, value: { code, timedOut, stdout: keepsStdout ? stdout : "" } };
     },
   };
   const call = { tool: tool.name, args: JSON.stringify(await fillCommand(template, variables)) };

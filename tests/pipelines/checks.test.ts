@@ -45,6 +45,13 @@ test("`committed` cannot run outside a repository", async () => {
 });
 
 describe.skipIf(needs(...SANDBOX))("a command", () => {
+  test("has its errors and its other output shown in the order in which it printed them", async () => {
+    const command = "for n in $(seq 1 2 39); do echo $n; echo $((n + 1)) >&2; done; false";
+    const { harness, told } = await piped(job({ a: checks({ command }) }));
+    await harness.run();
+    expect(told("a")[1]).toContain(Array.from({ length: 40 }, (_, n) => n + 1).join("\n"));
+  });
+
   test("that fails goes back with its output, and sees what the agent has changed", async () => {
     const { harness, told } = await piped(
       job({ a: checks({ command: "echo {{ run.changed | join: ' ' }}; grep -q good a.txt" }) }),

@@ -118,6 +118,15 @@ describe.skipIf(needs(...SANDBOX))("the Bash tool", () => {
     expect(result).toMatch(/^1\n2\n.*characters left out.*5000\n.*\[Exit code 1\]\n.*Edit\(src\/\*\*\)/s);
     expect(notices).toEqual([expect.stringContaining("Edit(src/**)")]);
   });
+
+  test("gives errors and other output in the order in which they were printed", async () => {
+    const command = "for n in $(seq 1 2 199); do echo $n; echo $((n + 1)) >&2; done";
+    const result = await bash.run({ command }, { ...shell().context({ allow: [] }), room: 2000 });
+    expect(result.split("\n")).toEqual([
+      ...Array.from({ length: 200 }, (_, n) => `${n + 1}`),
+      "[Exit code 0]",
+    ]);
+  });
 });
 
 test("with no sandbox to be had, a command is refused with the way to get one", async () => {

@@ -41,7 +41,10 @@ export const bash: Tool<Args> = {
 
   async run({ command, timeout }, context) {
     const timeoutMs = timeout !== undefined && timeout > 0 ? Math.min(timeout, LONGEST_MS) : USUAL_MS;
-    const { code, output, timedOut, hint } = await runCommand({ command, timeoutMs }, context);
+    const { code, output, timedOut, hint } = await runCommand(
+      { command, timeoutMs, joinsStreams: true },
+      context,
+    );
     if (hint) context.notice(hint);
     const ending = timedOut
       ? `Stopped after ${timeoutMs} ms, its timeout.`

@@ -1,12 +1,10 @@
 import type { ToolContext } from "../tool.ts";
 import { commandEnvironment, RUN_BY, trustedPath } from "./environment.ts";
-import type { ProcessOutcome } from "./supervise.ts";
+import type { ProcessOutcome, ProcessToRun } from "./supervise.ts";
 
-export interface CommandRequest {
-  command: string;
+export interface CommandRequest
+  extends Pick<ProcessToRun, "command" | "stdin" | "joinsStreams" | "timeoutMs"> {
   variables?: Record<string, string>;
-  stdin?: string;
-  timeoutMs: number;
 }
 
 export interface CommandResult extends ProcessOutcome {
@@ -19,7 +17,7 @@ export interface CommandResult extends ProcessOutcome {
  * Throws, with the remedy, if it could not be run at all, and throws the signal's reason when aborted.
  */
 export async function runCommand(
-  { command, variables, stdin, timeoutMs }: CommandRequest,
+  { variables, ...request }: CommandRequest,
   context: Pick<ToolContext, "policy" | "env" | "warrant" | "bound" | "signal">,
 ): Promise<CommandResult> {
   const { policy, signal } = context;
@@ -29,7 +27,7 @@ export async function runCommand(
   const path = trustedPath(env.PATH, policy.workspace) || "/usr/bin:/bin";
   // The programs that set up the sandbox load their libraries before there is one.
   if (env.LD_LIBRARY_PATH) env.LD_LIBRARY_PATH = trustedPath(env.LD_LIBRARY_PATH, policy.workspace);
-  const job = { command, stdin, cwd: policy.workspace, env: { ...env, ...variables }, timeoutMs, signal };
+  const job = { ...request, cwd: policy.workspace, env: { ...env, ...variables }, signal };
   if (policy.sandbox !== "off") {
     const { runSandboxed } = await import("./sandboxed.ts");
     return runSandboxed(job, { standing: context, sandbox: policy.sandbox, path });

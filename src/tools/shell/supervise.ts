@@ -8,7 +8,7 @@ import { excerpt } from "./excerpt.ts";
 
 export interface ProcessOutcome {
   code: number | null;
-  /** Stdout and stderr together. */
+  /** Stdout and stderr together. They keep their order only if `joinsStreams` was set. */
   output: string;
   stdout: string;
   timedOut: boolean;
@@ -28,6 +28,8 @@ export interface Launch {
 export interface ProcessToRun {
   command: string;
   stdin?: string;
+  /** Sends stderr into stdout, as `2>&1` does. From two pipes, an error may arrive before what was printed ahead of it. */
+  joinsStreams?: boolean;
   cwd: string;
   env: CommandEnvironment;
   timeoutMs: number;
@@ -54,7 +56,8 @@ kill -KILL -- -$job $watcher
 exit $code`;
 
 /** Node gives a child sockets, on which `> /dev/stderr` fails. */
-const REAL_PIPES = "exec > >(exec cat 3>&- 4>&-) 2> >(exec cat >&2 3>&- 4>&-)";
+const REAL_OUTPUT = " > >(exec cat 3>&- 4>&-)";
+const REAL_ERRORS = " 2> >(exec cat >&2 3>&- 4>&-)";
 const REAL_INPUT = " < <(exec cat 3>&- 4>&- 2>&-)";
 const MOST_OUTPUT = 1_000_000;
 const MOST_STDOUT = 8_000_000;
@@ -142,18 +145,16 @@ export async function supervise(launch: Launch, job: ProcessToRun): Promise<Proc
 /** The launch failed before it reached the command. */
 export class NotStarted extends Error {}
 
-function start({ line, path }: Launch, { command, stdin, cwd, env }: ProcessToRun) {
+function start({ line, path }: Launch, { command, stdin, joinsStreams, cwd, env }: ProcessToRun) {
+  const pipes =
+    REAL_OUTPUT + (joinsStreams ? " 2>&1" : REAL_ERRORS) + (stdin === undefined ? "" : REAL_INPUT);
   try {
-    return spawn(
-      "bash",
-      ["--norc", "-c", `${REAL_PIPES}${stdin === undefined ? "" : REAL_INPUT}\nexec ${line}`],
-      {
-        cwd,
-        env: { ...env, PATH: path, PITWALL_PATH: env.PATH, PITWALL_COMMAND: command },
-        stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe", "pipe"],
-        detached: true,
-      },
-    );
+    return spawn("bash", ["--norc", "-c", `exec${pipes}\nexec ${line}`], {
+      cwd,
+      env: { ...env, PATH: path, PITWALL_PATH: env.PATH, PITWALL_COMMAND: command },
+      stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe", "pipe"],
+      detached: true,
+    });
   } catch (error) {
     throw notStarted(error as Error);
   }
