@@ -136,7 +136,9 @@ export async function startSmtp({ taken = () => {}, ...options } = {}) {
       password === PASSWORD ? done(null, { user: username }) : done(new Error(`${password} is wrong`)),
     onRcptTo: ({ address }, _, done) => done(address.startsWith("nobody") ? new Error("No such user") : null),
     async onData(stream, { envelope, secure }, done) {
-      const source = await buffer(stream);
+      // A client that is killed in the middle of a message has sent nothing.
+      const source = await buffer(stream).catch(() => undefined);
+      if (!source) return;
       const recipients = envelope.rcptTo.map(({ address }) => address);
       const message = { ...(await PostalMime.parse(source)), source, recipients, secure };
       received.push(message);
