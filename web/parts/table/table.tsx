@@ -128,7 +128,7 @@ export function Table({ job, columns, rows, view, change, chosen, setChosen }: P
               </th>
               <td>
                 {row.verdict ? (
-                  <Badge text={row.verdict} tone={isScored && row.verdict === verdicts[0] ? "good" : ""} />
+                  <Badge text={row.verdict} tone={isScored && row.verdict === verdicts[0] ? "busy" : ""} />
                 ) : (
                   <Badge text={row.status} />
                 )}
