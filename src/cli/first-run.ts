@@ -30,12 +30,17 @@ export async function firstRun(flags: Flags, options: { again?: boolean }): Prom
     await finish(flags, { ...session, command: `node dist/cli/pitwall.cjs -C ${shellWord(folder)}` }, result);
     if (flags.json) return false;
     const start = flags.model ? `npm start -- --model ${shellWord(flags.model)}` : "npm start";
-    if (result.remaining > 0)
+    if (hasItemsLeft(result))
       note(`Or just run \`${start}\` again. The same report will then have them all.`);
     else note("To screen each resume anew: npm start -- --again", "dim");
     return session.isAttended && !session.runtime.signal.aborted;
   });
   if (isAttended && process.stdout.isTTY) await offerConsole(own);
+}
+
+/** Whether resuming the run would take new items, as it also does when one of the first items is blocked or waiting. */
+function hasItemsLeft({ status, remaining }: RunResult): boolean {
+  return remaining > 0 && status !== "cancelled" && status !== "running";
 }
 
 async function offerConsole(flags: Flags): Promise<void> {
@@ -58,9 +63,7 @@ async function screen({ harness, runtime }: Session, again: boolean): Promise<Ru
   const isAnew = again || !!last?.models.every(isStandIn);
 
   const newest = runs[0] && (await harness.show(runs[0].run));
-  const isUnfinished =
-    newest &&
-    (newest.interrupted || newest.status === "failed" || (newest.status === "done" && newest.remaining > 0));
+  const isUnfinished = newest && (newest.interrupted || newest.status === "failed" || hasItemsLeft(newest));
   if (isUnfinished && !isAnew) return harness.resume(newest.run);
   const [{ isLocal }] = await setup.models.profiles(order);
   if (!isLocal) return harness.run(undefined, { again: isAnew });

@@ -36,6 +36,26 @@ test("a first run takes the items that fit its time, and the next start adds the
   ]);
 });
 
+test("the next start goes on with the same run although an item of the first was blocked", async () => {
+  const files = {
+    ...inbox(3),
+    "inbox/0.pdf": "This is no PDF.",
+    "jobs/read.md": front(
+      "for-each: inbox/*\nreport: { template: report.md, to: reports/all.md }",
+      "Read it.",
+    ),
+    "report.md": "{{ items.size }} taken, {{ remaining }} left",
+  };
+  const { root } = await mocked(files, () => ({ text: "Read." }));
+  const runtime = openRuntime(root, {});
+  const first = await runJob(runtime, undefined, { seconds: 0.001 }).finally(() => runtime.close());
+  expect([first.status, first.remaining]).toEqual(["blocked", 3]);
+
+  const { json } = await pitwall(root, "-C", root, "first-run", "--json");
+  expect([json.run, json.items.length, json.remaining]).toEqual([first.run, 4, 0]);
+  expect(readdirSync(join(root, "reports"))).toEqual(["all.md"]);
+});
+
 test("each result comes with the time that is left", ({ onTestFinished }) => {
   vi.useFakeTimers();
   const written = vi.spyOn(process.stderr, "write").mockReturnValue(true);
