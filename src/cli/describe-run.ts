@@ -108,7 +108,8 @@ export function describeShown(result: RunResult & RunRecord, command: string): s
     ]),
     describeStages(result),
     items.length > 0 && `${describeItems(items)}\n\nFor an item's steps: ${command} show <its run>`,
-    steps.length > 0 && describeSteps(steps),
+    steps.length > 0 && describeSteps(steps.filter((step) => !holdsLevels(step))),
+    ...steps.filter(holdsLevels).map(({ path, text }) => lines([path, text])),
     table(
       ["decided", "by", "decision", "on", "note"],
       decisions.map(({ at, by, decision, text, note }) => [
@@ -122,6 +123,11 @@ export function describeShown(result: RunResult & RunRecord, command: string): s
     describeWaiting(result.waiting, command),
     describeOutput(result),
   ]);
+}
+
+/** The probabilities of levels take a line for each criterion, which a cell of the table has no room for. */
+function holdsLevels({ kind, status, path }: Step): boolean {
+  return kind === "other" && status === "done" && /\/levels(:\d+)?$/.test(path);
 }
 
 /** Says what happens next to a run that needs no `resume`. */

@@ -1,5 +1,6 @@
 // `scoring: each` and `votes`. The replies are scripted, so this tests the runtime and measures no model.
 import { describe, expect, test } from "vitest";
+import { pitwall } from "../support/cli.ts";
 import { folder } from "../support/folder.ts";
 import { front, mocked, open, RESUME, RUBRIC, scorecard, stage } from "../support/harness.ts";
 import { wire } from "../support/wire.ts";
@@ -100,6 +101,18 @@ describe("a small model on this machine", () => {
     return typeof given === "string" ? { text: given } : given;
   }
 
+  test("has the probabilities of all its criteria printed by show, however many there are", async () => {
+    const ids = [..."abcdefgh"].map((letter) => `proof-of-results-${letter}`);
+    const rubric = ids
+      .map((id) => `## ${id.replace("p", "P")}\n- 1: none\n- 3: some\n- 5: figures\n`)
+      .join("\n");
+    const { harness, root } = await served(leaning, { ...files(), "context/rubric.md": rubric });
+    const [item] = (await harness.run()).items;
+    const { stdout } = await pitwall(root, "show", item.run);
+    const printed = [...stdout.matchAll(/^(\S+): 1 \(\d+%\), 3 \(\d+%\), 5 \(\d+%\)$/gm)];
+    expect(printed.map(([, id]) => id)).toEqual(ids);
+  });
+
   test("loses no note that was cut off, and is asked again for the notes alone", async () => {
     const handler = (request) => {
       if (!request.schema) return leaning(request);
@@ -158,6 +171,26 @@ describe("a small model on this machine", () => {
     const { items } = await (await open(root, { model: "lab/large" })).resume(run);
     expect(items[0].output).toEqual(leaned());
     expect(new Set(requests.map(({ text }) => text)).size).toBe(requests.length - 1);
+  });
+
+  test("is said to be scored as a large one, if its item was begun before its size was known", async () => {
+    let isDown = true;
+    const { harness, root } = await served(
+      () => (isDown ? { status: 500 } : { json: scorecard() }),
+      files(),
+      {
+        settings: "model: lab/misspelt",
+      },
+    );
+    const { run } = await harness.run();
+    const same = await pitwall(root, "resume", run);
+    expect(same.stderr).not.toContain("--again");
+    isDown = false;
+    const { stdout, stderr } = await pitwall(root, "resume", run, "--model", "lab/tiny-2b");
+    expect(stdout).toContain("1 done");
+    expect(stderr).toContain(
+      "which is not how a new item is scored. To score it anew, run the job with --again.",
+    );
   });
 
   test("reviews after the same opening, and scores again only the criterion that is objected to", async () => {

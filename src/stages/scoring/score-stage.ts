@@ -22,6 +22,10 @@ import { type Method, methodFor, profileFor, recordChoice, type Scored } from ".
 import { type Scorer, scorerOfPart, scoreTask } from "./score-task.ts";
 import { scoreByVotes } from "./votes.ts";
 
+const BEGUN_OTHERWISE =
+  "An item was begun for a model of another size, or before its model's size was known. It is scored in the way " +
+  "that was chosen then, which is not how a new item is scored. To score it anew, run the job with --again.";
+
 export async function runScoreStage(
   scope: Scope,
   stage: Stage,
@@ -55,6 +59,7 @@ export async function runScoreStage(
     { ...usual, long: await partsIfLong(document.text, today.citing.show(), bare, setting) },
     { kind: "together", cite: owes.cite ?? citeFor(profile) },
   );
+  if (method.kind !== usual.kind) setting.tell({ type: "notice", text: BEGUN_OTHERWISE });
   const citing = method.cite === usual.cite ? today.citing : citingOf(method.cite, document);
   const scorer = { ...today, method, citing };
 
