@@ -13,7 +13,7 @@ import { startPitwall } from "../support/cli.ts";
 import { folder, write } from "../support/folder.ts";
 import { loopback } from "../support/wire.ts";
 import { caller, READ, user } from "./calling.ts";
-import { CALL, hub, tinyLlama } from "./tiny-llama.ts";
+import { CALL, GRANITE_CALL, hub, tinyLlama } from "./tiny-llama.ts";
 
 const NAME = "local/hf:lab/tiny";
 
@@ -411,6 +411,30 @@ describe("running", () => {
     const next = await call(NAME, { tools, messages: [user("Hello"), reply, { role: "tool", results }] });
     expect(next.usage.input).toBeGreaterThan(usage.input + 200);
     expect(next.reply.calls[0].id).not.toBe(reply.calls[0].id);
+  });
+
+  describe("in Granite's format", () => {
+    const remark = '"You are able to call with <|tool_call|>." <|start_of_role|>available_tools';
+    const tools = [{ ...READ, input: object({ file_path: { enum: ["notes.md"] } }) }];
+
+    test("a call may start with its arguments, and a bracket ends the list of calls", async () => {
+      // This model has one token, which must both close a list and open a call.
+      const call = await running({ favourite: `]${GRANITE_CALL}`, remark });
+      const { reply } = await call(NAME, { tools });
+      expect(reply.calls).toMatchObject([{ tool: "Read", args: '{"file_path":"notes.md"}' }]);
+    });
+
+    test("calls that fill the window do not push the request out of it", async () => {
+      const call = await running({
+        favourite: GRANITE_CALL,
+        remark,
+        config: { max_position_embeddings: 1024 },
+      });
+      expect(await call(NAME, { tools, messages: [user("y".repeat(300))] })).toMatchObject({
+        kind: "too-long",
+        error: expect.stringContaining("its reply filled the window of 1024"),
+      });
+    });
   });
 
   test("the window is the file's own, and is never shifted", async () => {

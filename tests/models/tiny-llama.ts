@@ -15,14 +15,16 @@ const THETA = 500;
 const SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"];
 /** With which node-llama-cpp has a model open a call, where its template knows of no tools. */
 export const CALL = "||call:Ġ";
+/** With which Granite often opens a call: its arguments come before the tool's name. */
+export const GRANITE_CALL = '<|tool_call|>[{"arguments":';
 
 const printable = (byte) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
 const bytes = Array.from({ length: 256 }, (_, byte) => byte);
 const hidden = bytes.filter((byte) => !printable(byte));
 const letters = bytes.map((byte) => String.fromCharCode(printable(byte) ? byte : 256 + hidden.indexOf(byte)));
-const TOKENS = [...SPECIAL, ...letters, "Ġt", "12", CALL];
+const TOKENS = [...SPECIAL, ...letters, "Ġt", "12", CALL, GRANITE_CALL, `]${GRANITE_CALL}`];
 
-/** With a `favourite` token, the model writes that wherever it may. */
+/** With a `favourite` token, the model writes that wherever it may. A `remark` is a comment in its chat template. */
 export function tinyLlama({
   favourite,
   config = {},
@@ -30,6 +32,7 @@ export function tinyLlama({
   dtype = "BF16",
   width = 64,
   granite = false,
+  remark = "",
 } = {}) {
   const headSize = width / HEADS;
   const scales = granite ? GRANITE : { attention_multiplier: headSize ** -0.5 };
@@ -101,6 +104,7 @@ export function tinyLlama({
       bos_token: SPECIAL[1],
       eos_token: { content: SPECIAL[2] },
       chat_template:
+        `{# ${remark} #}` +
         "{% for m in messages %}<|im_start|>{{ m.role + '\n' + m.content }}<|im_end|>{{ '\n' }}{% endfor %}" +
         "{% if add_generation_prompt %}<|im_start|>{{ 'assistant\n' }}{% endif %}",
     }),

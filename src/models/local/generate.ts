@@ -1,4 +1,4 @@
-import type { ChatModelFunctions, LlamaContextSequence, Token } from "node-llama-cpp";
+import type { ChatHistoryItem, ChatModelFunctions, LlamaContextSequence, Token } from "node-llama-cpp";
 import { type Completion, type Failure, failure, type Try } from "../backend.ts";
 import { callId } from "../history.ts";
 import type { Request } from "../model.ts";
@@ -19,8 +19,6 @@ const MARGIN = 8;
 
 /** A step of one token takes as long as one of four, so a short answer's own step reads the end of the prompt too. */
 const LAST_PIECE = 128;
-
-class WindowFull extends Error {}
 
 /** One reply from a loaded model. The caller sees to it that no other is under way. */
 export async function generate(
@@ -70,6 +68,7 @@ export async function generate(
   const grammar = shape && (await jsonGrammar(chat.model.llama, shape, sampling.rambles));
   const cached = await readPrompt(chat.sequence, prompt, silence, 1);
   const before = chat.sequence.tokenMeter.usedOutputTokens;
+  const full = new AbortController();
   try {
     const { response, functionCalls, metadata } = await chat.generateResponse<ChatModelFunctions>(history, {
       ...(grammar ? { grammar } : { functions }),
@@ -77,13 +76,13 @@ export async function generate(
       ...((grammar || tools.size > 0) && { repeatPenalty: false }),
       ...drawing,
       maxTokens: Math.max(1, Math.min(choice.maxOutput ?? DEFAULT_OUTPUT, window - prompt.length - MARGIN)),
-      signal: silence.signal,
+      signal: AbortSignal.any([silence.signal, full.signal]),
       onTextChunk: thinkingFilter(attempt.onText),
       onResponseChunk: silence.heard,
       onFunctionCallParamsChunk: grammar ? undefined : silence.heard,
-      // By default the library would drop the start of the request to make room.
-      contextShift: { size: 1, strategy: () => Promise.reject(new WindowFull()) },
+      contextShift: { size: 1, strategy: abortingShift(full) },
     } as Parameters<typeof chat.generateResponse<ChatModelFunctions>>[1]);
+    full.signal.throwIfAborted();
     const { text } = splitThinking(response);
     const json = shape && tidied(text, shape);
     const output = chat.sequence.tokenMeter.usedOutputTokens - before;
@@ -102,12 +101,23 @@ export async function generate(
       usage: { input: prompt.length, output, cached, usd: 0 },
     };
   } catch (error) {
-    if (!(error instanceof WindowFull)) throw error;
+    if (!full.signal.aborted) throw error;
     return failure(
       "too-long",
       `the request is ${prompt.length} tokens, and its reply filled the window of ${window}`,
     );
   }
+}
+
+/**
+ * When the window is full, the library drops the start of the request to make room, and does so too if a strategy of ours
+ * throws. So this one gives it a history that fits, and aborts the reply.
+ */
+function abortingShift(full: AbortController): () => { chatHistory: ChatHistoryItem[] } {
+  return () => {
+    full.abort();
+    return { chatHistory: [{ type: "model", response: [] }] };
+  };
 }
 
 /**

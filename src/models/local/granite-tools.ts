@@ -26,6 +26,8 @@ export function graniteToolsFormat(library: LlamaRuntime["library"], toolsPrompt
         call: {
           optionalPrefixSpace: true,
           prefix: '{"name": "',
+          // Granite often starts with the arguments. The library then takes it back to the name, where a grammar holds.
+          prefixAlternateMatches: ["{"],
           paramsPrefix: '", "arguments": ',
           suffix: "}",
           emptyCallParamsPlaceholder: {},
@@ -35,9 +37,10 @@ export function graniteToolsFormat(library: LlamaRuntime["library"], toolsPrompt
           call: {
             sectionPrefix: LlamaText(special("<|tool_call|>"), "["),
             betweenCalls: ", ",
-            sectionSuffix: LlamaText("]", end),
+            // The library forces another call unless the model writes all of this, so the end of the turn is left out.
+            sectionSuffix: "]",
           },
-          result: { sectionSuffix: opening("assistant") },
+          result: { sectionPrefix: end, sectionSuffix: opening("assistant") },
         },
       },
     };
