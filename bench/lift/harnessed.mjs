@@ -25,11 +25,13 @@ ${BRIEFING[kind]}
   write(folder, { "HARNESS.md": briefing("scoring", []) });
   const harness = await openHarness(folder, { workspace: workspace.folder });
 
-  async function spentOn({ run, status, error, usage }) {
+  async function spentOn({ run, status, error }) {
     if (status === "failed") throw new Error(error);
     const { steps } = await harness.show(run);
-    const replies = steps.filter(({ kind }) => kind === "model").map(({ text }) => text);
-    return { replies, input: usage.input, output: usage.output, status };
+    const calls = steps.filter(({ kind }) => kind === "model");
+    // A run's own total counts a repeated opening once, and the plain loop's does not.
+    const sum = (key) => calls.reduce((total, { usage }) => total + (usage?.[key] ?? 0), 0);
+    return { replies: calls.map(({ text }) => text), input: sum("input"), output: sum("output"), status };
   }
 
   return {

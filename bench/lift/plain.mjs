@@ -1,4 +1,4 @@
-// The plain loop: ask, run the calls, and stop at the first reply that has none. It reads replies leniently.
+// The plain loop: ask, run the calls, and stop at the first reply that has none. It finds scores and code among other words.
 // Where scores are missing or the visible tests fail, it starts again, for as many turns as Pitwall has.
 import { createJiti } from "jiti";
 import { LEVELS } from "./cases.mjs";
@@ -56,7 +56,7 @@ export async function openPlain(model, workspace) {
   return {
     async scoring({ task, rubric, document, truth }) {
       const titles = truth.map(({ title }) => title);
-      const form = `Give one score, 1, 3 or 5, for each of: ${titles.join(", ")}.`;
+      const form = `Score each criterion with 1, 3 or 5. Start your reply with these lines:\n${titles.map((title) => `${title}: <score>`).join("\n")}`;
       const spent = await tries(async (so) => {
         await loop(`${BRIEFING.scoring}\n\n${rubric}`, `${task}\n\n${document}\n\n${form}`, [], so);
         return readScores(so.replies.at(-1), titles).every(({ level }) => level !== null);
@@ -90,13 +90,11 @@ async function useTool(tool, args, workspace) {
   return "Done.";
 }
 
-/** The first level after each criterion's name; or else the levels in the order given, or the only one for all. */
+/** The level that follows each criterion's name. Any other figure may be part of a reason, so it is not taken for a score. */
 export function readScores(reply, titles) {
   const level = `(?<![\\d/.]|out of )[${LEVELS.join("")}](?!\\d)`;
-  const text = reply.replace(/^\s*\d+[.)] (?=\S)/gm, "").replaceAll("1, 3 or 5", "");
-  const all = text.match(new RegExp(level, "g")) ?? [];
-  return titles.map((title, at) => {
-    const found = new RegExp(`${title}[^]*?(${level})`, "i").exec(text)?.[1] ?? all[at] ?? all[0];
+  return titles.map((title) => {
+    const found = new RegExp(`${title}\\W*(?:score\\W*)?(${level})`, "i").exec(reply)?.[1];
     return { level: found ? Number(found) : null };
   });
 }

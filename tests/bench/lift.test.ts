@@ -37,8 +37,9 @@ test("a document holds the evidence for each score above the lowest", () => {
 test.each([
   ['{"pets": 3, "parking": {"score": 5}}', [5, 3]],
   ["1. **Parking**: 3/5\n2. Pets: 1 out of 5", [3, 1]],
-  ["Of 1, 3 or 5, I give 5 and 3.", [5, 3]],
-  ["Score: 3", [3, 3]],
+  ["Parking: 5, because there is a garage for", [5, null]],
+  ["Parking has 3 places, so:\nParking: 5\nPets: 1", [5, 1]],
+  ["1 (Parking): There is none.\n\n3 (Pets): Cats are welcome.", [null, null]],
   ["It has 35 square metres.", [null, null]],
 ])("the plain loop reads %j", (reply, levels) => {
   expect(readScores(reply, ["Parking", "Pets"]).map(({ level }) => level)).toEqual(levels);
