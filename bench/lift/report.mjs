@@ -26,10 +26,11 @@ export function report(results) {
         "outcome",
       );
       const each = (value) => mean(own.map(value)).toFixed(0);
+      const isTimed = own.every(({ seconds }) => seconds !== undefined);
       lines.push(
         `${kind}, ${side}: ${shown(own.map(share), "%")} right, over ${own.length} cases`,
         `  ${outcomes.map(([outcome, all]) => `${outcome}: ${all.length}`).join("; ")}`,
-        `  a case: ${each(({ input }) => input)} tokens in, ${each(({ output }) => output)} out, ${each(({ seconds }) => seconds)} s`,
+        `  a case: ${each(({ input }) => input)} tokens in, ${each(({ output }) => output)} out${isTimed ? `, ${each(({ seconds }) => seconds)} s` : ""}`,
       );
     }
     const { plain = [], pitwall = [] } = Object.fromEntries(sides);

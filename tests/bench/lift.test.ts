@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { allCases } from "../../bench/lift/cases.mjs";
 import { gradeFix, gradeScores } from "../../bench/lift/grade.mjs";
-import { readCode, readScores } from "../../bench/lift/plain.mjs";
+import { openPlain, readCode, readScores } from "../../bench/lift/plain.mjs";
 import { estimate, report } from "../../bench/lift/report.mjs";
+import { TURNS } from "../../bench/lift/task.mjs";
 import { openWorkspace } from "../../bench/lift/workspace.mjs";
 import { openHarness } from "../../src/index.ts";
+import { folder } from "../support/folder.ts";
 import { needs, SANDBOX } from "../support/programs.ts";
 
 const cases = allCases();
@@ -43,6 +46,17 @@ test.each([
   ["It has 35 square metres.", [null, null]],
 ])("the plain loop reads %j", (reply, levels) => {
   expect(readScores(reply, ["Parking", "Pets"]).map(({ level }) => level)).toEqual(levels);
+});
+
+test.each([
+  ["Harm: 5, Frequency: 3", 1],
+  ["Harm: 5, because the report", TURNS],
+])("the plain loop that is answered %j asks %i times", async (text, times) => {
+  const root = folder({ "replies.yaml": JSON.stringify([{ replies: [{ text }] }]) });
+  const plain = await openPlain(`script/${join(root, "replies.yaml")}`);
+  onTestFinished(() => plain.close());
+  const { replies } = await plain.scoring(cases.find(({ id }) => id === "bug-report-1"));
+  expect(replies).toHaveLength(times);
 });
 
 test("the plain loop finds a fix among prose, the old code and a copy that was cut off", () => {
